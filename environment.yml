@@ -1,0 +1,10 @@
+name: whybox
+channels:
+  - conda-forge
+dependencies:
+  - python=3.11
+  - make
+  - pip
+  - pip:  # Snakemake is not on conda-forge, and one lock file keeps both routes the same
+      - -r requirements.lock
+      - -e .

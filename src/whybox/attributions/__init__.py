@@ -1,0 +1,1 @@
+"""Feature attributions, and the consensus functions over them."""

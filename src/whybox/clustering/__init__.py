@@ -1,0 +1,1 @@
+"""Explainable clustering: SpEx and its baselines."""

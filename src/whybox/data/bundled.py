@@ -1,0 +1,82 @@
+"""The datasets that ship with whybox or with scikit-learn. docs/data.md credits them."""
+
+from collections.abc import Callable
+from pathlib import Path
+
+import pandas as pd
+
+from whybox.data.dataset import Dataset
+from whybox.errors import check_choice
+
+_BUNDLE = Path(__file__).parent / "bundle"
+
+
+def load_dataset(name: str) -> Dataset:
+    """A bundled dataset, with `.X`, `.y` and the `.immutable` columns that it declares."""
+    check_choice("dataset", name, BUNDLED)
+    return BUNDLED[name]()
+
+
+def _read(name: str, coded: tuple[str, ...] = ()) -> pd.DataFrame:
+    """A shipped file with gaps set to the mode, as in the LORE paper."""
+    table = pd.read_csv(_BUNDLE / f"{name}.csv.gz", keep_default_na=False, na_values=[""])
+    for column in table.columns[table.isna().any()]:
+        filled = table[column].fillna(table[column].mode()[0])
+        table[column] = filled.astype("int64") if filled.dtype == float else filled
+    text = table.select_dtypes(exclude="number").columns
+    return table.astype(dict.fromkeys([*text, *coded], "category"))
+
+
+def _adult() -> Dataset:
+    X = _read("adult")
+    y = X.pop("income").astype(str)
+    return Dataset("adult", X, y, immutable=("age", "race", "sex", "native_country"))
+
+
+def _german() -> Dataset:
+    X = _read("german", ("installment_rate", "residence_since", "existing_credits", "dependents"))
+    y = X.pop("credit").astype(str)
+    return Dataset("german", X, y, immutable=("age", "status_and_sex", "foreign_worker"))
+
+
+def _compas() -> Dataset:
+    X = _read("compas")
+    y = (X.pop("decile_score") >= 7).map({True: "High", False: "Medium-Low"}).rename("risk")
+    return Dataset("compas", X, y, immutable=("age", "age_group", "sex", "race"))
+
+
+def _ecoli() -> Dataset:
+    """Without the classes of under 10 rows, which the SpEx authors drop."""
+    table = _read("ecoli")
+    X = table[table.groupby("site")["site"].transform("size") >= 10].reset_index(drop=True)
+    y = X.pop("site").astype(str)
+    return Dataset("ecoli", X, y)
+
+
+def _from_scikit_learn(
+    name: str, loader: str, target: str, expected: tuple[str, ...] = ()
+) -> Dataset:
+    from sklearn import datasets
+
+    bunch = getattr(datasets, loader)(as_frame=True)
+    y = pd.Series(bunch.target_names[bunch.target].tolist(), name=target)
+    return Dataset(name, bunch.data.rename(columns=str), y, expected=expected)
+
+
+def _iris() -> Dataset:
+    """The UCI variant, which the SpEx paper uses: two rows differ from scikit-learn's."""
+    iris = _from_scikit_learn("iris", "load_iris", "species")
+    iris.X.iloc[[34, 37]] = [4.9, 3.1, 1.5, 0.1]
+    return iris
+
+
+BUNDLED: dict[str, Callable[[], Dataset]] = {
+    "adult": _adult,
+    "compas": _compas,
+    "german": _german,
+    "ecoli": _ecoli,
+    "iris": _iris,
+    "wine": lambda: _from_scikit_learn("wine", "load_wine", "cultivar", expected=("proline",)),
+    "cancer": lambda: _from_scikit_learn("cancer", "load_breast_cancer", "diagnosis"),
+    "digits": lambda: _from_scikit_learn("digits", "load_digits", "digit"),
+}

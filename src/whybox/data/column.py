@@ -1,0 +1,204 @@
+"""One source column, and its values as float codes: the number, or the category's index."""
+
+import math
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from pandas.api import types
+
+from whybox.data.frames import Value, plain
+from whybox.errors import InputError, notify
+
+MAX_CATEGORIES = 10_000
+_EXACT_IN_FLOAT = 2**53
+_NUMBER_KINDS = {"integer", "floating", "mixed-integer-float"}
+_DATE_KINDS = {"datetime64", "datetime", "date", "timedelta64", "timedelta", "time", "period"}
+
+
+@dataclass(frozen=True, eq=False)
+class Column:
+    name: Any
+    dtype: Any
+    categories: pd.Index | None = None  # None for a numeric column
+    integer: bool = False
+    low: float = 0.0
+    high: float = 0.0
+    has_gaps: bool = False
+    gap: Any = np.nan  # models tell None from NaN in object columns, so the user's own is kept
+    set_aside: str | None = None  # why no explanation may name the column
+
+    @classmethod
+    def infer(cls, values: pd.Series, categorical: bool = False) -> "Column":
+        gaps = values.isna().to_numpy()
+        present = values[~gaps] if gaps.any() else values
+        column = cls(plain(values.name), values.dtype, has_gaps=bool(gaps.any()))
+        if gaps.any() and values.dtype == object:
+            column = replace(column, gap=values.iloc[gaps.argmax()])
+        kind = types.infer_dtype(present)
+        if kind in _NUMBER_KINDS and not categorical:
+            numbers = column.encode(present)
+            low, high = (numbers.min(), numbers.max()) if len(numbers) else (0.0, 0.0)
+            if kind != "integer" or max(-low, high) < _EXACT_IN_FLOAT:
+                whole = bool((numbers == np.rint(numbers)).all())
+                return replace(column, integer=whole, low=float(low), high=float(high))
+        categories = _categories(present)
+        reason = None if categorical else _reason_to_set_aside(present, kind)
+        if reason is None and len(categories) > MAX_CATEGORIES:
+            raise InputError(
+                f"Column {column.name!r} has {len(categories):,} categories; "
+                f"the limit is {MAX_CATEGORIES:,}. Drop it, or group its values."
+            )
+        if kind in ("string", "mixed", "mixed-integer") and not (reason or categorical):
+            _notice_stray_words(column.name, categories)
+        return replace(column, categories=categories, set_aside=reason)
+
+    @property
+    def numeric(self) -> bool:
+        return self.categories is None
+
+    @property
+    def span(self) -> float:
+        """The range that distances are scaled by."""
+        return (self.high - self.low) or 1.0
+
+    def encode(self, values: pd.Series) -> np.ndarray:
+        """Codes for the values, with NaN for a gap."""
+        if self.categories is None:
+            return self._encode_numbers(values)
+        codes = self._positions(values).astype(float)
+        gaps = values.isna().to_numpy()
+        if (unseen := (codes < 0) & ~gaps).any():
+            raise self._refusal(values.iloc[unseen.argmax()], "is not one of its categories")
+        codes[gaps] = np.nan
+        return codes
+
+    def decode(self, codes: np.ndarray) -> pd.Series:
+        """The values of the codes, in the column's own dtype."""
+        if self.categories is not None:
+            values = self._pool.take(np.where(np.isnan(codes), -1, codes).astype(np.intp))
+        elif self.dtype == object:
+            values = np.array(
+                [self.gap if (v := self.value(c)) is None else v for c in codes], object
+            )
+        else:
+            values = codes.astype(self.dtype) if isinstance(self.dtype, np.dtype) else codes
+        return pd.Series(values, dtype=self.dtype, copy=False)
+
+    def value(self, code: float) -> Value:
+        """One code as a plain Python value."""
+        if math.isnan(code):
+            return None
+        if self.categories is not None:
+            return plain(self.categories[int(code)])
+        return int(code) if self.integer and code == int(code) else float(code)
+
+    def valid(self, numbers: np.ndarray) -> np.ndarray:
+        """The nearest numbers that this numeric column can hold."""
+        numbers = np.clip(numbers, self.low, self.high)
+        return np.rint(numbers) if self.integer else self.stored(numbers)
+
+    def stored(self, numbers: np.ndarray) -> np.ndarray:
+        """The numbers as the model receives them: a float32 column rounds them."""
+        dtype = getattr(self.dtype, "numpy_dtype", self.dtype)
+        narrow = dtype.kind == "f" and dtype.itemsize < 8
+        return numbers.astype(dtype).astype(float) if narrow else numbers
+
+    def unseen(self, values: pd.Series) -> np.ndarray:
+        """Which values are a gap or a category that the column has not had."""
+        gaps = values.isna().to_numpy()
+        new = self._positions(values) < 0 if self.categories is not None else False
+        return np.where(gaps, not self.has_gaps, new)
+
+    def admit(self, values: pd.Series) -> "Column":
+        """This column, widened to hold the values. Existing codes keep their meaning."""
+        new = values[self.unseen(values)]
+        if new.empty:
+            return self
+        if new.isna().any() and isinstance(self.dtype, np.dtype) and self.dtype.kind in "iub":
+            raise self._refusal(None, f"cannot be held by its type, {self.dtype}")
+        column = replace(self, has_gaps=self.has_gaps or bool(new.isna().any()))
+        if self.categories is None:
+            return column
+        added = new.dropna().astype(object).unique().tolist()
+        for value in added:
+            if not self._can_hold(value):
+                known = ", ".join(repr(plain(category)) for category in self.categories[:12])
+                raise self._refusal(value, f"is not one of its categories ({known})")
+        return replace(column, categories=self.categories.append(pd.Index(added, dtype=object)))
+
+    def _can_hold(self, value: Any) -> bool:
+        if isinstance(self.dtype, pd.CategoricalDtype) or not types.is_scalar(value):
+            return False
+        try:
+            return bool(pd.Series([value], dtype=object).astype(self.dtype).iloc[0] == value)
+        except (TypeError, ValueError):
+            return False
+
+    def _positions(self, values: pd.Series) -> np.ndarray:
+        assert self.categories is not None
+        try:
+            codes, distinct = pd.factorize(values)
+        except TypeError as error:
+            raise InputError(f"Column {self.name!r} must hold single values: {error}.") from error
+        return np.append(self.categories.get_indexer(distinct.astype(object)), -1)[codes]
+
+    def _encode_numbers(self, values: pd.Series) -> np.ndarray:
+        parsed = values
+        if not types.is_numeric_dtype(values):
+            parsed = pd.to_numeric(values.astype(object), errors="coerce")
+        numbers = self.stored(parsed.to_numpy(dtype=float, na_value=np.nan))
+        if (bad := ~np.isfinite(numbers) & values.notna().to_numpy()).any():
+            raise self._refusal(values.iloc[bad.argmax()], "is not a finite number")
+        if types.is_integer_dtype(self.dtype) and values.dtype != self.dtype:
+            limits = np.iinfo(getattr(self.dtype, "numpy_dtype", self.dtype))
+            if (bad := (numbers % 1 > 0) | (numbers < limits.min) | (numbers > limits.max)).any():
+                raise self._refusal(
+                    values.iloc[bad.argmax()], f"does not fit its type, {self.dtype}"
+                )
+        return numbers
+
+    @cached_property
+    def _pool(self) -> Any:
+        """Each category in the column's dtype, with the gap last so that -1 takes it."""
+        assert self.categories is not None
+        values = [*self.categories, self.gap] if self.has_gaps else self.categories
+        return pd.Series(values, dtype=object).astype(self.dtype).array
+
+    def _refusal(self, value: Any, reason: str) -> InputError:
+        shown = "a missing value" if value is None else f"the value {plain(value)!r}"
+        return InputError(f"In column {self.name!r}, {shown} {reason}.")
+
+
+def _categories(present: pd.Series) -> pd.Index:
+    if isinstance(present.dtype, pd.CategoricalDtype):
+        return present.cat.categories.astype(object)
+    try:
+        distinct = pd.Index(present.unique()).astype(object)
+    except TypeError as error:
+        raise InputError(f"Column {present.name!r} must hold single values: {error}.") from error
+    if len(distinct) > MAX_CATEGORIES:
+        return distinct
+    return pd.Index(sorted(distinct, key=lambda v: (type(v).__name__, v)), dtype=object)
+
+
+def _reason_to_set_aside(present: pd.Series, kind: str) -> str | None:
+    if kind in _DATE_KINDS:
+        return "dates"
+    if kind == "integer":
+        return "identifiers"
+    distinct = present.nunique()
+    if distinct > MAX_CATEGORIES or (distinct > 20 and distinct > 0.9 * len(present)):
+        return "identifiers or free text"
+    return None
+
+
+def _notice_stray_words(name: Any, categories: pd.Index) -> None:
+    words = categories[pd.isna(pd.to_numeric(categories, errors="coerce"))]
+    if len(categories) > 10 and 0 < len(words) <= 0.1 * len(categories):
+        notify(
+            f"Column {name!r} holds numbers but also {words[0]!r}, so it is treated as categories. "
+            "Convert it to numbers, or name it in `categorical`."
+        )

@@ -1,0 +1,20 @@
+"""A table with a target, and what the studies need to know about it."""
+
+from dataclasses import dataclass
+from typing import Literal
+
+import pandas as pd
+
+Task = Literal["classification", "regression"]
+
+
+@dataclass(frozen=True, eq=False)
+class Dataset:
+    """Raw columns `X` and target `y`. Categorical columns have the `category` dtype."""
+
+    name: str
+    X: pd.DataFrame
+    y: pd.Series
+    task: Task = "classification"
+    immutable: tuple[str, ...] = ()  # columns that a counterfactual should leave alone
+    expected: tuple[str, ...] = ()  # columns known to drive the target

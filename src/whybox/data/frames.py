@@ -1,0 +1,90 @@
+"""What users pass as data or rows, as DataFrames and plain Python values."""
+
+import re
+from collections.abc import Hashable, Mapping, Sequence
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from whybox.errors import InputError, unknown
+
+Value = str | int | float | bool | None
+
+
+def plain(value: Any) -> Value:
+    """A cell or label as JSON can hold it: None for a gap, text for dates and other objects."""
+    if pd.api.types.is_scalar(value) and pd.isna(value):
+        return None
+    if isinstance(value, np.number | np.bool_ | np.str_):
+        value = value.item()
+    return value if isinstance(value, str | int | float | bool) else str(value)
+
+
+def as_frame(X: Any) -> pd.DataFrame:
+    """`X` as a DataFrame with rows and distinct column names. An array's are x0, x1, ..."""
+    if not isinstance(X, pd.DataFrame):
+        if hasattr(X, "toarray"):
+            raise InputError("X is a sparse matrix. Pass the raw columns, or X.toarray().")
+        array = np.asarray(X)
+        if array.ndim != 2:
+            raise InputError(
+                "X must be a DataFrame or a two-dimensional array; "
+                f"got {type(X).__name__} of shape {array.shape}."
+            )
+        X = pd.DataFrame(array, columns=[f"x{j}" for j in range(array.shape[1])], copy=False)
+    if 0 in X.shape:
+        raise InputError(f"X is empty: it has {len(X)} rows and {X.shape[1]} columns.")
+    if isinstance(X.columns, pd.MultiIndex):
+        raise InputError("X has several levels of column names. Flatten them to one.")
+    _refuse_duplicates(X.columns, "X")
+    return X
+
+
+def as_rows(rows: Any, names: Sequence[Hashable]) -> pd.DataFrame:
+    """One row or many, with exactly the named columns. Arrays are matched by position."""
+    if isinstance(rows, pd.Series):
+        _refuse_duplicates(rows.index, "The row")
+        rows = rows.to_dict()
+    if isinstance(rows, Mapping):
+        rows = [rows]
+    if isinstance(rows, list | tuple) and all(isinstance(r, Mapping | pd.Series) for r in rows):
+        rows = pd.DataFrame(
+            [dict(row) for row in rows], columns=None if rows else names, dtype=object
+        )
+    if not isinstance(rows, pd.DataFrame):
+        array = np.atleast_2d(
+            rows if isinstance(rows, np.ndarray) else np.array(rows, dtype=object)
+        )
+        if array.ndim != 2 or array.shape[1] != len(names):
+            raise InputError(
+                f"Expected a Series, a dict, a DataFrame or an array of {len(names)} values a row; "
+                f"got {type(rows).__name__} of shape {np.shape(rows)}."
+            )
+        return pd.DataFrame(array, columns=names)
+    absent = [name for name in names if name not in rows.columns]
+    if absent:
+        raise InputError(f"The row lacks these columns: {', '.join(map(repr, absent))}.")
+    rows = rows[list(names)]
+    _refuse_duplicates(rows.columns, "The row")
+    return rows
+
+
+def column_of(frame: Any, feature: Hashable) -> pd.Series:
+    """One column by name. In an array, x3 is the fourth."""
+    if isinstance(frame, pd.Series | Mapping):
+        frame = pd.DataFrame([dict(frame)], dtype=object)
+    elif not isinstance(frame, pd.DataFrame):
+        frame = pd.DataFrame(np.atleast_2d(frame))
+    if feature in frame.columns:
+        return frame[feature]
+    position = re.fullmatch(r"x(\d+)", str(feature))
+    if position and int(position[1]) in frame.columns:
+        return frame[int(position[1])]
+    raise unknown("column", feature, frame.columns)
+
+
+def _refuse_duplicates(names: pd.Index, owner: str) -> None:
+    if names.has_duplicates:
+        repeated = ", ".join(map(repr, names[names.duplicated()].unique()))
+        raise InputError(f"{owner} has duplicate column names: {repeated}.")

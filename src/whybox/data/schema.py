@@ -1,0 +1,121 @@
+"""A table's columns. Methods work on a float matrix of codes; users and models see frames."""
+
+from collections.abc import Hashable, Iterable, Iterator
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from whybox.data.column import Column
+from whybox.data.frames import Value, as_frame, as_rows
+from whybox.data.layout import Layout
+from whybox.errors import InputError, notify, unknown
+
+MAX_COLUMNS = 20_000
+
+
+@dataclass(frozen=True, eq=False)
+class Schema:
+    columns: tuple[Column, ...]
+    array_dtype: np.dtype | None = None  # set when the model expects an array, not a frame
+
+    @classmethod
+    def infer(cls, X: Any, categorical: Iterable[Hashable] | None = None) -> "Schema":
+        """Read the columns of `X`. `categorical` names numeric ones that hold category codes."""
+        frame = as_frame(X)
+        if frame.shape[1] > MAX_COLUMNS:
+            raise InputError(f"X has {frame.shape[1]:,} columns; the limit is {MAX_COLUMNS:,}.")
+        declared = _positions(list(frame.columns), categorical, "categorical")
+        columns = tuple(Column.infer(frame[n], j in declared) for j, n in enumerate(frame.columns))
+        for column in columns:
+            if column.set_aside:
+                notify(
+                    f"Column {column.name!r} holds {column.set_aside}, so it is set aside: the "
+                    "model still gets it, but no explanation names it."
+                )
+        return cls(columns, None if isinstance(X, pd.DataFrame) else np.asarray(X).dtype)
+
+    def __len__(self) -> int:
+        return len(self.columns)
+
+    def __iter__(self) -> Iterator[Column]:
+        return iter(self.columns)
+
+    def __getitem__(self, position: int) -> Column:
+        return self.columns[position]
+
+    @cached_property
+    def names(self) -> list[Any]:
+        return [column.name for column in self]
+
+    @cached_property
+    def numeric(self) -> np.ndarray:
+        return np.array([column.numeric for column in self])
+
+    @cached_property
+    def usable(self) -> np.ndarray:
+        """Which columns an explanation may name."""
+        return np.array([column.set_aside is None for column in self])
+
+    @cached_property
+    def spans(self) -> np.ndarray:
+        return np.array([column.span for column in self])
+
+    @cached_property
+    def layout(self) -> Layout:
+        return Layout(tuple(self.names), tuple(column.dtype for column in self))
+
+    def positions(self, names: Iterable[Hashable] | None, parameter: str) -> list[int]:
+        """Where the columns that a user named in `parameter` are."""
+        return _positions(self.names, names, parameter)
+
+    def encode(self, rows: Any) -> np.ndarray:
+        frame = as_rows(rows, self.names)
+        codes = np.empty(frame.shape, order="F")
+        for j, column in enumerate(self):
+            codes[:, j] = column.encode(frame[column.name])
+        return codes
+
+    def decode(self, codes: np.ndarray) -> pd.DataFrame:
+        codes = np.asfortranarray(codes)
+        if self._one_number_type is not None:  # one block, which matters at a thousand columns
+            return pd.DataFrame(codes.astype(self._one_number_type), columns=self.names, copy=False)
+        return pd.DataFrame({c.name: c.decode(codes[:, j]) for j, c in enumerate(self)}, copy=False)
+
+    def model_input(self, codes: np.ndarray) -> pd.DataFrame | np.ndarray:
+        """The rows in the form that the user's data came in."""
+        frame = self.decode(codes)
+        return frame if self.array_dtype is None else frame.to_numpy(self.array_dtype, copy=True)
+
+    def values(self, row: np.ndarray) -> tuple[Value, ...]:
+        return tuple(column.value(code) for column, code in zip(self, row.tolist(), strict=True))
+
+    def admit(self, rows: pd.DataFrame) -> "Schema":
+        """This schema, widened to hold the gaps and new categories of the rows."""
+        columns = tuple(column.admit(rows[column.name]) for column in self)
+        return self if columns == self.columns else replace(self, columns=columns)
+
+    def codes_like(self, other: "Schema") -> bool:
+        """Whether a matrix of codes means the same under both schemas."""
+        return self.names == other.names and all(
+            b.categories is None if a.categories is None else a.categories.equals(b.categories)
+            for a, b in zip(self, other, strict=True)
+        )
+
+    @cached_property
+    def _one_number_type(self) -> np.dtype | None:
+        dtype = self[0].dtype
+        alike = self.numeric.all() and all(column.dtype == dtype for column in self)
+        return dtype if alike and isinstance(dtype, np.dtype) and dtype.kind in "iuf" else None
+
+
+def _positions(known: list[Any], names: Iterable[Hashable] | None, parameter: str) -> list[int]:
+    if names is None:
+        return []
+    wanted = [names] if isinstance(names, str) or not isinstance(names, Iterable) else list(names)
+    for name in wanted:
+        if name not in known:
+            raise unknown(f"column in {parameter}:", name, known)
+    return [known.index(name) for name in wanted]

@@ -1,0 +1,1 @@
+"""The geometry of a decision: boundary, trace, approximation and interpretation."""

@@ -1,0 +1,1 @@
+"""The black-box wrapper, the seven models and their fast exact predictors."""

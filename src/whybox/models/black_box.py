@@ -1,0 +1,136 @@
+"""The one place that calls a user's model, and checks what comes back."""
+
+import sys
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from whybox.data.schema import Schema
+from whybox.errors import InputError, describe
+
+_CELLS_A_CALL = 4_000_000  # bounds the memory of one call
+
+
+@dataclass
+class Usage:
+    """What has been sent to the model."""
+
+    calls: int = 0
+    rows: int = 0
+
+
+class BlackBox:
+    """A model or plain function, queried with rows of codes under `schema`."""
+
+    def __init__(self, model: Any, schema: Schema, usage: Usage | None = None) -> None:
+        self.model = _adapted(model)
+        self.schema = schema
+        self.usage = usage or Usage()
+        if not (hasattr(self.model, "predict") or callable(self.model)):
+            raise InputError(
+                f"The model must be a function or have .predict; got {type(model).__name__}."
+            )
+        own = getattr(self.model, "schema", None)
+        # The seven models read codes, which saves building a frame for each call.
+        self._reads_codes = isinstance(own, Schema) and own.codes_like(schema)
+
+    @property
+    def is_regressor(self) -> bool:
+        """Whether the model says so itself. A plain function doesn't."""
+        if hasattr(self.model, "task"):
+            return bool(self.model.task == "regression")
+        try:
+            return bool(self.model.__sklearn_tags__().estimator_type == "regressor")
+        except (AttributeError, TypeError):
+            return getattr(self.model, "_estimator_type", None) == "regressor"
+
+    @property
+    def has_probabilities(self) -> bool:
+        return hasattr(self.model, "predict_proba")
+
+    def predict(self, codes: np.ndarray) -> np.ndarray:
+        """One label or number a row, as the model gives it."""
+        return self._call("predict", codes, _one_a_row)
+
+    def classify(self, codes: np.ndarray) -> np.ndarray:
+        """Like `predict`, but refuses a regressor."""
+        labels = None if self.is_regressor else self.predict(codes)
+        if labels is None or self._continuous(labels):
+            raise InputError(
+                "The model returns numbers, as a regressor or a score does, but class labels are "
+                "expected. Pass a function that turns them into a decision, such as "
+                "`lambda X: model.predict(X) > threshold`."
+            )
+        return labels
+
+    def probabilities(self, codes: np.ndarray) -> np.ndarray:
+        """One row of class probabilities a row, in the order of `model.classes_`."""
+        return self._call("predict_proba", codes, _probabilities)
+
+    def _continuous(self, labels: np.ndarray) -> bool:
+        fractional = labels.dtype.kind == "f" and bool((labels % 1).any())
+        return fractional and not np.isin(labels, getattr(self.model, "classes_", ())).all()
+
+    def _call(
+        self, method: str, codes: np.ndarray, check: Callable[[np.ndarray, int], np.ndarray]
+    ) -> np.ndarray:
+        step = max(1, _CELLS_A_CALL // len(self.schema))
+        blocks = (codes[start : start + step] for start in range(0, len(codes), step))
+        outputs = [check(self._call_once(method, block), len(block)) for block in blocks]
+        return np.concatenate(outputs) if outputs else np.empty(0)
+
+    def _call_once(self, method: str, codes: np.ndarray) -> np.ndarray:
+        self.usage.calls += 1
+        self.usage.rows += len(codes)
+        if self._reads_codes:
+            return np.asarray(getattr(self.model, f"{method}_codes")(codes))
+        rows = self.schema.model_input(codes)
+        try:
+            return np.asarray(getattr(self.model, method, self.model)(rows))
+        except Exception as error:
+            raise InputError(
+                f"The model raised an error on {len(codes)} rows ({describe(error)}). It is "
+                "expected to be fitted, and to accept any rows with the columns and dtypes of X."
+            ) from error
+
+
+def _one_a_row(output: np.ndarray, count: int) -> np.ndarray:
+    if output.shape not in ((count,), (count, 1)):
+        raise InputError(
+            f"The model returned shape {output.shape} for {count} rows; expected one prediction "
+            f"a row, of shape ({count},). For probabilities, return the most probable class."
+        )
+    output = output.reshape(count)
+    if output.dtype.kind in "fO" and _has_gaps(output):
+        raise InputError("The model returned a missing or infinite value; expected a prediction.")
+    return output
+
+
+def _has_gaps(output: np.ndarray) -> bool:
+    return bool((~np.isfinite(output) if output.dtype.kind == "f" else pd.isna(output)).any())
+
+
+def _probabilities(output: np.ndarray, count: int) -> np.ndarray:
+    if output.ndim != 2 or len(output) != count or not np.isfinite(output).all():
+        raise InputError(
+            f"The model's predict_proba returned shape {output.shape} for {count} rows; expected "
+            "one row of finite class probabilities for each."
+        )
+    return output
+
+
+def _adapted(model: Any) -> Any:
+    """Give a `.predict` on frames to the models that lack one. Nothing heavy is imported."""
+    torch, xgboost = sys.modules.get("torch"), sys.modules.get("xgboost")
+    if torch and isinstance(model, torch.nn.Module) and not hasattr(model, "predict"):
+        from whybox.models.adapters import TorchModel
+
+        return TorchModel(model)
+    if xgboost and isinstance(model, xgboost.Booster):
+        from whybox.models.adapters import BoosterModel
+
+        return BoosterModel(model)
+    return model

@@ -1,0 +1,39 @@
+"""Codes to the design matrix that the seven models learn from."""
+
+import numpy as np
+
+from whybox.data.schema import Schema
+
+
+class Encoder:
+    """Standardized numbers and one-hot categories.
+
+    A gap in a number becomes the mean, with an indicator where training had gaps; in a
+    category it is all zeros. `owner[k]` is the source column of design column k.
+    """
+
+    def __init__(self, schema: Schema, codes: np.ndarray) -> None:
+        self.numeric = np.flatnonzero(schema.numeric)
+        self.categorical = np.flatnonzero(~schema.numeric & schema.usable)
+        numbers = np.ma.masked_invalid(codes[:, self.numeric])
+        self.mean = numbers.mean(axis=0).filled(0.0)
+        deviation = numbers.std(axis=0).filled(0.0)
+        self.scale = np.where(deviation > 0, deviation, 1.0)
+        self.with_gaps = self.numeric[np.isnan(codes[:, self.numeric]).any(axis=0)]
+        self.levels = np.array([len(schema[j].categories) for j in self.categorical], dtype=int)  # type: ignore[arg-type]
+        self.owner = np.concatenate(
+            [self.numeric, self.with_gaps, self.categorical.repeat(self.levels)]
+        )
+        self._first = len(self.numeric) + len(self.with_gaps) + self.levels.cumsum() - self.levels
+
+    def __call__(self, codes: np.ndarray) -> np.ndarray:
+        design = np.zeros((len(codes), len(self.owner)))
+        count = len(self.numeric)
+        scaled = (codes[:, self.numeric] - self.mean) / self.scale
+        design[:, :count] = np.where(np.isnan(scaled), 0.0, scaled)
+        design[:, count : count + len(self.with_gaps)] = np.isnan(codes[:, self.with_gaps])
+        categories = codes[:, self.categorical]
+        known = categories < self.levels  # False for a gap, and for a category new to the model
+        cells = np.where(known, categories, 0).astype(np.intp) + self._first
+        np.put_along_axis(design, cells, known, axis=1)
+        return design

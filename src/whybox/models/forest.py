@@ -1,0 +1,105 @@
+"""scikit-learn's forests, walked in compiled code. Sums run in its order, so outputs are equal."""
+
+from typing import Any
+
+import numba
+import numpy as np
+from sklearn.ensemble import RandomForestClassifier, RandomForestRegressor
+
+_NODE = np.dtype([("feature", "u4"), ("threshold", "f4"), ("children", "u4", 2)])
+_ROWS_A_BLOCK = 1024
+
+
+class _FastForest:
+    def fit(self: Any, X: np.ndarray, y: np.ndarray) -> Any:
+        super().fit(X, y)  # type: ignore[misc]
+        trees = [estimator.tree_ for estimator in self.estimators_]
+        self._roots = np.cumsum([0] + [tree.node_count for tree in trees[:-1]]).astype(np.uint32)
+        self._nodes = np.concatenate(
+            [_pack(t, root) for t, root in zip(trees, self._roots, strict=True)]
+        )
+        self._values = np.concatenate([tree.value[:, 0] for tree in trees])
+        return self
+
+    def _mean(self: Any, X: np.ndarray, stop_when_decided: bool = False) -> np.ndarray:
+        rows = np.ascontiguousarray(X, np.float32)
+        totals = np.zeros((len(rows), self._values.shape[1]))
+        for i in range(0, len(rows), _ROWS_A_BLOCK):
+            part = slice(i, i + _ROWS_A_BLOCK)
+            _add_leaves(
+                rows[part], self._roots, self._nodes, self._values, stop_when_decided, totals[part]
+            )
+        return totals / len(self._roots)
+
+
+class FastForestClassifier(_FastForest, RandomForestClassifier):
+    def predict_proba(self, X: np.ndarray) -> np.ndarray:
+        return self._mean(X)
+
+    def predict(self, X: np.ndarray) -> np.ndarray:
+        return self.classes_[self._mean(X, stop_when_decided=True).argmax(axis=1)]
+
+
+class FastForestRegressor(_FastForest, RandomForestRegressor):
+    def predict(self, X: np.ndarray) -> np.ndarray:
+        return self._mean(X)[:, 0]
+
+
+def _pack(tree: Any, root: int) -> np.ndarray:
+    """A tree's nodes, where a leaf is its own child."""
+    nodes = np.zeros(tree.node_count, _NODE)
+    leaf = tree.children_left < 0
+    nodes["feature"] = np.where(leaf, 0, tree.feature)
+    # Rows are float32, so rounding a threshold down changes no comparison.
+    rounded = tree.threshold.astype(np.float32)
+    nodes["threshold"] = np.where(rounded > tree.threshold, np.nextafter(rounded, -np.inf), rounded)
+    children = np.column_stack([tree.children_left, tree.children_right])
+    nodes["children"] = root + np.where(
+        leaf[:, None], np.arange(tree.node_count)[:, None], children
+    )
+    return nodes
+
+
+@numba.njit(cache=True)
+def _add_leaves(
+    rows: np.ndarray,
+    roots: np.ndarray,
+    nodes: np.ndarray,
+    values: np.ndarray,
+    stop_when_decided: bool,
+    totals: np.ndarray,
+) -> None:
+    open_rows = np.arange(len(rows)).astype(np.uint32)
+    walking, at = open_rows.copy(), open_rows.copy()
+    for t, root in enumerate(roots):
+        # All rows descend together, without branches, so the processor overlaps their loads.
+        count = len(open_rows)
+        walking[:count], at[:] = open_rows, root
+        while count:
+            kept = np.uint64(0)
+            for k in range(count):
+                i = walking[k]
+                node = nodes[at[i]]
+                child = node.children[np.uint32(rows[i, node.feature] > node.threshold)]
+                walking[kept] = i
+                kept += np.uint64(child != at[i])
+                at[i] = child
+            count = np.int64(kept)
+        for i in open_rows:
+            for c in range(values.shape[1]):
+                totals[i, c] += values[at[i], c]
+        remaining = len(roots) - 1 - t
+        if stop_when_decided and remaining < t and remaining % 4 == 0:
+            open_rows = _undecided(open_rows, totals, remaining)
+
+
+@numba.njit(cache=True)
+def _undecided(open_rows: np.ndarray, totals: np.ndarray, remaining: int) -> np.ndarray:
+    """The rows whose leading class the remaining trees could still overturn."""
+    keep = np.empty(len(open_rows), np.bool_)
+    for k, i in enumerate(open_rows):
+        first = second = 0.0
+        for c in range(totals.shape[1]):
+            first, second = max(first, totals[i, c]), max(second, min(first, totals[i, c]))
+        keep[k] = first - second <= remaining + 1e-6
+    return open_rows[keep]

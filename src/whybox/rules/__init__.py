@@ -1,0 +1,1 @@
+"""Rules and counterfactuals: LORE and the certified explainer."""

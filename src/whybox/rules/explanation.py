@@ -1,0 +1,169 @@
+"""The result of explaining one row, and its JSON (docs/formats.md)."""
+
+import json
+from dataclasses import dataclass, field
+from typing import Any, NamedTuple
+
+import pandas as pd
+
+from whybox.data.frames import Value
+from whybox.data.layout import Layout
+from whybox.errors import InputError, describe
+from whybox.rules.rule import Rule
+
+FORMAT = "whybox.explanation"
+VERSION = 1
+
+
+class Change(NamedTuple):
+    before: Value
+    after: Value
+
+
+@dataclass(frozen=True)
+class Counterfactual:
+    """A changed row, and a rule that is meant to hold round it.
+
+    `prediction` is the model's own label for `row`; `confirmed` says that it is the rule's.
+    `precision` is the share of sampled rows under `rule` that the model labels so.
+    """
+
+    changes: dict[Any, Change]
+    prediction: Value
+    rule: Rule
+    distance: float  # the sum over changes of |step| / range, and 1 for a category
+    precision: float | None
+    values: tuple[Value, ...] = field(repr=False)
+    layout: Layout = field(repr=False, compare=False)
+
+    @property
+    def row(self) -> pd.DataFrame:
+        return self.layout.frame(self.values)
+
+    @property
+    def confirmed(self) -> bool:
+        return self.prediction == self.rule.prediction
+
+
+@dataclass(frozen=True)
+class Explanation:
+    """Why the model gave one row its label, and what would change it.
+
+    `precision`, `precision_lower`, `coverage` and `required_precision` come from
+    `RuleExplainer`; they are None where a method measured none on a fresh sample.
+    """
+
+    method: str
+    prediction: Value
+    rule: Rule
+    counterfactuals: tuple[Counterfactual, ...]
+    values: tuple[Value, ...] = field(repr=False)
+    layout: Layout = field(repr=False, compare=False)
+    certified: bool = False
+    precision: float | None = None
+    precision_lower: float | None = None
+    required_precision: float | None = None
+    coverage: float | None = None
+    queries: int = 0  # rows that the model was asked to label
+    notes: tuple[str, ...] = ()  # what a reader must know, such as why there is no counterfactual
+
+    @property
+    def row(self) -> pd.DataFrame:
+        return self.layout.frame(self.values)
+
+    def to_dict(self) -> dict[str, Any]:
+        return {
+            "format": FORMAT,
+            "version": VERSION,
+            **{name: getattr(self, name) for name in _SCALARS},
+            "rule": self.rule.to_dict(),
+            "counterfactuals": [
+                {
+                    "changes": [
+                        {"feature": f, **change._asdict()} for f, change in c.changes.items()
+                    ],
+                    "prediction": c.prediction,
+                    "confirmed": c.confirmed,
+                    "rule": c.rule.to_dict(),
+                    "distance": c.distance,
+                    "precision": c.precision,
+                }
+                for c in self.counterfactuals
+            ],
+            "notes": list(self.notes),
+            "row": list(self.values),
+            "columns": self.layout.to_list(),
+        }
+
+    def to_json(self, indent: int | None = None) -> str:
+        return json.dumps(self.to_dict(), indent=indent, ensure_ascii=False, allow_nan=False)
+
+    @classmethod
+    def from_dict(cls, stored: dict[str, Any]) -> "Explanation":
+        if not isinstance(stored, dict) or stored.get("format") != FORMAT:
+            raise InputError(f'This is not an explanation: it lacks "format": "{FORMAT}".')
+        if stored.get("version") != VERSION:
+            raise InputError(
+                f"This explanation has format version {stored.get('version')!r}, and this whybox "
+                f"reads version {VERSION}. Upgrade whybox."
+            )
+        try:
+            layout, values = Layout.from_list(stored["columns"]), tuple(stored["row"])
+            return cls(
+                **{name: stored[name] for name in _SCALARS},
+                rule=Rule.from_dict(stored["rule"]),
+                counterfactuals=tuple(
+                    _counterfactual(c, values, layout) for c in stored["counterfactuals"]
+                ),
+                notes=tuple(stored["notes"]),
+                values=values,
+                layout=layout,
+            )
+        except (KeyError, TypeError, ValueError) as error:
+            raise InputError(f"This explanation is damaged: {describe(error)}") from error
+
+    @classmethod
+    def from_json(cls, text: str | bytes) -> "Explanation":
+        try:
+            stored = json.loads(text)
+        except (TypeError, ValueError) as error:
+            raise InputError(f"This is not JSON: {error}") from error
+        return cls.from_dict(stored)
+
+    def __str__(self) -> str:
+        from whybox.render.explanation_text import explanation_text
+
+        return explanation_text(self)
+
+    def _repr_html_(self) -> str:
+        from whybox.render.explanation_html import explanation_fragment
+
+        return explanation_fragment(self)
+
+
+_SCALARS = (
+    "method",
+    "prediction",
+    "certified",
+    "precision",
+    "precision_lower",
+    "required_precision",
+    "coverage",
+    "queries",
+)
+
+
+def _counterfactual(
+    stored: dict[str, Any], values: tuple[Value, ...], layout: Layout
+) -> Counterfactual:
+    changes = {c["feature"]: Change(c["before"], c["after"]) for c in stored["changes"]}
+    cells = zip(layout.names, values, strict=True)
+    return Counterfactual(
+        changes,
+        stored["prediction"],
+        Rule.from_dict(stored["rule"]),
+        stored["distance"],
+        stored["precision"],
+        tuple(changes[name].after if name in changes else value for name, value in cells),
+        layout,
+    )

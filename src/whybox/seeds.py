@@ -1,0 +1,28 @@
+"""Seeds come from names and row content, so no result depends on order, batch or core count."""
+
+import hashlib
+import secrets
+from typing import Any
+
+import numpy as np
+
+from whybox.errors import check_count
+
+
+def seed_from(*parts: Any) -> int:
+    """A 32-bit seed that depends on the text of the parts alone."""
+    text = "\x1f".join(map(str, parts))
+    return int.from_bytes(hashlib.blake2b(text.encode(), digest_size=4).digest())
+
+
+def generator_from(*parts: Any) -> np.random.Generator:
+    return np.random.default_rng(seed_from(*parts))
+
+
+def resolve_seed(random_state: Any) -> int:
+    """A user's `random_state` as one integer. None draws a fresh one."""
+    if random_state is None:
+        return secrets.randbits(32)
+    if isinstance(random_state, np.random.Generator | np.random.RandomState):
+        return int.from_bytes(random_state.bytes(4))
+    return check_count("random_state", random_state, least=0)

@@ -1,0 +1,1 @@
+"""The benchmark: run methods, keep tidy records, and draw tables and claims from them."""

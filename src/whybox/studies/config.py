@@ -1,0 +1,81 @@
+"""Check a run's config before any job starts, and cut it into the slices that jobs get."""
+
+import json
+from pathlib import Path
+from typing import Any
+
+import jsonschema
+import yaml
+
+from whybox.errors import InputError, unknown
+from whybox.plugins import plugin_file
+
+
+def check_config(config: dict[str, Any], schemas: Path) -> None:
+    """Each study's section has its own schema file; `config.schema.yaml` has the rest."""
+    schema = yaml.safe_load((schemas / "config.schema.yaml").read_text())
+    for path in sorted(set(schemas.glob("*.schema.yaml")) - {schemas / "config.schema.yaml"}):
+        schema["properties"][path.name.partition(".")[0]] = yaml.safe_load(path.read_text())
+
+    # A selection's schema says `catalogue: datasets`, and its choices are that catalogue's keys.
+    def in_catalogue(_: Any, catalogue: str, name: Any, __: Any) -> Any:
+        if isinstance(config.get(catalogue), dict) and name not in list(config[catalogue]):
+            yield jsonschema.ValidationError(str(unknown(catalogue[:-1], name, config[catalogue])))
+
+    validator = jsonschema.validators.extend(
+        jsonschema.Draft202012Validator, {"catalogue": in_catalogue}
+    )
+    problems = sorted(set(map(_describe, validator(schema).iter_errors(config))))
+    if problems:
+        raise InputError("\n".join(["The config is not valid.", *problems]))
+
+
+def _describe(error: jsonschema.ValidationError) -> str:
+    place = ".".join(str(key) for key in error.absolute_path if not isinstance(key, int))
+    rules: Any = error.schema
+    message = error.message
+    if error.validator == "additionalProperties":
+        extra = [key for key in error.instance if key not in rules["properties"]]
+        message = " ".join(str(unknown("key", key, rules["properties"])) for key in extra)
+    elif error.validator == "enum":
+        message = str(unknown("value", error.instance, rules["enum"]))
+    elif "hint" in rules and error.validator != "type":
+        message = (
+            rules["hint"]
+            if isinstance(error.instance, dict)
+            else f"{error.instance!r}: {rules['hint']}"
+        )
+    return f"  {place or 'top level'}: {message}"
+
+
+def dataset_entry(config: dict[str, Any], name: str) -> dict[str, Any]:
+    """A catalogue entry with its name. A downloaded file's path is under `data_dir`."""
+    entry = {"name": name, **config["datasets"][name]}
+    if "url" in entry:
+        entry["path"] = str(Path(config["data_dir"]) / entry["path"])
+    return plain_config(entry)
+
+
+def model_entry(config: dict[str, Any], name: str) -> dict[str, Any]:
+    return plain_config({"name": name, **config["models"][name]})
+
+
+def is_absent(entry: dict[str, Any]) -> bool:
+    """Whether the dataset is one to download, and has not been."""
+    return "url" in entry and not Path(entry["path"]).is_file()
+
+
+def input_files(*entries: dict[str, Any] | str) -> list[str]:
+    """The user's files behind config entries or plugin addresses: an edit to one reruns the job."""
+    paths = [
+        plugin_file(entry)
+        if isinstance(entry, str)
+        else entry.get("path") or plugin_file(entry.get("estimator", ""))
+        for entry in entries
+    ]
+    return [path for path in paths if path]
+
+
+def plain_config(value: Any) -> Any:
+    """Snakemake tracks only plain dicts, lists and scalars in params."""
+    return json.loads(json.dumps(value))

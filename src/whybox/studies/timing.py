@@ -1,0 +1,44 @@
+"""CPU times, and the records of the `speed` table."""
+
+import math
+import resource
+import sys
+import time
+from collections.abc import Callable
+from typing import Any
+
+
+def cpu_seconds(work: Callable[[], Any], repeats: int = 1) -> float:
+    """The least CPU time of `repeats` runs."""
+    times = []
+    for _ in range(repeats):
+        started = time.process_time()
+        work()
+        times.append(time.process_time() - started)
+    return min(times)
+
+
+def peak_megabytes() -> float:
+    """The most memory that this process has held."""
+    unit = 1 if sys.platform == "darwin" else 2**10
+    return resource.getrusage(resource.RUSAGE_SELF).ru_maxrss * unit / 2**20
+
+
+def speed_record(
+    measure: str,
+    setting: str,
+    value: float,
+    detail: str,
+    *,
+    at_least: float = -math.inf,
+    at_most: float = math.inf,
+) -> dict[str, Any]:
+    """One measured figure against its target. `detail` gives the raw times behind it."""
+    return {
+        "measure": measure,
+        "setting": setting,
+        "value": float(value),
+        "target": f"at least {at_least:g}" if math.isfinite(at_least) else f"at most {at_most:g}",
+        "met": bool(at_least <= value <= at_most),
+        "detail": detail,
+    }

@@ -1,0 +1,87 @@
+"""Config, and the helpers that every study's rules use."""
+
+import sys
+from pathlib import Path
+
+from snakemake.common.configfile import load_configfile
+from snakemake.utils import update_config
+
+from whybox.errors import InputError
+from whybox.studies.config import (
+    check_config,
+    dataset_entry,
+    input_files,
+    is_absent,
+    model_entry,
+    plain_config,
+)
+from whybox.studies.sources import source_files
+
+ROOT = Path(workflow.basedir)
+
+
+configfile: ROOT / "config/config.yaml"
+
+
+# DRAFTS-BEGIN
+for _size in ["full"] + (["quick"] if "quick" in config["run"] else []):
+    for _draft in sorted(ROOT.glob(f"config/drafts/*.{_size}.yaml")):
+        update_config(config, load_configfile(_draft))
+update_config(config, workflow.config_settings.overwrite_config)
+# DRAFTS-END
+
+try:
+    check_config(config, ROOT / "workflow/schemas")
+except InputError as error:
+    print(error, file=sys.stderr)
+    sys.exit(2)
+
+RUN = f"results/{config['run']}"
+RECORDS = f"{RUN}/records"
+LOGS = f"{RUN}/logs"
+SEED = config["seed"]
+ENVIRONMENT = str(ROOT / "environment.yml")
+JOB = str(ROOT / "workflow/scripts/job.py")
+
+OUTPUTS = {}  # name: a table or figure, which outputs.smk turns into a rule
+CLAIMS = {}  # study: the function and inputs that give its claims
+SPEED = []  # the records of the speed table
+
+
+wildcard_constraints:
+    dataset=r"[\w-]+",
+    model=r"[\w-]+",
+    shard=r"\d+",
+
+
+def declare(kind, suffixes, study, name, call, title, caption, inputs, params):
+    OUTPUTS[name] = {
+        "kind": kind,
+        "study": study,
+        "files": [f"{RUN}/{kind}/{name}.{suffix}" for suffix in suffixes],
+        "inputs": {"code": source_files(call), **inputs},
+        "params": plain_config({"call": call, "title": title, "caption": caption, **params}),
+    }
+
+
+def table(study, name, call, title, caption, inputs={}, params={}):
+    """Declare a target. `call` gets the inputs and params by name, and returns a Table."""
+    declare("tables", ["csv", "md", "tex"], study, name, call, title, caption, inputs, params)
+
+
+def figure(study, name, call, title, caption, inputs={}, params={}):
+    """Declare a target whose `call` returns a matplotlib Figure."""
+    declare("figures", ["png", "pdf"], study, name, call, title, caption, inputs, params)
+
+
+def output_files(study):
+    return [path for out in OUTPUTS.values() if out["study"] == study for path in out["files"]]
+
+
+def present(datasets):
+    """The datasets that need no download, or have had it."""
+    return [name for name in datasets if not is_absent(dataset_entry(config, name))]
+
+
+def absent(datasets):
+    return [name for name in datasets if name not in present(datasets)]

@@ -1,0 +1,74 @@
+# The shared keys. A study's section is checked by the schema file of its name.
+# Two keywords are ours: `catalogue` names the mapping whose keys are the valid choices, and
+# `hint` is the message for a value that fails.
+type: object
+additionalProperties: false
+$defs:
+  name:
+    type: string
+    pattern: "^[A-Za-z0-9_][A-Za-z0-9_-]*$"
+    hint: a name is made of letters, digits, _ and -.
+  count: {type: integer, minimum: 1}
+  columns: {type: array, items: {type: [string, integer]}, uniqueItems: true}
+  datasets: {type: array, items: {catalogue: datasets}, uniqueItems: true}
+  models: {type: array, items: {catalogue: models}, uniqueItems: true}
+  plugins:
+    type: object
+    propertyNames: {$ref: "#/$defs/name"}
+    additionalProperties:
+      type: string
+      pattern: "^.+[:.]\\w+$"
+      hint: give an address such as my_method.py:MyMethod.
+properties:
+  version: {enum: [1]}
+  run:
+    allOf:
+      - {$ref: "#/$defs/name"}
+      - {not: {const: published}, hint: this name is kept for the committed results.}
+  seed: {type: integer, minimum: 0}
+  data_dir: {type: string, minLength: 1}
+  studies: {type: array, items: {enum: [lore, rules, wisca, spex, geometry]}, uniqueItems: true}
+  datasets:
+    type: object
+    propertyNames: {$ref: "#/$defs/name"}
+    additionalProperties:
+      type: object
+      additionalProperties: false
+      oneOf: [{required: [bundled]}, {required: [synthetic]}, {required: [path, target]}]
+      dependentRequired: {url: [sha256, path]}
+      hint: give `path` and `target` (with `sha256` beside a `url`), or `bundled`, or `synthetic`.
+      properties:
+        bundled: {enum: [adult, compas, german, ecoli, iris, wine, cancer, digits]}
+        synthetic: {type: string}
+        rows: {type: integer, minimum: 20}
+        features: {$ref: "#/$defs/count"}
+        path: {type: string, minLength: 1}
+        url: {type: string, pattern: "^https?://", hint: give an http or https address.}
+        sha256: {type: string, pattern: "^[0-9a-f]{64}$", hint: give 64 hexadecimal digits.}
+        target: {type: [string, integer]}
+        task: {enum: [classification, regression]}
+        categorical: {$ref: "#/$defs/columns"}
+        drop: {$ref: "#/$defs/columns"}
+        immutable: {$ref: "#/$defs/columns"}
+        expected: {$ref: "#/$defs/columns"}
+        read: {type: object}  # options of whybox.read_table, which checks them
+  models:
+    type: object
+    propertyNames: {$ref: "#/$defs/name"}
+    additionalProperties:
+      type: object
+      additionalProperties: false
+      oneOf: [{required: [kind]}, {required: [estimator]}]
+      hint: give either `kind` (one of the seven) or `estimator` (an import path).
+      properties:
+        kind: {enum: [svm, rf, mlp, lr, knn, xgb, ann]}
+        estimator: {type: string}
+        params: {type: object}
+  methods:
+    type: object
+    additionalProperties: false
+    properties:
+      rules: {$ref: "#/$defs/plugins"}
+      neighborhoods: {$ref: "#/$defs/plugins"}
+      attributions: {$ref: "#/$defs/plugins"}
+      consensus: {$ref: "#/$defs/plugins"}
