@@ -1,0 +1,106 @@
+"""A user's file as a dataset: its features, its target and its task."""
+
+from dataclasses import fields
+from typing import Any
+
+import pandas as pd
+from pandas.api import types
+
+from whybox.data.column import MAX_CATEGORIES
+from whybox.data.dataset import Dataset, Task
+from whybox.data.download import has_checksum
+from whybox.data.files import read_table
+from whybox.data.reading.columns import as_categories
+from whybox.data.reading.options import Options, listed
+from whybox.data.set_aside import reason_to_set_aside
+from whybox.errors import InputError, check_choice, notify
+
+MAX_CLASSES = 1000
+_MOST_CODED_CLASSES = 20  # a target of whole numbers with more values is a quantity
+
+
+def dataset_from_file(entry: dict[str, Any]) -> Dataset:
+    """`entry` is one of the config's `datasets`, with its `name`."""
+    options = dict(entry.get("read", {}))
+    for option in options:
+        check_choice("option in read:", option, [field.name for field in fields(Options)])
+    for key in ("categorical", "drop"):
+        options[key] = [*listed(options.get(key)), *entry.get(key, ())]
+    if str(entry["target"]) in map(str, options["drop"]):
+        raise InputError(f"The target {entry['target']!r} is also named in drop.")
+    table = read_table(entry["path"], **options)
+    if "sha256" in entry and not has_checksum(entry["path"], entry["sha256"]):
+        remedy = " `snakemake download` fetches it again." if "url" in entry else ""
+        raise InputError(f"{entry['path']} does not have the SHA-256 in the config.{remedy}")
+    y, task = target_of(table, str(entry["target"]), entry.get("task"))
+    X = features_of(table.drop(columns=y.name), keep=listed(options.get("numeric")))
+    declared = {key: tuple(map(str, entry.get(key, ()))) for key in ("immutable", "expected")}
+    for key, names in declared.items():
+        for name in names:
+            check_choice(f"column in {key}:", name, X.columns)
+    if len(y) < len(X):
+        X, y = X.loc[y.index].reset_index(drop=True), y.reset_index(drop=True)
+    return Dataset(entry["name"], X, y, task, declared["immutable"], declared["expected"])
+
+
+def features_of(table: pd.DataFrame, keep: list[str]) -> pd.DataFrame:
+    """The columns that a model can learn from, with labels as `category`. `keep` overrules."""
+    features = {}
+    for name, values in table.items():
+        reason = None if name in keep else _reason_to_leave_out(values)
+        if reason:
+            notify(
+                f"Column {name!r} holds {reason}, so it is set aside. To use it, name it in the "
+                "option categorical or numeric."
+            )
+        else:
+            features[name] = values if _is_quantity(values) else as_categories(values)
+    if not features:
+        raise InputError("No column is left to learn from, beside the target.")
+    return pd.DataFrame(features, copy=False)
+
+
+def target_of(table: pd.DataFrame, name: str, task: Task | None = None) -> tuple[pd.Series, Task]:
+    """The target's values, without the rows that lack one, and what kind of task it sets."""
+    check_choice("target column", name, table.columns)
+    y = table[name].dropna()
+    distinct = y.nunique()
+    if distinct < 2:
+        found = f"one class, {y.tolist()[0]!r}" if distinct else "no values"
+        raise InputError(f"The target {name!r} has {found}; it needs two or more.")
+    if len(y) < len(table):
+        notify(f"Left out the rows that lack the target {name!r}: {len(table) - len(y):,}.")
+    quantity = _is_quantity(y)
+    if task is None:
+        coded = distinct == 2 or (
+            quantity and distinct <= _MOST_CODED_CLASSES and not (y % 1).any()
+        )
+        task = "regression" if quantity and not coded else "classification"
+    if task == "regression":
+        if not quantity:
+            raise InputError(f"For regression, the target {name!r} must hold numbers.")
+        return y, task
+    if distinct > MAX_CLASSES or (distinct > _MOST_CODED_CLASSES and distinct > len(y) / 2):
+        raise InputError(
+            f"The target {name!r} has {distinct:,} classes in {len(y):,} rows. Is it the right "
+            f"column? A class needs several rows, and the limit is {MAX_CLASSES:,} classes."
+        )
+    labels = as_categories(y)
+    return labels.astype(labels.cat.categories.dtype).infer_objects(), task
+
+
+def _is_quantity(values: pd.Series) -> bool:
+    return bool(types.is_numeric_dtype(values) and not types.is_bool_dtype(values))
+
+
+def _reason_to_leave_out(values: pd.Series) -> str | None:
+    present = values.dropna()
+    if present.empty:
+        return "no values"
+    if isinstance(values.dtype, pd.CategoricalDtype):
+        return None
+    if values.dtype == object and not types.is_scalar(present.iloc[0]):
+        return "lists or records"
+    if not _is_quantity(values) and present.nunique() > MAX_CATEGORIES:
+        return reason_to_set_aside(present) or "identifiers or free text"
+    return reason_to_set_aside(present)

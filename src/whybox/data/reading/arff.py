@@ -1,0 +1,70 @@
+"""Weka's ARFF. SciPy's reader takes neither strings nor accents, and names no lines."""
+
+import re
+from collections.abc import Iterator
+from pathlib import Path
+
+from whybox.data.reading.grid import Grid, Row, check_width, grid_of
+from whybox.data.reading.options import Options
+from whybox.data.reading.text_file import TextFile
+from whybox.errors import InputError
+
+_QUOTED = r"""'(?:\\.|[^'\\])*'|"(?:\\.|[^"\\])*\""""
+_ATTRIBUTE = re.compile(rf"@attribute\s+({_QUOTED}|[^\s{{]+)\s*(\S.*)", re.IGNORECASE)
+_CELL = re.compile(rf"(?:^|,)\s*({_QUOTED}|[^,]*)\s*")
+_ESCAPES = {"n": "\n", "t": "\t", "r": "\r"}
+_NUMERIC = ("numeric", "real", "integer")
+
+
+def read_arff(path: Path, options: Options) -> Grid:
+    with TextFile.detect(path, options.encoding).text() as stream:
+        stripped = ((number, line.strip()) for number, line in enumerate(stream, 1))
+        lines = (
+            (number, line)
+            for number, line in stripped
+            if line and line[0] != "%" and number not in options.skip
+        )
+        attributes = list(_attributes(lines))
+        if not attributes:
+            raise InputError("It has no @attribute line, so it is empty or not ARFF.")
+        check_width(len(attributes))
+        grid = grid_of([name for name, _ in attributes], _rows(lines, len(attributes)))
+    grid.decimals = {"."}
+    grid.nominal = {name for name, kind in attributes if kind.startswith("{")}
+    grid.text = {name for name, kind in attributes if not kind.startswith(("{", *_NUMERIC))}
+    return grid
+
+
+def _attributes(lines: Iterator[tuple[int, str]]) -> Iterator[tuple[str, str]]:
+    for number, line in lines:
+        if line.lower().startswith("@data"):
+            return
+        if line.lower().startswith("@relation"):
+            continue
+        match = _ATTRIBUTE.fullmatch(line)
+        if not match or not match[2].lower().startswith(("{", "string", "date", *_NUMERIC)):
+            raise InputError(
+                f"Line {number} should be @data, or a numeric, nominal, string or date "
+                f"@attribute; it is {line[:40]!r}."
+            )
+        yield _unquoted(match[1]).strip(), match[2].lower()
+
+
+def _rows(lines: Iterator[tuple[int, str]], width: int) -> Iterator[Row]:
+    for number, line in lines:
+        if line.startswith("{"):
+            raise InputError(f"Line {number} is sparse ARFF. Save the data in the dense form.")
+        quoted = "'" in line or '"' in line
+        cells = list(map(_unquoted, _CELL.findall(line))) if quoted else line.split(",")
+        if len(cells) != width:
+            raise InputError(
+                f"Line {number} has {len(cells)} cells where there are {width} attributes. "
+                "Mend it, or leave it out with the option skip."
+            )
+        yield Row(number, cells)
+
+
+def _unquoted(cell: str) -> str:
+    if not re.fullmatch(_QUOTED, cell):
+        return cell
+    return re.sub(r"\\(.)", lambda match: _ESCAPES.get(match[1], match[1]), cell[1:-1])

@@ -1,0 +1,219 @@
+"""Give each column of a grid its type: numbers, booleans or text. Nothing is guessed in silence."""
+
+import unicodedata
+from collections import Counter
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from whybox.data.reading.grid import Grid, tidy
+from whybox.data.reading.numbers import Reading, is_zero_padded, readings
+from whybox.data.reading.options import Options
+from whybox.errors import InputError, check_choice, notify
+
+_FEW = 10  # distinct values
+_BOOLEANS = {"true": True, "false": False}
+
+
+def typed_table(grid: Grid, options: Options) -> pd.DataFrame:
+    """The grid is emptied on the way, so that text and numbers are never both held whole."""
+    if not grid.columns or not len(grid.columns[0]):
+        raise InputError("It has column names but no rows.")
+    cells = _named_columns(grid, options)
+    names, typed, undecided = list(cells), {}, []
+    grid.columns = []
+    for name in names:
+        column = _Column(name, _without_gaps(cells.pop(name), options.gaps), grid, options)
+        found = column.readings()
+        if len(found) > 1:
+            undecided.append((column, found))
+        else:
+            typed[name] = column.typed(found[0] if found else None)
+    for column, found in undecided:
+        typed[column.name] = column.typed(column.choose(found))
+    return pd.DataFrame({name: typed[name] for name in names}, copy=False)
+
+
+def _named_columns(grid: Grid, options: Options) -> dict[str, pa.ChunkedArray]:
+    pairs = [
+        (" ".join(tidy(name).splitlines()) or f"Unnamed: {j}", column)
+        for j, (name, column) in enumerate(zip(grid.names, grid.columns, strict=True))
+        if tidy(name) or _without_gaps(column, [""]).null_count < len(column)
+    ]
+    counts = Counter(name for name, _ in pairs)
+    for option in ("categorical", "numeric", "drop"):
+        for name in getattr(options, option):
+            check_choice(f"column in {option}:", name, counts)
+    if repeated := [name for name, count in counts.items() if count > 1]:
+        raise InputError(
+            f"It has duplicate column names: {', '.join(map(repr, repeated))}. Rename them, or "
+            "set the option header if the names are on another line."
+        )
+    return {name: column for name, column in pairs if name not in options.drop}
+
+
+def _without_gaps(column: pa.ChunkedArray, gaps: list[str]) -> pa.Array:
+    values = column.combine_chunks()
+    if _is_text(values):
+        values = pc.utf8_trim_whitespace(values)
+        return pc.if_else(pc.is_in(values, pa.array(gaps, values.type)), None, values)
+    if pa.types.is_floating(values.type) or pa.types.is_integer(values.type):
+        codes = pd.to_numeric(pd.Series(gaps), errors="coerce").dropna()  # such as -999
+        if len(codes):
+            return pc.if_else(np.isin(values.to_numpy(zero_copy_only=False), codes), None, values)
+    return values
+
+
+def _is_text(values: pa.Array) -> bool:
+    return bool(pa.types.is_string(values.type) or pa.types.is_large_string(values.type))
+
+
+@dataclass(frozen=True)
+class _Column:
+    name: str
+    values: pa.Array
+    grid: Grid
+    options: Options
+
+    @property
+    def categorical(self) -> bool:
+        declared = self.name in self.grid.nominal and not self.numeric
+        return declared or self.name in self.options.categorical
+
+    @property
+    def numeric(self) -> bool:
+        return self.name in self.options.numeric
+
+    def readings(self) -> list[Reading]:
+        if not _is_text(self.values) or (self.name in self.grid.text and not self.numeric):
+            return []
+        found = readings(self.values, self.options.decimal or ".,")
+        if self.categorical:  # labels are numbers only where nothing of their spelling is lost
+            return [r for r in found[:1] if self._spelt_plainly(r.numbers)]
+        if len(found) == 1 and self._all_numbers(found[0]):
+            decimal = found[0].decimal
+            if pc.any(pc.match_substring(self.values, decimal)).as_py():
+                self.grid.decimals.add(decimal)
+        return found
+
+    def choose(self, found: list[Reading]) -> Reading:
+        """Settle 1,234 by the decimal mark of the file's other columns."""
+        point, comma = found
+        if len(self.grid.decimals) == 1:
+            return point if "." in self.grid.decimals else comma
+        row = pc.index(pc.not_equal(*(r.numbers.cast("double", safe=False) for r in found)), True)
+        row = row.as_py()
+        if row < 0 or not self._mostly_numbers(point):
+            return point
+        cell = self.values[row].as_py()
+        if not self.grid.decimals and self.grid.usual_decimal == "." and "," not in cell:
+            return point
+        raise InputError(
+            f"In column {self.name!r}, {cell!r} on {self.grid.place(row)} could be "
+            f"{point.numbers[row].as_py():g} or {comma.numbers[row].as_py():g}. "
+            "Set the option decimal to '.' or ','."
+        )
+
+    def typed(self, reading: Reading | None) -> pd.Series:
+        series = self._series(reading)
+        if series.dtype.kind == "f" and (infinite := np.isinf(series.to_numpy())).any():
+            raise InputError(
+                f"Column {self.name!r} has an infinite value on "
+                f"{self.grid.place(int(infinite.argmax()))}. Mend it, or name its spelling (such "
+                "as inf) in the option missing."
+            )
+        return as_categories(series) if self.categorical else series
+
+    def _series(self, reading: Reading | None) -> pd.Series:
+        if not _is_text(self.values):
+            return self.values.to_pandas()
+        if self.values.null_count == len(self.values):
+            return pd.Series(np.full(len(self.values), np.nan))
+        if reading is None or not self._all_numbers(reading):
+            self._check_words(reading)
+            return self._text()
+        if not self.numeric and self._are_codes(reading.numbers):
+            notify(
+                f"Column {self.name!r} holds codes with leading zeros or many digits, so it is "
+                "read as text. The option numeric makes it numbers."
+            )
+            return self._text()
+        if reading.unit:
+            notify(f"Column {self.name!r} is read as numbers, without its {reading.unit} sign.")
+        return reading.numbers.to_pandas()
+
+    def _all_numbers(self, reading: Reading) -> bool:
+        return bool(reading.numbers.null_count == self.values.null_count)
+
+    def _mostly_numbers(self, reading: Reading) -> bool:
+        words = reading.numbers.null_count - self.values.null_count
+        return bool(words <= len(self.values) - reading.numbers.null_count)
+
+    def _spelt_plainly(self, numbers: pa.Array) -> bool:
+        if numbers.null_count > self.values.null_count or self._are_codes(numbers):
+            return False
+        return bool(pc.count_distinct(numbers) == pc.count_distinct(self.values))
+
+    def _are_codes(self, numbers: pa.Array) -> bool:
+        if pa.types.is_integer(numbers.type):
+            return is_zero_padded(self.values)
+        return bool(pc.all(pc.ascii_is_decimal(self.values)).as_py())
+
+    def _check_words(self, reading: Reading | None) -> None:
+        """A stray word among numbers is an error; labels such as 1, 2 and 3+ get a notice."""
+        if reading is None and not self.numeric:
+            return
+        numbers = reading.numbers if reading else pa.nulls(len(self.values), pa.float64())
+        is_word = pc.and_(numbers.is_null(), self.values.is_valid())
+        words = self.values.filter(is_word)
+        word_kinds, number_kinds = (pc.count_distinct(v).as_py() for v in (words, numbers))
+        mostly = reading is not None and self._mostly_numbers(reading)
+        if not (self.numeric or mostly or number_kinds > max(_FEW, word_kinds)):
+            return
+        place = self.grid.place(pc.index(is_word, True).as_py())
+        found = f"Column {self.name!r} holds numbers, but {place} has {words[0].as_py()[:40]!r}"
+        rare = len(words) <= max(1, 0.02 * len(self.values))
+        if self.numeric or rare or (word_kinds <= _FEW < number_kinds):
+            raise InputError(
+                found
+                + (f" ({len(words):,} cells are not numbers)" if len(words) > 1 else "")
+                + ". Mend it, or name the value in the option missing, the line in skip, or the "
+                "column in categorical or drop."
+            )
+        notify(f"{found}, so it is read as text. Name such values in the option missing if wrong.")
+
+    def _text(self) -> pd.Series:
+        cells = self.values.dictionary_encode()
+        words = cells.dictionary
+        if not pc.all(pc.ascii_is_printable(words)).as_py():
+            words = pa.array([tidy(word) or None for word in words.to_pylist()], pa.string())
+        if len(words) <= 1000:
+            spellings = [word for word in dict.fromkeys(words.to_pylist()) if word]
+            if all(word.lower() in _BOOLEANS for word in spellings):
+                flags = pc.equal(pc.utf8_lower(words), "true").take(cells.indices).to_pandas()
+                return flags.where(flags.notna(), np.nan)
+            self._notice_twins(spellings)
+        return words.take(cells.indices).to_pandas()
+
+    def _notice_twins(self, spellings: list[str]) -> None:
+        seen: dict[str, str] = {}
+        for word in spellings:
+            twin = seen.setdefault(unicodedata.normalize("NFKC", word).casefold().strip("."), word)
+            if twin != word:
+                notify(
+                    f"Column {self.name!r} has both {twin!r} and {word!r}, which count as two "
+                    "values. If they are one, mend the file."
+                )
+                return
+
+
+def as_categories(values: pd.Series) -> pd.Series:
+    """The `category` dtype, in which the code 3 stays 3 even if the column has gaps."""
+    values = values.astype("category")
+    labels = values.cat.categories
+    if labels.dtype.kind == "f" and (labels % 1 == 0).all() and (abs(labels) < 2**53).all():
+        return values.cat.rename_categories(labels.astype("int64"))
+    return values

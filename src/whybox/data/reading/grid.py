@@ -1,0 +1,150 @@
+"""A file's cells before they are typed, and where the table lies among titles and totals."""
+
+import re
+import unicodedata
+from collections import Counter
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import dataclass, field
+from itertools import islice
+from typing import NamedTuple
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from whybox.data.schema import MAX_COLUMNS
+from whybox.errors import InputError, notify
+
+HEAD_ROWS = 100  # the rows that the separator and the header are judged from
+_CELLS_A_BATCH = 200_000
+_INVISIBLE = dict.fromkeys(map(ord, "\0\ufeff\u200b"))
+_NUMBER = re.compile(r"[-+]?[.,]?\d[\d.,]*(e[-+]?\d+)?", re.IGNORECASE)
+_FOOTER = re.compile(
+    r"((grand |sub)?totals?|totale?|totaal|sum|summe|gesamt):?|(source|notes?):.*", re.IGNORECASE
+)
+
+
+class Row(NamedTuple):
+    line: int  # from 1, as an editor or a spreadsheet counts
+    cells: list[str]
+
+
+@dataclass
+class Grid:
+    """Named columns of text. A column that the format has typed already is left so."""
+
+    names: list[str]
+    columns: list[pa.ChunkedArray]
+    place: Callable[[int], str]  # where a row is in the file, such as "line 7"
+    decimals: set[str] = field(default_factory=set)  # the decimal marks seen so far
+    usual_decimal: str | None = "."  # what 1.234 has when nothing else in the file tells
+    nominal: set[str] = field(default_factory=set)  # columns that the file declares categorical
+    text: set[str] = field(default_factory=set)  # and those that it declares text
+
+
+def tidy(text: str) -> str:
+    """Text without what cannot be seen: padding, and the way that accents are stored."""
+    return unicodedata.normalize("NFC", text.translate(_INVISIBLE)).strip()
+
+
+def is_blank(cells: Sequence[str]) -> bool:
+    return not any(cell.strip() for cell in cells)
+
+
+def check_width(count: int) -> None:
+    if count > MAX_COLUMNS:
+        raise InputError(f"It has {count:,} columns; the limit is {MAX_COLUMNS:,}.")
+
+
+def usual_width(rows: Sequence[Row]) -> tuple[int, int]:
+    """The commonest number of cells, and how many rows have it."""
+    widths = Counter(len(row.cells) for row in rows)
+    return max(widths.items(), key=lambda pair: pair[::-1], default=(0, 0))
+
+
+def find_header(head: list[Row], line: int | None) -> Row:
+    """The row of names among the first rows, none of them blank. Line 0 means there is none."""
+    if not head:
+        raise InputError("It is empty." if not line else f"It has nothing from line {line} on.")
+    width, _ = usual_width(head)
+    check_width(width)
+    if line == 0:
+        return Row(0, [f"x{j}" for j in range(width)])
+    if line is not None:
+        if head[0].line != line:
+            raise InputError(f"The option header names line {line}, which is blank.")
+        return head[0]
+    start = next(i for i in range(len(head)) if not _is_title(head[i], head[i + 1 :], width))
+    header = head[start]
+    if _is_data(header, head[start + 1 :]):
+        raise InputError(
+            f"Line {header.line} should name the columns, but it holds numbers. Set the option "
+            f"header to the line of the names ({header.line}, if these are), or to 0 for none."
+        )
+    if start:
+        notify(
+            f"Took line {header.line} as the header, and skipped what is above it "
+            f"({_first_text(head[0].cells)[:40]!r}). The option header picks another line."
+        )
+    return header
+
+
+def _is_title(row: Row, below: list[Row], width: int) -> bool:
+    if len(below) < 2 and _filled(row) > 1:
+        return False
+    fullest = max(map(_filled, below), default=0)
+    if fullest <= _filled(row):
+        return False
+    if len(row.cells) < width:
+        # Names over rows that end in a separator are one cell short, but then they are the fullest.
+        return _filled(row) < fullest - 1 or _filled(row) == 1 or _are_names(below)
+    if _filled(row) == fullest - 1 and not row.cells[0].strip():
+        return False  # an index column, which pandas leaves unnamed
+    return _filled(row) <= fullest / 2 or (_filled(below[0]) > _filled(row) and _are_names(below))
+
+
+def _are_names(rows: list[Row]) -> bool:
+    """Whether the first row is all words, above rows that have numbers."""
+    return not _numbers(rows[0]) and any(map(_numbers, rows[1:]))
+
+
+def _is_data(row: Row, below: list[Row]) -> bool:
+    numbers = _numbers(row)
+    cells = [row.cells[j].strip() for j in sorted(numbers)]
+    counting = len(cells) > 1 and cells == [str(j) for j in range(len(cells))]  # pandas' default
+    return bool(numbers and below) and not counting and numbers >= _numbers(below[0])
+
+
+def _filled(row: Row) -> int:
+    return sum(bool(cell.strip()) for cell in row.cells)
+
+
+def _numbers(row: Row) -> set[int]:
+    return {j for j, cell in enumerate(row.cells) if _NUMBER.fullmatch(cell.strip())}
+
+
+def _first_text(cells: Iterable[str]) -> str:
+    return next((cell.strip() for cell in cells if cell.strip()), "")
+
+
+def grid_of(names: list[str], rows: Iterator[Row]) -> Grid:
+    """Gather rows that have a cell for each name, in batches so that no row is kept as objects."""
+    lines: list[int] = []
+    chunks: list[list[pa.Array]] = [[] for _ in names]
+    while batch := list(islice(rows, max(100, _CELLS_A_BATCH // len(names)))):
+        lines += [row.line for row in batch]
+        for column, cells in zip(chunks, zip(*(r.cells for r in batch), strict=True), strict=True):
+            column.append(pa.array(cells, pa.string()))
+    columns = [pa.chunked_array(column, pa.string()) for column in chunks]
+    return Grid(names, columns, lambda row: f"line {lines[row]}")
+
+
+def drop_footer(grid: Grid) -> None:
+    """Cut a totals row or a note from the end. A label that its column has above is data."""
+    while grid.columns and (count := len(grid.columns[0])) > 1:
+        last = ((column, str(column[-1].as_py() or "").strip()) for column in grid.columns)
+        column, label = next((pair for pair in last if pair[1]), (None, ""))
+        if not _FOOTER.fullmatch(label) or np.sum(pc.equal(column, column[-1]).to_numpy()) > 1:  # type: ignore[index]
+            return
+        notify(f"Skipped {grid.place(count - 1)}, which is a total or a note ({label[:40]!r}).")
+        grid.columns = [column[:-1] for column in grid.columns]

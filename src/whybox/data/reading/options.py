@@ -1,0 +1,64 @@
+"""The options of `read_table`, checked. The CLI's flags and the config's `read` share the names."""
+
+import codecs
+from collections.abc import Iterable
+from dataclasses import dataclass
+from typing import Any
+
+from whybox.errors import InputError, check_choice, check_count
+
+# "None" is not here: it is often a real category.
+GAPS = ("", "?", "NA", "N/A", "n/a", "#N/A", "<NA>", "NaN", "nan", "NULL", "null")
+_SEPARATOR_NAMES = {"tab": "\t", "\\t": "\t", "space": " "}
+
+
+@dataclass
+class Options:
+    separator: str | None = None
+    decimal: str | None = None
+    encoding: str | None = None
+    header: int | None = None
+    skip: Any = ()
+    sheet: str | None = None
+    missing: Any = ()
+    not_missing: Any = ()
+    categorical: Any = ()
+    numeric: Any = ()
+    drop: Any = ()
+
+    def __post_init__(self) -> None:
+        for name in ("missing", "not_missing", "categorical", "numeric", "drop"):
+            setattr(self, name, [str(item).strip() for item in listed(getattr(self, name))])
+        self.skip = {check_count("skip", line) for line in listed(self.skip)}
+        if self.header is not None:
+            check_count("header", self.header, least=0)
+        if self.decimal is not None:
+            check_choice("decimal mark", self.decimal, ".,")
+        if self.separator is not None:
+            self.separator = _SEPARATOR_NAMES.get(str(self.separator), str(self.separator))
+            if len(self.separator.encode()) != 1 or self.separator in '"\r\n':
+                raise InputError(
+                    f"separator must be one character, 'tab' or 'space'; got {self.separator!r}."
+                )
+        if self.encoding is not None:
+            try:
+                "".encode(self.encoding)
+            except (LookupError, TypeError) as error:
+                raise InputError(
+                    f"Unknown encoding {self.encoding!r}. Try utf-8, cp1252 or utf-16."
+                ) from error
+            self.encoding = codecs.lookup(self.encoding).name
+        if both := [name for name in self.numeric if name in self.categorical]:
+            raise InputError(f"Column {both[0]!r} is named in both categorical and numeric.")
+
+    @property
+    def gaps(self) -> list[str]:
+        """The cells that stand for a missing value."""
+        return [gap for gap in (*GAPS, *self.missing) if gap not in self.not_missing]
+
+
+def listed(value: Any) -> list[Any]:
+    """One item, many or None, as a list."""
+    if value is None:
+        return []
+    return [value] if isinstance(value, str) or not isinstance(value, Iterable) else list(value)
