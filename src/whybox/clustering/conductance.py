@@ -1,0 +1,127 @@
+"""SpEx's score: the sum over both sides of psi, the weight that leaves a side over its volume.
+
+Edges are those of the whole dataset, so the ones that earlier cuts severed still count. A row
+with no edge gets a self-loop of weight 1, which lets a cut isolate it.
+"""
+
+import numba
+import numpy as np
+from scipy import sparse
+
+from whybox.clustering.growth import Proposal, propose
+from whybox.clustering.sweep import Node
+
+
+class CliqueConductance:
+    """For the graph that joins all rows of a cluster, from counts alone. Labels count from 0."""
+
+    def __init__(self, labels: np.ndarray) -> None:
+        self.sizes = np.bincount(labels)
+        self.labels = labels.astype(np.min_scalar_type(len(self.sizes)))  # small, to stay in cache
+        self.degrees = np.maximum(self.sizes - 1, 1)
+
+    def __call__(self, leaf: Node) -> Proposal | None:
+        counts = np.bincount(self.labels[leaf.rows], minlength=len(self.sizes))
+
+        def score(_: int, rows: np.ndarray, out: np.ndarray) -> None:
+            _clique_scores(rows, self.labels, self.sizes, self.degrees, counts, out)
+
+        return propose(leaf, score, counts @ (self.sizes - counts) / (counts @ self.degrees))
+
+
+@numba.njit(cache=True, error_model="numpy")
+def _clique_scores(
+    rows: np.ndarray,
+    labels: np.ndarray,
+    sizes: np.ndarray,
+    degrees: np.ndarray,
+    counts: np.ndarray,
+    out: np.ndarray,
+) -> None:
+    moved = np.zeros_like(counts)
+    left_leaving = left_volume = 0
+    right_leaving, right_volume = (counts * (sizes - counts)).sum(), (counts * degrees).sum()
+    for i in range(len(rows) - 1):
+        c = labels[rows[i]]
+        left_leaving += sizes[c] - 2 * moved[c] - 1
+        right_leaving -= sizes[c] - 2 * (counts[c] - moved[c]) + 1
+        left_volume += degrees[c]
+        right_volume -= degrees[c]
+        moved[c] += 1
+        out[i] = left_leaving / left_volume + right_leaving / right_volume
+
+
+class GraphConductance:
+    """For any symmetric graph. One instance serves the growth of one tree.
+
+    `balance[j, x]` is the weight from x to the rows of its leaf that are higher in feature j,
+    less that to the lower ones. Edges within one side of a cut cancel in that side's sum of
+    balances, which leaves the weight across the cut. So a sweep reads no edges: each is read
+    once at the root, and once more if it is severed.
+    """
+
+    def __init__(self, X: np.ndarray, graph: sparse.csr_array) -> None:
+        self.X = np.ascontiguousarray(X)
+        self.graph = graph
+        degrees = graph @ np.ones(len(X))
+        self.degrees = np.where(degrees > 0, degrees, 1.0)
+        self.balance = np.zeros(X.shape[::-1])
+        self.leaving = degrees  # the weight from each row to other leaves
+        self.inside = np.zeros(graph.nnz, dtype=bool)  # the edges that `balance` holds
+
+    def __call__(self, leaf: Node) -> Proposal | None:
+        member = np.zeros(len(self.X), dtype=bool)
+        member[leaf.rows] = True
+        edges = self.graph.indptr, self.graph.indices, self.graph.data
+        _update_balance(self.X, member, *edges, self.inside, self.balance, self.leaving)
+
+        def score(feature: int, rows: np.ndarray, out: np.ndarray) -> None:
+            _graph_scores(rows, self.balance[feature], self.leaving, self.degrees, out)
+
+        return propose(leaf, score, self.leaving[member].sum() / self.degrees[member].sum())
+
+
+@numba.njit(cache=True)
+def _update_balance(
+    X: np.ndarray,
+    member: np.ndarray,
+    starts: np.ndarray,
+    targets: np.ndarray,
+    weights: np.ndarray,
+    inside: np.ndarray,
+    balance: np.ndarray,
+    leaving: np.ndarray,
+) -> None:
+    """Bring the members' sums up to date with the edges that joined or left their leaf."""
+    change = np.zeros(X.shape[1])
+    for x in np.flatnonzero(member):
+        changed = False
+        for edge in range(starts[x], starts[x + 1]):
+            y = targets[edge]
+            if member[y] != inside[edge]:
+                inside[edge], changed = member[y], True
+                weight = weights[edge] if member[y] else -weights[edge]
+                leaving[x] -= weight
+                for j in range(len(change)):
+                    change[j] += weight * (X[y, j] > X[x, j]) - weight * (X[y, j] < X[x, j])
+        if changed:
+            for j in range(len(change)):
+                balance[j, x] += change[j]
+                change[j] = 0.0
+
+
+@numba.njit(cache=True, error_model="numpy")
+def _graph_scores(
+    rows: np.ndarray, balance: np.ndarray, leaving: np.ndarray, degrees: np.ndarray, out: np.ndarray
+) -> None:
+    """Each side is summed from its own end: a subtraction would lose rows of tiny degree."""
+    weight = volume = 0.0
+    for i in range(len(rows) - 1):
+        weight += leaving[rows[i]] + balance[rows[i]]
+        volume += degrees[rows[i]]
+        out[i] = weight / volume
+    weight = volume = 0.0
+    for i in range(len(rows) - 1, 0, -1):
+        weight += leaving[rows[i]] - balance[rows[i]]
+        volume += degrees[rows[i]]
+        out[i - 1] += weight / volume

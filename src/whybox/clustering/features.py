@@ -1,0 +1,155 @@
+"""The user's columns as features that thresholds can cut, and cuts as conditions on the columns."""
+
+import math
+from collections import defaultdict
+from dataclasses import dataclass, replace
+from typing import Any, Literal, NamedTuple
+
+import numpy as np
+import pandas as pd
+
+from whybox.clustering.tree import Path
+from whybox.data.column import Column
+from whybox.data.frames import plain
+from whybox.data.schema import MAX_COLUMNS, Schema
+from whybox.errors import InputError, notify
+from whybox.models.encoder import Encoder
+from whybox.rules.conditions import Categories, Condition, Interval
+
+MAX_ADDED_CELLS = 500_000_000  # 4 GB of features beyond one a column
+_EXACT_IN_FLOAT = 2**53
+
+
+class Feature(NamedTuple):
+    """A column's numbers with gaps set to `code`, or 1 where it has the category `code` or a gap.
+
+    Gaps are set to an infinity, which sends them to one side of every cut.
+    """
+
+    column: int
+    kind: Literal["number", "category", "gap"] = "number"
+    code: float = math.inf
+
+    def values(self, codes: np.ndarray) -> np.ndarray:
+        if self.kind == "number":
+            return np.where(np.isnan(codes), self.code, codes)
+        return np.isnan(codes) if self.kind == "gap" else codes == self.code
+
+
+@dataclass(frozen=True, eq=False)
+class Features:
+    schema: Schema
+    features: tuple[Feature, ...]
+
+    @classmethod
+    def infer(cls, frame: pd.DataFrame) -> "Features":
+        if frame.shape[1] > MAX_COLUMNS:
+            raise InputError(f"X has {frame.shape[1]:,} columns; the limit is {MAX_COLUMNS:,}.")
+        if _plain_numbers(frame) is not None:
+            columns = [Column(plain(name), np.dtype(float)) for name in frame.columns]
+        else:
+            columns = [_column(values) for _, values in frame.items()]
+        features = [f for j, column in enumerate(columns) for f in _features(j, column)]
+        if not features:
+            raise InputError("X has no column that a rule could name.")
+        if (len(features) - len(columns)) * len(frame) > MAX_ADDED_CELLS:
+            widest = columns[np.bincount([f.column for f in features]).argmax()]
+            raise InputError(
+                f"Categories and gaps turn X into {len(features):,} features, too many to sort "
+                f"for {len(frame):,} rows. Column {widest.name!r} adds most: drop or group it."
+            )
+        return cls(Schema(tuple(columns)), tuple(features))
+
+    def codes(self, frame: pd.DataFrame) -> np.ndarray:
+        """The frame's columns as numbers, with NaN for a gap and -1 for a new category."""
+        if self.schema.numeric.all() and (numbers := _plain_numbers(frame)) is not None:
+            return numbers
+        codes = np.full(frame.shape, -1.0, order="F")
+        for j, column in enumerate(self.schema):
+            if column.set_aside:
+                continue
+            values = frame.iloc[:, j]
+            unseen = column.unseen(values)
+            if values[unseen].isna().any():
+                raise InputError(
+                    f"Column {column.name!r} has a missing value, but had none when the tree was "
+                    "fitted, so no rule says where it goes."
+                )
+            codes[~unseen, j] = column.encode(values[~unseen])
+        return codes
+
+    def matrix(self, codes: np.ndarray) -> np.ndarray:
+        """Rows by features."""
+        if self.features == tuple(map(Feature, range(len(self.schema)))):
+            return codes
+        matrix = np.empty((len(codes), len(self.features)), order="F")
+        for k, feature in enumerate(self.features):
+            matrix[:, k] = feature.values(codes[:, feature.column])
+        return matrix
+
+    def standardized(self, codes: np.ndarray) -> np.ndarray:
+        """The space in which rows are neighbors."""
+        return Encoder(self.schema, codes)(codes)
+
+    def conditions(self, path: Path) -> tuple[Condition, ...]:
+        """What the cuts of a path say together, as one condition a column."""
+        steps = defaultdict(list)
+        for cut, left in path:
+            feature = self.features[cut.feature]
+            steps[self.schema[feature.column]].append((feature, cut.threshold, left))
+        return tuple(
+            (_on_numbers if column.numeric else _on_categories)(column, taken)
+            for column, taken in steps.items()
+        )
+
+
+def _plain_numbers(frame: pd.DataFrame) -> np.ndarray | None:
+    """The frame as floats, uncopied where it can be, unless some column needs a closer look."""
+    if not all(isinstance(dtype, np.dtype) and dtype.kind in "iuf" for dtype in frame.dtypes):
+        return None
+    numbers = frame.to_numpy(dtype=float)
+    exact = numbers.min(initial=0) > -_EXACT_IN_FLOAT and numbers.max(initial=0) < _EXACT_IN_FLOAT
+    return numbers if exact else None
+
+
+def _column(values: pd.Series) -> Column:
+    column = Column.infer(values)
+    if column.set_aside:
+        notify(f"Column {column.name!r} holds {column.set_aside}, so it is set aside.")
+    # Any number can be placed in the tree, whatever type the column had.
+    return replace(column, dtype=np.dtype(float)) if column.numeric else column
+
+
+def _features(j: int, column: Column) -> list[Feature]:
+    if column.set_aside:
+        return []
+    gap = [Feature(j, "gap")] if column.has_gaps else []
+    if column.categories is not None:
+        return [*gap, *(Feature(j, "category", code) for code in range(len(column.categories)))]
+    return [*gap, Feature(j), Feature(j, "number", -math.inf)] if gap else [Feature(j)]
+
+
+_Steps = list[tuple[Feature, float, bool]]
+
+
+def _on_numbers(column: Column, steps: _Steps) -> Condition:
+    low, high, missing = -math.inf, math.inf, column.has_gaps
+    for feature, threshold, left in steps:
+        if feature.kind == "gap":
+            missing, high = missing and not left, high if left else -math.inf
+        else:
+            missing &= (feature.code <= threshold) == left
+            low, high = (low, min(high, threshold)) if left else (max(low, threshold), high)
+    if low >= high:
+        return Categories(column.name, (), missing=True)
+    return Interval(column.name, low, high, low_open=low > -math.inf, missing=missing)
+
+
+def _on_categories(column: Column, steps: _Steps) -> Condition:
+    for feature, _, left in steps:
+        if not left:
+            value = () if feature.kind == "gap" else (column.value(feature.code),)
+            return Categories(column.name, value, missing=feature.kind == "gap")
+    others = sorted(feature.code for feature, _, _ in steps if feature.kind == "category")
+    missing = column.has_gaps and len(others) == len(steps)
+    return Categories(column.name, tuple(map(column.value, others)), negated=True, missing=missing)

@@ -1,0 +1,220 @@
+"""SpEx: a clustering that is a small tree of rules (Argov and Wagner, 2025)."""
+
+from collections.abc import Mapping
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from scipy import sparse
+from sklearn.base import BaseEstimator
+from sklearn.metrics import adjusted_rand_score
+from sklearn.utils.validation import check_array, check_is_fitted
+
+from whybox.clustering.conductance import CliqueConductance, GraphConductance
+from whybox.clustering.features import Features
+from whybox.clustering.graphs import checked_graph, neighbor_graph
+from whybox.clustering.growth import Criterion, grow
+from whybox.clustering.refinement import refine
+from whybox.clustering.sweep import Node
+from whybox.data.frames import as_frame, as_rows
+from whybox.errors import InputError, check_choice, check_count, notify
+from whybox.rules.rule import Rule
+
+
+class SpEx(BaseEstimator):
+    """Cluster rows with a tree of cuts that sever as little of a graph as they can.
+
+    Parameters
+    ----------
+    n_leaves : the number of clusters. By default, that of the labels given to `fit`.
+    graph : "clique" joins rows that share a label, and so explains any clustering. "knn" joins
+        each row to its nearest ones, and needs no labels. Or a matrix of weights between rows.
+    refine : refit the cuts for agreement with the labels, at the same number of leaves.
+    n_neighbors : how many rows each is joined to when `graph="knn"`.
+
+    Attributes
+    ----------
+    labels_ : each row's leaf, numbered from 0.
+    rules_ : a `Rule` for each leaf, whose prediction is the leaf's number.
+    n_leaves_ : the number of leaves.
+    leaf_labels_ : the commonest given label in each leaf, or None without labels.
+    agreement_ : the adjusted Rand index of leaves and given labels, or None without labels.
+    """
+
+    def __init__(
+        self,
+        n_leaves: int | None = None,
+        graph: Any = "clique",
+        refine: bool = False,
+        n_neighbors: int = 20,
+    ) -> None:
+        self.n_leaves = n_leaves
+        self.graph = graph
+        self.refine = refine
+        self.n_neighbors = n_neighbors
+
+    def fit(self, X: Any, y: Any = None) -> "SpEx":
+        """Grow the tree on the raw columns `X`. `y` is a reference label for each row."""
+        self._check_parameters(y)
+        frame = as_frame(X if isinstance(X, pd.DataFrame) else _numbers(X))
+        labels, names = (None, None) if y is None else _numbered(y, len(frame))
+        wanted = len(names) if self.n_leaves is None else self.n_leaves  # type: ignore[arg-type]
+        if wanted > len(frame):
+            raise InputError(f"n_leaves is {wanted}, but X has only {len(frame)} sample(s).")
+        features = Features.infer(frame)
+        codes = features.codes(frame)
+        matrix = features.matrix(codes)
+        tree = grow(Node.root(matrix), self._criterion(features, codes, matrix, labels), wanted)
+        if tree.n_leaves < wanted:
+            reason = f"X has only {tree.n_leaves} distinct row(s)"
+            if self.n_leaves is not None:
+                raise InputError(f"n_leaves is {wanted}, but {reason}.")
+            notify(f"There are {wanted} labels, but {reason}, so the tree has as many leaves.")
+        if self.refine and labels is not None:
+            tree = refine(tree, matrix, labels)
+
+        self._tree, self._features = tree, features
+        self._named = isinstance(X, pd.DataFrame)
+        self.n_features_in_ = frame.shape[1]
+        vars(self).pop("feature_names_in_", None)
+        if self._named and all(isinstance(name, str) for name in frame.columns):
+            self.feature_names_in_ = frame.columns.to_numpy(dtype=object)
+        self.labels_ = tree.predict(matrix)
+        self.n_leaves_ = tree.n_leaves
+        self.rules_ = [
+            Rule(features.conditions(path), leaf) for leaf, path in enumerate(tree.leaf_paths())
+        ]
+        self._describe_leaves(labels, names)
+        return self
+
+    def fit_predict(self, X: Any, y: Any = None) -> np.ndarray:
+        return self.fit(X, y).labels_
+
+    def predict(self, X: Any) -> np.ndarray:
+        """The leaf of each row. Columns are matched by name, and an array's by position."""
+        codes = self._codes(X)
+        return self._tree.predict(self._features.matrix(codes))
+
+    def plot(self, ax: Any = None) -> Any:
+        """Draw the tree, on matplotlib axes if given, and return the figure."""
+        from whybox.render.cluster_diagram import tree_diagram
+
+        return tree_diagram(self._outline(), ax)
+
+    def __str__(self) -> str:
+        from whybox.render.cluster_text import tree_text
+
+        return (
+            tree_text(self._outline(), self.agreement_) if hasattr(self, "rules_") else repr(self)
+        )
+
+    def __sklearn_tags__(self) -> Any:
+        tags = super().__sklearn_tags__()
+        tags.estimator_type = "clusterer"  # not by ClusterMixin, whose fit_predict drops y
+        tags.input_tags.allow_nan = True
+        tags.target_tags.required = self._why_labels_are_needed() is not None
+        return tags
+
+    def _why_labels_are_needed(self) -> str | None:
+        if isinstance(self.graph, str) and self.graph == "clique":
+            return 'graph="clique" explains labels. Pass them, or use graph="knn" with n_leaves'
+        if self.refine:
+            return "refine=True fits the cuts to labels. Pass them, or leave it False"
+        return (
+            "n_leaves is the number of labels unless you set it" if self.n_leaves is None else None
+        )
+
+    def _check_parameters(self, y: Any) -> None:
+        if self.n_leaves is not None:
+            check_count("n_leaves", self.n_leaves)
+        check_count("n_neighbors", self.n_neighbors)
+        check_choice("value of refine", self.refine, [False, True])
+        if isinstance(self.graph, str):
+            check_choice("graph", self.graph, ["clique", "knn"])
+        elif not (sparse.issparse(self.graph) or isinstance(self.graph, np.ndarray)):
+            raise InputError(
+                'graph must be "clique", "knn", or a sparse matrix or array of weights; '
+                f"got {type(self.graph).__name__}."
+            )
+        if y is None and (reason := self._why_labels_are_needed()):
+            raise InputError(f"SpEx requires y to be passed, but the target y is None: {reason}.")
+
+    def _criterion(
+        self, features: Features, codes: np.ndarray, matrix: np.ndarray, labels: Any
+    ) -> Criterion:
+        if not isinstance(self.graph, str):
+            return GraphConductance(matrix, checked_graph(self.graph, len(matrix)))
+        if self.graph == "clique":
+            return CliqueConductance(labels)
+        graph = neighbor_graph(features.standardized(codes), self.n_neighbors)
+        return GraphConductance(matrix, graph)
+
+    def _describe_leaves(self, labels: np.ndarray | None, names: Any) -> None:
+        self.leaf_labels_ = self.agreement_ = self._purities = None
+        if labels is not None:
+            table = sparse.csr_array((np.ones(len(labels)), (self.labels_, labels)))
+            self.leaf_labels_ = names[table.argmax(axis=1)]
+            self._purities = table.max(axis=1).toarray().ravel() / table.sum(axis=1)
+            self.agreement_ = float(adjusted_rand_score(labels, self.labels_))
+
+    def _codes(self, X: Any) -> np.ndarray:
+        check_is_fitted(self)
+        names = self._features.schema.names
+        first = X[0] if isinstance(X, list) and X else X
+        if isinstance(first, pd.DataFrame | pd.Series | Mapping):
+            by_position = isinstance(X, pd.DataFrame) and not self._named
+            if not by_position or set(names) <= set(X.columns):
+                return self._features.codes(as_rows(X, names))
+        array = _numbers(X, float if self._features.schema.numeric.all() else object)
+        if array.shape[1] != len(names):
+            raise InputError(
+                f"X has {array.shape[1]} features, but SpEx is expecting {len(names)} features "
+                "as input."
+            )
+        return self._features.codes(as_rows(array, names))
+
+    def _outline(self) -> list[Any]:
+        from whybox.render.cluster_text import Branch
+
+        check_is_fitted(self)
+        sizes, branches, leaf = np.bincount(self.labels_), [], 0
+        for node, path in self._tree.walk():
+            condition = self._features.conditions(path[-1:])[0] if path else None
+            branch = Branch(len(path), condition, last=not (path and path[-1][1]))
+            if node not in self._tree.cuts:
+                branch = branch._replace(leaf=leaf, rows=int(sizes[leaf]))
+                if self.leaf_labels_ is not None and self._purities is not None:
+                    branch = branch._replace(
+                        label=self.leaf_labels_[leaf], purity=self._purities[leaf]
+                    )
+                leaf += 1
+            branches.append(branch)
+        return branches
+
+
+def _numbers(X: Any, dtype: type = float) -> np.ndarray:
+    if sparse.issparse(X):
+        raise InputError("X is a sparse matrix. Pass the raw columns, or X.toarray().")
+    try:
+        return check_array(X, dtype=dtype, ensure_all_finite=False)
+    except ValueError as error:
+        hint = " Pass text columns in a DataFrame." if "convert" in str(error) else ""
+        raise InputError(f"X cannot be read: {str(error).rstrip('.')}.{hint}") from error
+
+
+def _numbered(y: Any, n_rows: int) -> tuple[np.ndarray, np.ndarray]:
+    """Labels as numbers from 0, and the label that each number stands for."""
+    values = np.asarray(y, dtype=object if isinstance(y, list | tuple) else None)
+    if values.shape not in ((n_rows,), (n_rows, 1)):
+        raise InputError(
+            f"Expected one label for each of the {n_rows:,} rows of X; got shape {values.shape}."
+        )
+    try:
+        labels, names = pd.factorize(values.ravel())
+    except TypeError as error:
+        raise InputError(f"Each label must be a single value: {error}.") from error
+    if labels.min() < 0:
+        raise InputError(
+            f"The label of row {labels.argmin()} is missing. Drop such rows, or give them a label."
+        )
+    return labels, names

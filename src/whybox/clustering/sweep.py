@@ -1,0 +1,108 @@
+"""The presorted sweep that every method shares: sort once, then keep the order through splits."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+
+import numba
+import numpy as np
+
+from whybox.clustering.tree import Cut
+
+# Scores closer than this are equal, so that rounding never decides between exact ties.
+TOLERANCE = 1e-12
+
+# Given a feature and a node's rows in its order, fills out[i] with the score of sending
+# rows[: i + 1] left. Lower is better, and infinity forbids the cut.
+Scorer = Callable[[int, np.ndarray, np.ndarray], None]
+
+
+@dataclass(frozen=True, eq=False)
+class Node:
+    """Some rows of `X`, in the order of each feature."""
+
+    X: np.ndarray
+    order: np.ndarray  # features by rows
+    tied: np.ndarray  # tied[j, i]: order[j, i] has the same value as the row before it
+
+    @classmethod
+    def root(cls, X: np.ndarray) -> "Node":
+        order = np.empty(X.shape[::-1], dtype=np.int32)
+        tied = np.zeros(order.shape, dtype=bool)
+        for j in range(X.shape[1]):
+            values = np.ascontiguousarray(X[:, j])
+            order[j] = np.argsort(values)
+            values = values[order[j]]
+            tied[j, 1:] = values[1:] == values[:-1]
+        return cls(X, order, tied)
+
+    @property
+    def rows(self) -> np.ndarray:
+        return self.order[0]
+
+    def copy(self) -> "Node":
+        return Node(self.X, self.order.copy(), self.tied.copy())
+
+    def sweep(self, score: Scorer) -> tuple[float, Cut] | None:
+        """The lowest score with its cut: among equals, the lowest feature, then threshold."""
+        scores = np.empty(len(self.rows))
+        lowest, best = np.inf, None
+        for feature, (rows, tied) in enumerate(zip(self.order, self.tied, strict=True)):
+            score(feature, rows, scores)
+            last = _last_improvement(scores, tied, lowest)
+            if last >= 0:
+                lowest, best = float(scores[last]), Cut(feature, float(self.X[rows[last], feature]))
+        return None if best is None else (lowest, best)
+
+    def split(self, cut: Cut) -> tuple["Node", "Node"]:
+        """The two sides of the cut. They take over this node's memory, which ends its use."""
+        rows = self.order[cut.feature]
+        count = int(np.searchsorted(self.X[rows, cut.feature], cut.threshold, side="right"))
+        goes_left = np.zeros(len(self.X), dtype=bool)
+        goes_left[rows[:count]] = True
+        spare = np.empty(len(rows), dtype=np.int32), np.empty(len(rows), dtype=bool)
+        for order, tied in zip(self.order, self.tied, strict=True):
+            _partition(order, tied, goes_left, *spare)
+        return (
+            Node(self.X, self.order[:, :count], self.tied[:, :count]),
+            Node(self.X, self.order[:, count:], self.tied[:, count:]),
+        )
+
+
+@numba.njit(cache=True)
+def _last_improvement(scores: np.ndarray, tied: np.ndarray, lowest: float) -> int:
+    """Where the best cut between two distinct values is, or -1 if none beats `lowest`."""
+    best = -1
+    for i in range(len(scores) - 1):
+        if scores[i] < lowest - TOLERANCE and not tied[i + 1]:
+            best, lowest = i, scores[i]
+    return best
+
+
+@numba.njit(cache=True)
+def _partition(
+    order: np.ndarray,
+    tied: np.ndarray,
+    goes_left: np.ndarray,
+    spare_order: np.ndarray,
+    spare_tied: np.ndarray,
+) -> None:
+    """Move the left rows to the front, keeping their order.
+
+    Each row is written to both sides and only one side advances: a branch here would be
+    mispredicted half the time.
+    """
+    left = right = 0
+    tied_left = tied_right = False  # no new value since that side's last row
+    for i in range(len(order)):
+        row = order[i]
+        tied_left &= tied[i]
+        tied_right &= tied[i]
+        order[left], tied[left] = row, tied_left
+        spare_order[right], spare_tied[right] = row, tied_right
+        is_left = goes_left[row]
+        tied_left |= is_left
+        tied_right |= not is_left
+        left += is_left
+        right += not is_left
+    for i in range(right):
+        order[left + i], tied[left + i] = spare_order[i], spare_tied[i]
