@@ -1,0 +1,104 @@
+"""The panel of explainers, the contract for a new one, and running them all."""
+
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass
+from functools import partial
+from typing import Any, Protocol
+
+import numpy as np
+import pandas as pd
+
+from whybox.attributions.counterfactuals import counterfactual_shares
+from whybox.attributions.gradients import integrated_gradients
+from whybox.attributions.importance import impurity_decrease, permutation_importance
+from whybox.attributions.lime_weights import lime_weights
+from whybox.attributions.removal import Removal
+from whybox.attributions.shapley import shap_values
+from whybox.attributions.subject import NotApplicable, Subject
+from whybox.attributions.vectors import as_attributions
+from whybox.errors import InputError, describe
+
+Explainer = Callable[[Subject], np.ndarray]
+
+EXPLAINERS: dict[str, Explainer] = {
+    "permutation": permutation_importance,
+    "mdi": impurity_decrease,
+    "shap": shap_values,
+    "lime": lime_weights,
+    "integrated_gradients": integrated_gradients,
+    "counterfactual": counterfactual_shares,
+}
+OK, NOT_APPLICABLE, NOT_INSTALLED, FAILED = "ok", "not applicable", "not installed", "failed"
+
+
+class AttributionMethod(Protocol):
+    def __call__(
+        self,
+        model: Any,
+        reference: pd.DataFrame,
+        X: pd.DataFrame,
+        y: np.ndarray | None,
+        rows: pd.DataFrame,
+        random_state: int,
+    ) -> Any:
+        """One value a column, or one such vector for each of `rows`. NaN means no answer.
+
+        `reference` is data to draw values from, and `X`, `y` are held-out rows to score on.
+        Raise NotImplementedError for a model that the method does not apply to.
+        """
+
+
+@dataclass(frozen=True, eq=False)
+class Member:
+    """What one explainer gave. Unless `status` is "ok", `reason` says why there are no values."""
+
+    status: str
+    reason: str = ""
+    values: np.ndarray | None = None  # with 0 where a value is missing
+    missing: int = 0
+    faithfulness: float = np.nan
+
+
+def from_method(method: AttributionMethod) -> Explainer:
+    """A user's method as a member of the panel."""
+    return partial(_call_method, method)
+
+
+def _call_method(method: AttributionMethod, subject: Subject) -> np.ndarray:
+    reference, X, rows = (
+        subject.schema.decode(codes.copy())
+        for codes in (subject.reference, subject.held_out, subject.rows)
+    )
+    y = None if subject.y is None else subject.y.copy()
+    values = method(subject.outputs.box.model, reference, X, y, rows, subject.seed)
+    return as_attributions(values, subject.schema.names, len(rows))[..., subject.columns]
+
+
+def run_explainers(
+    subject: Subject,
+    explainers: Mapping[str, Explainer],
+    progress: Callable[[int, int], None] | None = None,
+) -> dict[str, Member]:
+    """Run each explainer and measure its faithfulness. One that fails doesn't stop the others."""
+    removal, members = Removal(subject), {}
+    for done, (name, explainer) in enumerate(explainers.items()):
+        if progress:
+            progress(done, len(explainers))
+        members[name] = run_explainer(subject, explainer, removal)
+    if progress:
+        progress(len(explainers), len(explainers))
+    return members
+
+
+def run_explainer(subject: Subject, explainer: Explainer, removal: Removal) -> Member:
+    try:
+        values = as_attributions(explainer(subject), subject.names, len(subject.rows))
+    except (NotApplicable, NotImplementedError) as error:
+        return Member(NOT_APPLICABLE, str(error) or "it does not handle this model")
+    except InputError as error:
+        absent = isinstance(error.__cause__, ModuleNotFoundError)
+        return Member(NOT_INSTALLED if absent else FAILED, str(error))
+    except Exception as error:
+        return Member(FAILED, describe(error))
+    filled = np.nan_to_num(values)
+    return Member(OK, "", filled, int(np.isnan(values).sum()), removal.faithfulness(filled))

@@ -1,0 +1,101 @@
+"""The estimator inside a model, for the explainers that read its trees or weights."""
+
+import sys
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+from sklearn import ensemble, tree
+from sklearn.pipeline import Pipeline
+
+from whybox.attributions.subject import Subject
+from whybox.models.trained import TrainedModel
+
+_TRACED_ROWS = 500
+_FORESTS = (
+    ensemble.RandomForestClassifier,
+    ensemble.RandomForestRegressor,
+    ensemble.ExtraTreesClassifier,
+    ensemble.ExtraTreesRegressor,
+    tree.DecisionTreeClassifier,
+    tree.DecisionTreeRegressor,
+)
+
+
+@dataclass(frozen=True, eq=False)
+class Inside:
+    estimator: Any
+    design: Callable[[np.ndarray], np.ndarray]  # codes to what the estimator reads
+    owner: np.ndarray  # the source position of each design column; -1 for none
+    columns: np.ndarray
+    unit: float = 1.0  # of the model's output, for each unit of the estimator's
+
+    def by_source(self, values: np.ndarray) -> np.ndarray:
+        """Values for the design columns, summed into one for each explained source column."""
+        return values @ (self.owner[:, None] == self.columns)
+
+
+def final_estimator(subject: Subject) -> Any:
+    model = subject.outputs.box.model
+    if isinstance(model, TrainedModel):
+        return model.estimator
+    return model[-1] if isinstance(model, Pipeline) else model
+
+
+def is_forest(estimator: Any) -> bool:
+    return isinstance(estimator, _FORESTS)
+
+
+def is_boosted(estimator: Any) -> bool:
+    xgboost = sys.modules.get("xgboost")
+    return bool(
+        xgboost and isinstance(estimator, xgboost.XGBModel) and estimator.booster != "gblinear"
+    )
+
+
+def look_inside(subject: Subject) -> Inside | None:
+    """None unless the estimator reads numbers that each come from one source column."""
+    model, schema, estimator = subject.outputs.box.model, subject.schema, final_estimator(subject)
+    if isinstance(model, TrainedModel):
+        if not model.schema.codes_like(schema):
+            return None
+        unit = getattr(model, "target_scale", 1.0)
+        return Inside(estimator, model.encoder, model.encoder.owner, subject.columns, unit)
+    has_steps = isinstance(model, Pipeline) and len(model) > 1
+    if (
+        not has_steps
+        and getattr(estimator, "enable_categorical", False)
+        and not all(schema.numeric)
+    ):
+        return None
+
+    def design(codes: np.ndarray) -> np.ndarray:
+        rows: Any = schema.model_input(codes)
+        rows = model[:-1].transform(rows) if has_steps else rows
+        return np.asarray(rows.toarray() if hasattr(rows, "toarray") else rows, dtype=float)
+
+    try:
+        design(subject.rows)
+        owner = _trace_owners(subject, design) if has_steps else np.arange(len(schema))
+    except (TypeError, ValueError, AttributeError):  # text or categories reach the estimator
+        return None
+    return None if owner is None else Inside(estimator, design, owner, subject.columns)
+
+
+def _trace_owners(
+    subject: Subject, design: Callable[[np.ndarray], np.ndarray]
+) -> np.ndarray | None:
+    """Change each source column in turn, and see which design columns follow."""
+    codes = np.vstack([subject.rows, subject.reference[:_TRACED_ROWS]])
+    before = design(codes)
+    owner = np.full(before.shape[1], -1)
+    for j in subject.columns:
+        changed = codes.copy()
+        changed[:, j] = np.roll(codes[:, j], 1)
+        after = design(changed)
+        follows = ((after != before) & ~(np.isnan(after) & np.isnan(before))).any(axis=0)
+        if (owner[follows] >= 0).any():  # a step mixes columns, as PCA does
+            return None
+        owner[follows] = j
+    return owner

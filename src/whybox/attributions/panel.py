@@ -1,0 +1,225 @@
+"""`consensus` runs the panel of explainers on a model. `wisca` combines attributions you bring."""
+
+from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from whybox.attributions.combining import combine, missing_note
+from whybox.attributions.confidence import ALPHA, FORMULAS, Certainty
+from whybox.attributions.explainers import (
+    EXPLAINERS,
+    NOT_APPLICABLE,
+    Explainer,
+    from_method,
+    run_explainers,
+)
+from whybox.attributions.functions import FUNCTIONS
+from whybox.attributions.result import Consensus
+from whybox.attributions.subject import REFERENCE_ROWS, Subject
+from whybox.attributions.supplied import read_attributions, read_certainty
+from whybox.data.dataset import Task
+from whybox.data.frames import as_frame
+from whybox.data.schema import Schema
+from whybox.errors import InputError, check_between, check_choice, check_count, notify
+from whybox.seeds import generator_from, resolve_seed
+
+
+def consensus(
+    model: Any,
+    X: Any,
+    y: Any = None,
+    method: str = "faithful",
+    *,
+    explainers: Iterable[Any] | Mapping[str, Any] | None = None,
+    rows: int = 60,
+    samples: int = 3000,
+    signed: bool = False,
+    confidence: str = "paper",
+    task: Task | None = None,
+    categorical: Iterable[Hashable] | None = None,
+    random_state: Any = 0,
+    progress: Callable[[int, int], None] | None = None,
+) -> Consensus:
+    """Rank the columns of `X` by how much they matter to `model`, with a panel of explainers.
+
+    Args:
+        model: Anything with `.predict`, or a function of a DataFrame.
+        X: Raw columns, best held out from training. A bounded sample of the rows is used.
+        y: Their targets. Without them, errors are measured against the model's own output.
+        method: "faithful", "wisca", "arithmetic", "geometric", "harmonic", "voting" or
+            "relative_position".
+        explainers: The panel, as a list or a mapping from names. Each is your own attribution
+            method, or one of "permutation", "mdi", "shap", "lime", "integrated_gradients" and
+            "counterfactual". All six by default.
+        rows: How many rows the local explainers explain.
+        samples: About how many queries SHAP and LIME each spend on a row.
+        signed: Keep the attributions' signs, as the WISCA authors do. Not for "faithful".
+        confidence: WISCA's factor: the "paper"'s, or "rescaled" to suit any classes and units.
+        task: "classification" or "regression", where a plain function's output leaves it open.
+        categorical: Numeric columns that hold category codes.
+        random_state: The same seed gives the same answer, whatever the order of the rows.
+        progress: Called with (done, total) as the explainers finish.
+    """
+    check_choice("method", method, FUNCTIONS)
+    check_choice("confidence", confidence, FORMULAS)
+    if signed and method == "faithful":
+        raise InputError('signed=True is for WISCA and the baselines; "faithful" uses magnitudes.')
+    panel, seed = _panel(explainers), resolve_seed(random_state)
+    rows, samples = check_count("rows", rows), check_count("samples", samples, least=100)
+    schema = Schema.infer(X, categorical)
+    sample, targets, notes = _sample(as_frame(X), y, max(rows, REFERENCE_ROWS), seed)
+    # The reference is read from the other end, so that rows and their donors differ.
+    subject = Subject.of(
+        model, schema, sample[::-1], sample, targets, sample[:rows], samples, seed, task
+    )
+    members = run_explainers(subject, panel, progress)
+    attributions = {name: m.values for name, m in members.items() if m.values is not None}
+    skipped = {name: f"{m.status}: {m.reason}" for name, m in members.items() if m.values is None}
+    if not attributions:
+        reasons = " ".join(f"{name} ({reason})." for name, reason in skipped.items())
+        raise InputError(f"No explainer gave attributions. {reasons}")
+    for name, member in members.items():
+        if member.values is not None and member.missing:
+            notes.append(missing_note(name, member.missing, member.values))
+        elif member.values is None and (member.status != NOT_APPLICABLE or explainers is not None):
+            notify(
+                f"The explainer {name} is left out. {member.reason[:1].upper()}{member.reason[1:]}"
+            )
+    usable = [name for name, used in zip(schema.names, schema.usable, strict=True) if used]
+    return combine(
+        method,
+        attributions,
+        subject.certainty(None if targets is None else targets[:rows]).factor(confidence),
+        {name: members[name].faithfulness for name in attributions},
+        signed=signed,
+        names=subject.names,
+        all_names=usable,
+        skipped=skipped,
+        notes=[*notes, *_subject_notes(subject)],
+        seed=seed,
+    )
+
+
+def wisca(
+    attributions: Mapping[str, Any],
+    *,
+    probabilities: Any = None,
+    y: Any = None,
+    predictions: Any = None,
+    feature_names: Sequence[Hashable] | None = None,
+    signed: bool = False,
+    confidence: str = "paper",
+    alpha: float = ALPHA,
+    random_state: Any = 0,
+) -> Consensus:
+    """Combine attributions that you computed elsewhere, with WISCA.
+
+    Args:
+        attributions: For each explainer's name, one value a feature (a Series, a dict or an
+            array), or one such vector for each explained row (a DataFrame or an array).
+        probabilities: For a classifier, the class probabilities of the explained rows.
+        y, predictions: For a regressor, the true and predicted values of the explained rows.
+            With neither these nor `probabilities`, every row weighs the same.
+        feature_names: The features in the arrays' order, if no Series or DataFrame names them.
+        signed: Keep the attributions' signs, as the authors do, and rank by the sum's magnitude.
+        confidence: The "paper"'s factor, or "rescaled" to suit any classes and units.
+        alpha: How fast a row's weight falls with its error, in regression.
+        random_state: The seed of the rank intervals.
+    """
+    check_choice("confidence", confidence, FORMULAS)
+    alpha = check_between("alpha", alpha, 0)
+    arrays, names, skipped = read_attributions(attributions, feature_names)
+    notes = [
+        missing_note(name, missing, values)
+        for name, values in arrays.items()
+        if (missing := int(np.isnan(values).sum()))
+    ]
+    for note in [*notes, *(f"{name} is left out: {why}." for name, why in skipped.items())]:
+        notify(note)
+    rows = next((len(values) for values in arrays.values() if values.ndim == 2), 0)
+    certainty = read_certainty(rows, probabilities, y, predictions)
+    if certainty is None and rows:
+        notes.append("No probabilities or errors were given, so every row weighs the same.")
+    return combine(
+        "wisca",
+        {name: np.nan_to_num(values) for name, values in arrays.items()},
+        (certainty or Certainty.unknown(rows)).factor(confidence, alpha),
+        {},
+        signed=signed,
+        names=names,
+        all_names=names,
+        skipped=skipped,
+        notes=notes,
+        seed=resolve_seed(random_state),
+    )
+
+
+def _panel(explainers: Any) -> dict[str, Explainer]:
+    if explainers is None:
+        return EXPLAINERS
+    if not isinstance(explainers, Mapping):
+        alone = isinstance(explainers, str) or not isinstance(explainers, Iterable)
+        listed = [explainers] if alone else list(explainers)
+        explainers = {
+            e if isinstance(e, str) else getattr(e, "__name__", type(e).__name__): e for e in listed
+        }
+        if len(explainers) < len(listed):
+            raise InputError("Two explainers have the same name. Pass a mapping that names each.")
+    if not explainers:
+        raise InputError("explainers is empty; the panel needs at least one.")
+    for explainer in explainers.values():
+        if not callable(explainer):
+            check_choice("explainer", explainer, EXPLAINERS)
+    return {
+        str(name): from_method(e) if callable(e) else EXPLAINERS[e]
+        for name, e in explainers.items()
+    }
+
+
+def _sample(
+    X: pd.DataFrame, y: Any, size: int, seed: int
+) -> tuple[pd.DataFrame, np.ndarray | None, list[str]]:
+    """Up to `size` rows that have a target, shuffled by their content and not by their order."""
+    if len(X) < 2:
+        raise InputError("X has one row. Explainers compare rows, so they need at least two.")
+    keys = pd.util.hash_pandas_object(X, index=False).to_numpy()
+    order, notes = keys.argsort(), []
+    if y is not None:
+        y = _targets(X, y)
+        order = np.lexsort((pd.util.hash_pandas_object(y, index=False).to_numpy(), keys))
+        order = order[y.notna().to_numpy()[order]]
+        if len(order) < 2:
+            raise InputError("y is missing in all rows, or all but one.")
+        if len(order) < len(X):
+            notes.append(f"{len(X) - len(order):,} rows have no target, and are left out.")
+    chosen = generator_from(seed, "sample").choice(order, min(size, len(order)), replace=False)
+    return X.iloc[chosen], None if y is None else y.iloc[chosen].to_numpy(), notes
+
+
+def _targets(X: pd.DataFrame, y: Any) -> pd.Series:
+    if isinstance(y, pd.DataFrame) and y.shape[1] == 1:
+        y = y.iloc[:, 0]
+    if np.shape(y) not in ((len(X),), (len(X), 1)):
+        raise InputError(
+            f"y must hold one target for each of the {len(X):,} rows of X; got shape {np.shape(y)}."
+        )
+    return y if isinstance(y, pd.Series) else pd.Series(np.asarray(y).reshape(-1))
+
+
+def _subject_notes(subject: Subject) -> list[str]:
+    notes, usable = [], int(subject.schema.usable.sum())
+    if aside := [repr(column.name) for column in subject.schema if column.set_aside]:
+        notes.append(f"Set aside as identifiers, dates or free text: {', '.join(aside)}.")
+    if len(subject.columns) < usable:
+        notes.append(
+            f"Of {usable:,} columns, the {len(subject.columns)} whose removal moves the output "
+            "most were explained. The others score 0."
+        )
+    if subject.outputs.classes is not None and not subject.outputs.has_probabilities:
+        notes.append(
+            "The model gives no probabilities, so its decision is explained, and every row "
+            "weighs the same."
+        )
+    return notes

@@ -1,0 +1,132 @@
+"""A consensus ranking of features, and its JSON."""
+
+import json
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
+
+import pandas as pd
+
+from whybox.attributions.vectors import jensen_shannon
+from whybox.data.frames import plain
+from whybox.errors import InputError, describe
+
+FORMAT, VERSION = "whybox.consensus", 1
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Consensus:
+    """Which columns matter to a model, according to a panel of explainers.
+
+    Attributes:
+        method: The consensus function.
+        scores: One for each column, in the data's order. Larger matters more.
+        ranks: For each column its `rank` (1 is first), and the `low` and `high` of a 95% interval.
+        weights: Each member's share of the say.
+        faithfulness: For each member, about 0 if its ranking is random, and at most 1.
+            Empty from `whybox.wisca`, which has no model to ask.
+        members: Each member's own view, as a column of shares of its mean magnitude.
+        disagreement: The Jensen-Shannon divergence between each two members, from 0 to 1.
+        skipped: The explainers that gave nothing, each with the reason.
+        rows: How many rows the local explainers explained.
+        notes: What a reader should know before relying on the ranking.
+    """
+
+    method: str
+    scores: pd.Series
+    ranks: pd.DataFrame
+    weights: pd.Series
+    faithfulness: pd.Series
+    members: pd.DataFrame
+    skipped: dict[str, str]
+    rows: int
+    notes: tuple[str, ...]
+
+    @cached_property
+    def disagreement(self) -> pd.DataFrame:
+        views, names = self.members.to_numpy().T, self.members.columns
+        return pd.DataFrame([[jensen_shannon(a, b) for b in views] for a in views], names, names)
+
+    def to_frame(self) -> pd.DataFrame:
+        """Scores and ranks, with the column that matters most first."""
+        return self.ranks.assign(score=self.scores).sort_values("rank", kind="stable")
+
+    def plot(self, top: int = 15) -> Any:
+        """A matplotlib Figure of the `top` scores, their rank intervals and the weights."""
+        from whybox.render.consensus_plot import consensus_figure
+
+        return consensus_figure(self, top)
+
+    def to_dict(self) -> dict[str, Any]:
+        features = zip(self.scores.items(), self.ranks.to_numpy().tolist(), strict=True)
+        return {
+            "format": FORMAT,
+            "version": VERSION,
+            "method": self.method,
+            "rows": self.rows,
+            "features": [
+                {"name": plain(name), "score": score, "rank": rank, "low": low, "high": high}
+                for (name, score), (rank, low, high) in features
+            ],
+            "members": [
+                {
+                    "name": name,
+                    "weight": weight,
+                    "faithfulness": plain(self.faithfulness.get(name)),
+                    "shares": self.members[name].tolist(),
+                    "disagreement": self.disagreement[name].to_dict(),
+                }
+                for name, weight in self.weights.items()
+            ],
+            "skipped": dict(self.skipped),
+            "notes": list(self.notes),
+        }
+
+    def to_json(self, indent: int | None = None) -> str:
+        return json.dumps(self.to_dict(), indent=indent, ensure_ascii=False, allow_nan=False)
+
+    @classmethod
+    def from_dict(cls, stored: dict[str, Any]) -> "Consensus":
+        if not isinstance(stored, dict) or stored.get("format") != FORMAT:
+            raise InputError(f'This is not a consensus: it lacks "format": "{FORMAT}".')
+        if stored.get("version") != VERSION:
+            raise InputError(
+                f"This consensus has format version {stored.get('version')!r}, and this whybox "
+                f"reads version {VERSION}. Upgrade whybox."
+            )
+        try:
+            features, members = (
+                pd.DataFrame(stored[part], [entry["name"] for entry in stored[part]])
+                for part in ("features", "members")
+            )
+            return cls(
+                stored["method"],
+                features["score"].astype(float),
+                features[["rank", "low", "high"]].astype(int),
+                members["weight"].astype(float),
+                members["faithfulness"].astype(float).dropna(),
+                pd.DataFrame(members["shares"].to_dict(), features.index, dtype=float),
+                dict(stored["skipped"]),
+                int(stored["rows"]),
+                tuple(stored["notes"]),
+            )
+        except (KeyError, TypeError, ValueError) as error:
+            raise InputError(f"This consensus is damaged: {describe(error)}") from error
+
+    @classmethod
+    def from_json(cls, text: str | bytes) -> "Consensus":
+        try:
+            stored = json.loads(text)
+        except (TypeError, ValueError) as error:
+            raise InputError(f"This is not JSON: {error}") from error
+        return cls.from_dict(stored)
+
+    def __repr__(self) -> str:
+        from whybox.render.consensus_text import consensus_text
+
+        return consensus_text(self)
+
+    def _repr_html_(self) -> str:
+        from whybox.render.consensus_html import consensus_fragment
+
+        return consensus_fragment(self)

@@ -1,0 +1,117 @@
+"""Datasets whose target follows a known formula, so the features that matter are known."""
+
+from collections.abc import Callable
+from typing import Any, NamedTuple
+
+import numpy as np
+import pandas as pd
+
+from whybox.data.dataset import Dataset, Task
+from whybox.errors import InputError, check_choice
+from whybox.seeds import generator_from
+
+_PROXY_CORRELATION = 0.9
+
+
+class _Formula(NamedTuple):
+    """A target of independent uniform features. `target` gets the `causes` (F1 is 1) in order."""
+
+    task: Task
+    rows: int
+    features: int
+    causes: tuple[int, ...]
+    target: Callable[..., np.ndarray]
+
+
+def _tertiles(values: np.ndarray) -> np.ndarray:
+    return np.digitize(values, np.quantile(values, [1 / 3, 2 / 3]))
+
+
+_FORMULAS = {
+    "ratio": _Formula("classification", 2000, 20, (2, 3, 9, 17), lambda a, b, c, d: a * b >= c * d),
+    "cubic": _Formula("classification", 1500, 75, (55, 5, 25), lambda a, b, c: a**3 + b**2 >= c),
+    "tertiles": _Formula(
+        "classification", 2000, 10, (3, 4, 7, 10), lambda a, b, c, d: _tertiles(a * b + c - d)
+    ),
+    "argmax": _Formula(
+        "classification",
+        2000,
+        30,
+        (5, 12, 18, 27),
+        lambda a, b, c, d: np.argmax([a, b, c * (0.5 + d), np.full_like(a, 0.6)], axis=0),
+    ),
+    "waves": _Formula(
+        "regression",
+        2500,
+        60,
+        (60, 58, 56, 1),
+        lambda a, b, c, d: np.sin(a) + np.cos(b) + np.tanh(c) + d,
+    ),
+    "powers": _Formula(
+        "regression", 2000, 30, (19, 21, 24, 26), lambda a, b, c, d: a**4 - b**3 + c**2 - d
+    ),
+}
+
+
+def _proxy(rng: np.random.Generator, shape: tuple[int, int]) -> tuple[np.ndarray, np.ndarray]:
+    X = rng.normal(size=shape)
+    own = np.sqrt(1 - _PROXY_CORRELATION**2)
+    X[:, 4:12] = _PROXY_CORRELATION * np.tile(X[:, :4], 2) + own * X[:, 4:12]
+    return X, X[:, :4] @ [1, 0.7, 0.4, 0.25] + 0.5 * rng.normal(size=len(X))
+
+
+def _xor(rng: np.random.Generator, shape: tuple[int, int]) -> tuple[np.ndarray, np.ndarray]:
+    X = rng.uniform(-1, 1, shape)
+    positive = 3 * X[:, 0] * X[:, 1] + 0.5 * X[:, 2] + 0.3 * X[:, 3] > 0
+    return X, positive ^ (rng.random(len(X)) < 0.05)
+
+
+def _cardinality(rng: np.random.Generator, shape: tuple[int, int]) -> tuple[np.ndarray, np.ndarray]:
+    X = rng.normal(size=shape)
+    X[:, :5] = X[:, :5] > 0
+    logit = (X[:, :5] - 0.5) @ [2, 1.5, 1, 0.8, 0.6]
+    return X, logit + rng.logistic(size=len(X)) > 0
+
+
+# name: (a generator that puts the causes first, task, causes, the fewest features)
+_HARD: dict[str, tuple[Callable[..., tuple[np.ndarray, np.ndarray]], Task, int, int]] = {
+    "proxy": (_proxy, "regression", 4, 12),
+    "xor": (_xor, "classification", 4, 4),
+    "cardinality": (_cardinality, "classification", 5, 5),
+}
+
+
+def generate(entry: dict[str, Any], seed: int) -> Dataset:
+    """The dataset of a config entry: `name`, `synthetic`, and optionally `rows` and `features`."""
+    kind = entry["synthetic"]
+    check_choice("synthetic dataset", kind, [*_FORMULAS, *_HARD])
+    rng = generator_from(seed, kind, "synthetic")
+    if kind in _FORMULAS:
+        task, rows, features, numbers, target = _FORMULAS[kind]
+        X = rng.random(_shape(entry, rows, features, max(numbers)))
+        causes = np.array(numbers) - 1
+        y = target(*X[:, causes].T)
+    else:
+        draw, task, count, fewest = _HARD[kind]
+        X, y = draw(rng, _shape(entry, 1000, 20, fewest))
+        order = rng.permutation(X.shape[1])
+        X, causes = X[:, order], order.argsort()[:count]
+    names = [f"F{j + 1}" for j in range(X.shape[1])]
+    return Dataset(
+        entry["name"],
+        pd.DataFrame(X, columns=names),
+        pd.Series(y, name="y", dtype=int if task == "classification" else float),
+        task,
+        immutable=tuple(entry.get("immutable", ())),
+        expected=tuple(names[j] for j in causes),
+    )
+
+
+def _shape(entry: dict[str, Any], rows: int, features: int, fewest: int) -> tuple[int, int]:
+    features = entry.get("features", features)
+    if features < fewest:
+        raise InputError(
+            f"Dataset {entry['name']!r} has {features} features, but the formula of "
+            f"{entry['synthetic']!r} needs at least {fewest}."
+        )
+    return entry.get("rows", rows), features
