@@ -1,4 +1,4 @@
-"""The whybox benchmark. `snakemake --cores 8` builds everything; docs/targets.md lists the parts."""
+# The whybox benchmark. `snakemake --cores 8` builds everything; docs/targets.md lists the parts.
 
 from snakemake.utils import min_version
 

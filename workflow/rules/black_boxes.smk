@@ -1,4 +1,4 @@
-"""Train each black box once, for every study that explains it."""
+# Train each black box once, for every study that explains it.
 
 CASE = f"{RUN}/models/{{dataset}}/{{model}}.pickle"
 QUALITY = f"{RECORDS}/black_boxes/{{dataset}}/{{model}}.parquet"

@@ -1,4 +1,4 @@
-"""Config, and the helpers that every study's rules use."""
+# Config, and the helpers that every study's rules use.
 
 import sys
 from pathlib import Path

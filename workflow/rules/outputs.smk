@@ -1,4 +1,4 @@
-"""A rule for each declared table and figure, and a target for each study."""
+# A rule for each declared table and figure, and a target for each study.
 
 for name, out in OUTPUTS.items():
 

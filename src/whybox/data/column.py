@@ -59,6 +59,11 @@ class Column:
     def numeric(self) -> bool:
         return self.categories is None
 
+    @cached_property
+    def labels(self) -> list[Value]:
+        """The categories as plain values."""
+        return [] if self.categories is None else [plain(category) for category in self.categories]
+
     @property
     def span(self) -> float:
         """The range that distances are scaled by."""
@@ -92,7 +97,7 @@ class Column:
         if math.isnan(code):
             return None
         if self.categories is not None:
-            return plain(self.categories[int(code)])
+            return self.labels[int(code)]
         return int(code) if self.integer and code == int(code) else float(code)
 
     def valid(self, numbers: np.ndarray) -> np.ndarray:
@@ -107,10 +112,12 @@ class Column:
         return numbers.astype(dtype).astype(float) if narrow else numbers
 
     def unseen(self, values: pd.Series) -> np.ndarray:
-        """Which values are a gap or a category that the column has not had."""
-        gaps = values.isna().to_numpy()
-        new = self._positions(values) < 0 if self.categories is not None else False
-        return np.where(gaps, not self.has_gaps, new)
+        """Which values are of a kind that the column has not had: a gap, category or fraction."""
+        if self.categories is None:
+            new = self.integer & (self._encode_numbers(values) % 1 > 0)
+        else:
+            new = self._positions(values) < 0
+        return np.where(values.isna(), not self.has_gaps, new)
 
     def admit(self, values: pd.Series) -> "Column":
         """This column, widened to hold the values. Existing codes keep their meaning."""
@@ -121,7 +128,7 @@ class Column:
             raise self._refusal(None, f"cannot be held by its type, {self.dtype}")
         column = replace(self, has_gaps=self.has_gaps or bool(new.isna().any()))
         if self.categories is None:
-            return column
+            return replace(column, integer=self.integer and bool(new.isna().all()))
         added = new.dropna().astype(object).unique().tolist()
         for value in added:
             if not self._can_hold(value):

@@ -14,6 +14,8 @@ Value = str | int | float | bool | None
 
 def plain(value: Any) -> Value:
     """A cell or label as JSON can hold it: None for a gap, text for dates and other objects."""
+    if type(value) in (str, int, bool):
+        return value
     if pd.api.types.is_scalar(value) and pd.isna(value):
         return None
     if isinstance(value, np.number | np.bool_ | np.str_):

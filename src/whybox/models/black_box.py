@@ -37,6 +37,10 @@ class BlackBox:
         # The seven models read codes, which saves building a frame for each call.
         self._reads_codes = isinstance(own, Schema) and own.codes_like(schema)
 
+    def under(self, schema: Schema) -> "BlackBox":
+        """The same model and usage count, for codes under a widened schema."""
+        return self if schema is self.schema else BlackBox(self.model, schema, self.usage)
+
     @property
     def is_regressor(self) -> bool:
         """Whether the model says so itself. A plain function doesn't."""

@@ -29,10 +29,8 @@ def run_job(inputs: dict[str, Any], params: dict[str, Any], outputs: list[str], 
             wording = {key: params.pop(key) for key in ("title", "caption") if key in params}
             loaded = {name: _load(paths) for name, paths in inputs.items() if name not in _TRIGGERS}
             _store(function(**loaded, **params), [Path(path) for path in outputs], wording)
-            wall = time.perf_counter() - started
-            print(
-                f"cpu {time.process_time():.1f} s, wall {wall:.1f} s, peak {peak_megabytes():.0f} MB"
-            )
+            wall, peak = time.perf_counter() - started, peak_megabytes()
+            print(f"cpu {time.process_time():.1f} s, wall {wall:.1f} s, peak {peak:.0f} MB")
         except Exception as error:
             traceback.print_exc()
             print(

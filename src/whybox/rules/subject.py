@@ -1,0 +1,76 @@
+"""One row under explanation, and its line to the model."""
+
+from dataclasses import dataclass, field
+
+import numpy as np
+
+from whybox.data.frames import Value
+from whybox.data.schema import Schema
+from whybox.rules.explanation import Change, Counterfactual
+from whybox.rules.lockstep import Search
+from whybox.rules.reference import Reference, differs, steps
+from whybox.rules.rule import Rule
+from whybox.seeds import generator_from
+
+
+@dataclass(eq=False)
+class Subject:
+    """Classes are indices into `labels`, which grows as the model reveals new ones.
+
+    Their order depends on what ran before, so a search may only test them for equality.
+    """
+
+    row: np.ndarray
+    own_class: int
+    labels: list[Value]
+    reference: Reference
+    seed: int
+    _known: dict[bytes, int] = field(default_factory=dict)
+
+    def __post_init__(self) -> None:
+        self.values = self.schema.values(self.row)
+
+    @property
+    def schema(self) -> Schema:
+        return self.reference.schema
+
+    @property
+    def prediction(self) -> Value:
+        return self.labels[self.own_class]
+
+    @property
+    def queries(self) -> int:
+        """The distinct rows sent to the model so far."""
+        return len(self._known)
+
+    def generator(self, purpose: str) -> np.random.Generator:
+        return generator_from(self.seed, purpose, self.values)
+
+    def classify(self, rows: np.ndarray) -> Search[np.ndarray]:
+        """The model's classes for the rows. It is asked about each distinct row once."""
+        rows = np.ascontiguousarray(rows)
+        keys = rows.view(f"V{rows.shape[1] * rows.itemsize}").ravel().tolist()
+        known = self._known
+        new = {key: i for i, key in enumerate(keys) if key not in known}
+        if new:
+            classes = yield rows[list(new.values())]
+            known.update(zip(new, classes.tolist(), strict=True))
+        return np.fromiter(map(known.__getitem__, keys), np.intp, len(keys))
+
+    def counterfactual(
+        self, row: np.ndarray, row_class: int, rule: Rule, precision: float | None = None
+    ) -> Counterfactual:
+        values, changes = list(self.values), {}
+        for j in np.flatnonzero(differs(row, self.row)).tolist():
+            values[j] = self.schema[j].value(row[j])
+            changes[self.schema[j].name] = Change(self.values[j], values[j])
+        distance = float(steps(row, self.row, self.schema).sum())
+        return Counterfactual(
+            changes,
+            self.labels[row_class],
+            rule,
+            distance,
+            precision,
+            tuple(values),
+            self.schema.layout,
+        )
