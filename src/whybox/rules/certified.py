@@ -1,0 +1,159 @@
+"""The default explainer: a rule with a certificate, and counterfactuals that the model confirms."""
+
+from collections.abc import Hashable, Iterable, Mapping
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+
+from whybox.data.frames import Value, plain
+from whybox.errors import check_between, check_count, unknown
+from whybox.rules.certify.bins import Cuts, column_cuts
+from whybox.rules.certify.search import Verdict, certify_rule
+from whybox.rules.conditions import value_text
+from whybox.rules.explainer import RowExplainer
+from whybox.rules.explanation import Counterfactual, Explanation
+from whybox.rules.lockstep import Search
+from whybox.rules.neighborhoods import Labelled
+from whybox.rules.recourse.constraints import Constraints, Names
+from whybox.rules.recourse.search import CounterfactualSearch
+from whybox.rules.reference import covered
+from whybox.rules.rule import Rule
+from whybox.rules.subject import Subject
+from whybox.seeds import generator_from
+
+_LABELLED_ROWS = 10_000  # of the reference, once for all rows
+_LABELLED_CELLS = 2_000_000
+
+
+class RuleExplainer(RowExplainer):
+    """Explain rows of a classifier with certified rules and checked counterfactuals.
+
+    Args:
+        model: anything with `.predict`, or a function from rows to labels.
+        X: the reference data, as raw columns. The certificate is about rows like these.
+        precision: the share of such rows under the rule that must get the row's label.
+        n_counterfactuals: the most to return. Each changes a different set of columns.
+        immutable, increase_only, decrease_only: columns that may not change, or only one way.
+        ordered: `{column: categories from low to high}`, for one-way categorical columns.
+        ranges: `{column: (low, high) or a list of categories}` that a changed value must be in.
+        max_changes: the most columns that a counterfactual may change.
+        target: the label that counterfactuals must reach. By default, any other.
+        max_conditions: the longest rule.
+        max_queries: the most rows that the model labels for one explanation.
+        categorical: numeric columns that hold category codes.
+    """
+
+    def __init__(
+        self,
+        model: Any,
+        X: Any,
+        precision: float = 0.95,
+        *,
+        n_counterfactuals: int = 3,
+        immutable: Names = None,
+        increase_only: Names = None,
+        decrease_only: Names = None,
+        ordered: Mapping[Hashable, Iterable[Any]] | None = None,
+        ranges: Mapping[Hashable, Any] | None = None,
+        max_changes: int | None = None,
+        target: Any = None,
+        max_conditions: int = 20,
+        max_queries: int = 30_000,
+        categorical: Names = None,
+        random_state: Any = 0,
+    ) -> None:
+        self._precision = check_between("precision", precision, 0, 1)
+        self._count = check_count("n_counterfactuals", n_counterfactuals, least=0)
+        self._max_conditions = check_count("max_conditions", max_conditions)
+        self._max_queries = check_count("max_queries", max_queries, least=50)
+        super().__init__(model, X, categorical, random_state)
+        self._constraints = Constraints(
+            self._reference.schema,
+            immutable,
+            increase_only,
+            decrease_only,
+            ordered,
+            ranges,
+            max_changes,
+        )
+        self._target = self._known_label(plain(target))
+
+    def _explain(self, subject: Subject) -> Search[Explanation]:
+        budget = self._max_queries * 2 // 3 if self._count else self._max_queries
+        verdict = yield from certify_rule(
+            subject, self._real, self._cuts, self._precision, self._max_conditions, budget
+        )
+        counterfactuals, notes = yield from self._counterfactuals(subject)
+        certified = verdict.lower >= self._precision
+        return Explanation(
+            "certified",
+            subject.prediction,
+            Rule(tuple(verdict.box.values()), subject.prediction),
+            tuple(counterfactuals),
+            subject.values,
+            subject.schema.layout,
+            certified=certified,
+            precision=float(verdict.precision),
+            precision_lower=verdict.lower,
+            required_precision=self._precision,
+            coverage=float(covered(verdict.box, subject.schema, self._reference.codes).mean()),
+            queries=subject.queries,
+            notes=tuple(notes if certified else [self._why_uncertified(verdict), *notes]),
+        )
+
+    def _counterfactuals(self, subject: Subject) -> Search[tuple[list[Counterfactual], list[str]]]:
+        if not self._count:
+            return [], []
+        if self._target == subject.prediction:
+            return [], [f"No counterfactual: the model already says {value_text(self._target)}."]
+        left = self._max_queries - subject.queries
+        search = CounterfactualSearch(
+            subject, self._real, self._constraints, self._target, self._count, left
+        )
+        found = yield from search.run()
+        return found, [] if found else [f"No counterfactual: {self._why_none(subject, search)}."]
+
+    def _why_none(self, subject: Subject, search: CounterfactualSearch) -> str:
+        seen = [self._labels[index] for index in np.unique(self._real.classes)]
+        goal = "another label" if self._target is None else value_text(self._target)
+        if seen == [subject.prediction]:
+            return "the model is constant on the reference data and on every change tried"
+        if self._target is not None and self._target not in seen:
+            return f"the model never says {goal}, on the reference data or on any change tried"
+        if not len(search.options.column):
+            return "the constraints leave no value that can change"
+        return f"no permitted change that was tried gives {goal} ({subject.queries:,} queries)"
+
+    def _why_uncertified(self, verdict: Verdict) -> str:
+        capped = len(verdict.box) >= self._max_conditions
+        limit = (
+            f"max_conditions={self._max_conditions}"
+            if capped
+            else f"max_queries={self._max_queries}"
+        )
+        return (
+            f"Not certified: no rule reached a precision bound of {self._precision:g} within "
+            f"{limit} and the permitted attempts. This is the best one found."
+        )
+
+    def _known_label(self, target: Value) -> Value:
+        classes = [plain(label) for label in getattr(self._black_box.model, "classes_", ())]
+        if target is not None and classes and target not in classes:
+            raise unknown("target", target, classes)
+        return target
+
+    @cached_property
+    def _real(self) -> Labelled:
+        """Labelled reference rows, shuffled so that any head of them is a sample."""
+        codes = self._reference.codes
+        most = min(_LABELLED_ROWS, _LABELLED_CELLS // codes.shape[1])
+        rows = np.asfortranarray(
+            codes[generator_from(self._seed, "real").permutation(len(codes))[:most]]
+        )
+        return Labelled(rows, self._classify(rows))
+
+    @cached_property
+    def _cuts(self) -> dict[int, Cuts]:
+        numeric = np.flatnonzero(self._reference.schema.numeric).tolist()
+        return {j: column_cuts(self._reference, j) for j in numeric}

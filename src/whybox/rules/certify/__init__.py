@@ -1,0 +1,1 @@
+"""The search for a wide rule, and its certificate."""

@@ -1,0 +1,32 @@
+"""The statistics of a certificate. docs/certified.md states the guarantee."""
+
+import math
+from typing import NamedTuple
+
+import numpy as np
+from scipy.special import betaincinv
+
+ATTEMPTS = 6
+RISK = 0.05 / ATTEMPTS  # repeated attempts share the 5%
+_ERRORS_AT_THE_LIMIT = 75  # sets the sample: 1,500 rows at precision .95
+
+
+def lower_bound(agreeing: np.ndarray | int, count: int) -> np.ndarray:
+    """The one-sided Clopper-Pearson bound on a share, at an attempt's part of the risk."""
+    bound = betaincinv(np.maximum(agreeing, 1), count - agreeing + 1, RISK)
+    return np.where(np.asarray(agreeing) > 0, bound, 0.0)
+
+
+class Trial(NamedTuple):
+    """The sample of an attempt, the errors that it may hold, and the error rate to aim for."""
+
+    size: int
+    most_errors: int
+    aim: float
+
+    @classmethod
+    def plan(cls, precision: float, most_rows: int) -> "Trial":
+        size = min(math.ceil(_ERRORS_AT_THE_LIMIT / min(1 - precision, 0.1)), most_rows)
+        most_errors = int((lower_bound(np.arange(size + 1), size) >= precision).sum()) - 1
+        # A standard deviation short of the limit, so that most attempts succeed.
+        return cls(size, most_errors, max(most_errors - math.sqrt(max(most_errors, 0)), 0.5) / size)

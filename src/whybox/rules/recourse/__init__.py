@@ -1,0 +1,1 @@
+"""Counterfactuals that the model confirms, under the user's constraints."""

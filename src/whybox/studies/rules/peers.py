@@ -1,0 +1,106 @@
+"""The `anchor-exp` and `lime` packages, at their defaults, on the same models and rows as ours."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from whybox.data.frames import plain
+from whybox.data.schema import Schema
+from whybox.errors import require
+from whybox.models.black_box import BlackBox
+from whybox.rules.conditions import Categories
+from whybox.rules.reference import Box, cut_condition
+from whybox.rules.rule import Rule
+from whybox.seeds import seed_from
+
+
+class Peer:
+    """Neither package takes gaps: a gap is one more category, or a number below all others."""
+
+    def __init__(self, model: Any, X: pd.DataFrame, random_state: int) -> None:
+        self.schema, self.seed = Schema.infer(X), random_state
+        self.black_box = BlackBox(model, self.schema)
+        self.gap_codes = np.array([c.low - 1 if c.numeric else len(c.labels) for c in self.schema])
+        self.train = self.encode(X)
+        self.names = [str(name) for name in self.schema.names]
+        self.categories = {
+            j: [*map(str, c.labels), "missing"] for j, c in enumerate(self.schema) if not c.numeric
+        }
+
+    def encode(self, rows: pd.DataFrame) -> np.ndarray:
+        codes = self.schema.encode(rows)
+        return np.ascontiguousarray(np.where(np.isnan(codes), self.gap_codes, codes))
+
+    def codes(self, rows: np.ndarray) -> np.ndarray:
+        """The package's rows, made valid for the model."""
+        codes = rows.copy()
+        for j, column in enumerate(self.schema):
+            if column.has_gaps:
+                codes[
+                    rows[:, j] <= column.low - 0.5
+                    if column.numeric
+                    else rows[:, j] == self.gap_codes[j],
+                    j,
+                ] = np.nan
+            if column.integer:
+                codes[:, j] = np.rint(codes[:, j])
+        return codes
+
+
+class Anchor(Peer):
+    def __init__(
+        self, model: Any, X: pd.DataFrame, random_state: int = 0, threshold: float = 0.95
+    ) -> None:
+        super().__init__(model, X, random_state)
+        self._threshold = threshold
+        package = require("anchor.anchor_tabular", "benchmark")
+        self._explainer = package.AnchorTabularExplainer(
+            [], self.names, self.train, self.categories
+        )
+
+    def explain(self, row: pd.DataFrame) -> Rule:
+        x = self.encode(row)[0]
+        label = self.black_box.classify(self.codes(x[None]))[0]
+
+        def agrees(rows: np.ndarray) -> np.ndarray:
+            return (self.black_box.classify(self.codes(rows)) == label).astype(int)
+
+        # `explain_instance` keeps only rounded text, so its two steps are called here.
+        with _global_seed(seed_from(self.seed, x.tolist())):
+            sample, predicates = self._explainer.get_sample_fn(x, agrees)
+            self.found = require("anchor.anchor_base", "benchmark").AnchorBaseBeam.anchor_beam(
+                sample, delta=0.1, epsilon=0.15, batch_size=100, desired_confidence=self._threshold
+            )
+        box = self._box([predicates[i] for i in self.found["feature"]])
+        return Rule(tuple(box.values()), plain(label))
+
+    def _box(self, predicates: list[tuple[int, str, float]]) -> Box:
+        box: Box = {}
+        for j in dict.fromkeys(feature for feature, _, _ in predicates):
+            column, own = (
+                self.schema[j],
+                [(op, int(v)) for feature, op, v in predicates if feature == j],
+            )
+            if column.numeric:
+                edges = np.unique(np.percentile(self.train[:, j], [25, 50, 75]))
+                above = max((edges[v] for op, v in own if op == "geq"), default=-np.inf)
+                up_to = min((edges[v] for op, v in own if op == "leq"), default=np.inf)
+                box[j] = cut_condition(column, above, up_to, missing=above < self.gap_codes[j])
+            else:
+                values = tuple(column.labels[own[0][1] : own[0][1] + 1])
+                box[j] = Categories(column.name, values, missing=not values)
+        return box
+
+
+@contextmanager
+def _global_seed(seed: int) -> Iterator[None]:
+    """anchor-exp draws from NumPy's global generator."""
+    state = np.random.get_state()  # noqa: NPY002
+    np.random.seed(seed)  # noqa: NPY002
+    try:
+        yield
+    finally:
+        np.random.set_state(state)  # noqa: NPY002
