@@ -7,9 +7,11 @@ from .data.bundled import load_dataset as load_dataset
 from .data.files import read_table as read_table
 from .errors import InputError as InputError
 from .errors import Notice as Notice
+from .geometry.boundary import Boundary as Boundary
 from .geometry.boundary import decision_boundary as decision_boundary
 from .geometry.interpreting import approximation as approximation
 from .geometry.interpreting import interpretation as interpretation
+from .geometry.placement import Placement as Placement
 from .geometry.taxonomy import explanation_kind as explanation_kind
 from .geometry.tracing import trace as trace
 from .rules.certified import RuleExplainer as RuleExplainer

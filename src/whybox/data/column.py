@@ -10,12 +10,12 @@ import pandas as pd
 from pandas.api import types
 
 from whybox.data.frames import Value, plain
+from whybox.data.set_aside import reason_to_set_aside
 from whybox.errors import InputError, notify
 
 MAX_CATEGORIES = 10_000
 _EXACT_IN_FLOAT = 2**53
 _NUMBER_KINDS = {"integer", "floating", "mixed-integer-float"}
-_DATE_KINDS = {"datetime64", "datetime", "date", "timedelta64", "timedelta", "time", "period"}
 
 
 @dataclass(frozen=True, eq=False)
@@ -38,14 +38,18 @@ class Column:
         if gaps.any() and values.dtype == object:
             column = replace(column, gap=values.iloc[gaps.argmax()])
         kind = types.infer_dtype(present)
-        if kind in _NUMBER_KINDS and not categorical:
-            numbers = column.encode(present)
-            low, high = (numbers.min(), numbers.max()) if len(numbers) else (0.0, 0.0)
-            if kind != "integer" or max(-low, high) < _EXACT_IN_FLOAT:
-                whole = bool((numbers == np.rint(numbers)).all())
-                return replace(column, integer=whole, low=float(low), high=float(high))
-        categories = _categories(present)
-        reason = None if categorical else _reason_to_set_aside(present, kind)
+        try:
+            reason = None if categorical else reason_to_set_aside(present)
+            if kind in _NUMBER_KINDS and not (categorical or reason):
+                numbers = column.encode(present)
+                low, high = (numbers.min(), numbers.max()) if len(numbers) else (0.0, 0.0)
+                if kind != "integer" or max(-low, high) < _EXACT_IN_FLOAT:
+                    whole = bool((numbers == np.rint(numbers)).all())
+                    return replace(column, integer=whole, low=float(low), high=float(high))
+                reason = "identifiers"
+            categories = _categories(present)
+        except TypeError as error:
+            raise InputError(f"Column {column.name!r} must hold single values: {error}.") from error
         if reason is None and len(categories) > MAX_CATEGORIES:
             raise InputError(
                 f"Column {column.name!r} has {len(categories):,} categories; "
@@ -182,24 +186,10 @@ class Column:
 def _categories(present: pd.Series) -> pd.Index:
     if isinstance(present.dtype, pd.CategoricalDtype):
         return present.cat.categories.astype(object)
-    try:
-        distinct = pd.Index(present.unique()).astype(object)
-    except TypeError as error:
-        raise InputError(f"Column {present.name!r} must hold single values: {error}.") from error
+    distinct = pd.Index(present.unique()).astype(object)
     if len(distinct) > MAX_CATEGORIES:
         return distinct
     return pd.Index(sorted(distinct, key=lambda v: (type(v).__name__, v)), dtype=object)
-
-
-def _reason_to_set_aside(present: pd.Series, kind: str) -> str | None:
-    if kind in _DATE_KINDS:
-        return "dates"
-    if kind == "integer":
-        return "identifiers"
-    distinct = present.nunique()
-    if distinct > MAX_CATEGORIES or (distinct > 20 and distinct > 0.9 * len(present)):
-        return "identifiers or free text"
-    return None
 
 
 def _notice_stray_words(name: Any, categories: pd.Index) -> None:
