@@ -1,0 +1,131 @@
+"""The ε-decision boundary: the points that have another predicted class within ε."""
+
+from collections.abc import Hashable, Iterable
+from dataclasses import dataclass, field
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from whybox.data.frames import Value, plain
+from whybox.errors import check_between, check_count
+from whybox.geometry.space import Space, one_class_error
+from whybox.geometry.stored import Stored
+from whybox.models.black_box import BlackBox
+from whybox.seeds import generator_from, resolve_seed
+
+_DEFAULT_SHARE = 0.05
+_MOST_TREE_DIMENSIONS = 6  # beyond this, a blockwise scan beats a k-d tree
+
+
+@dataclass(frozen=True, eq=False)
+class Boundary(Stored):
+    """A synthetic `sample`, the model's `labels`, and each point's distance to another class.
+
+    `distances` and `epsilon` are in standard deviations of the data.
+    """
+
+    FORMAT = "whybox.boundary"
+
+    sample: pd.DataFrame = field(repr=False)
+    labels: np.ndarray = field(repr=False)
+    distances: np.ndarray = field(repr=False)
+    epsilon: float
+    fixed: dict[Any, Value]
+
+    @property
+    def features(self) -> tuple[Any, ...]:
+        return tuple(self.sample.columns)
+
+    @property
+    def on_boundary(self) -> np.ndarray:
+        return self.distances <= self.epsilon
+
+    @property
+    def points(self) -> pd.DataFrame:
+        return self.sample[self.on_boundary]
+
+    @property
+    def coverage(self) -> float:
+        """The share of the sample that is on the boundary."""
+        return float(self.on_boundary.mean())
+
+    def plot(self, features: Iterable[Hashable] | None = None) -> Any:
+        """A matplotlib Figure of the sample and the boundary in two features, or in one."""
+        from whybox.render.geometry_plots import boundary_figure
+
+        return boundary_figure(self, features)
+
+    def __str__(self) -> str:
+        from whybox.render.geometry_text import boundary_text
+
+        return boundary_text(self)
+
+    def _repr_html_(self) -> str:
+        from whybox.render.geometry_text import boundary_html
+
+        return boundary_html(self)
+
+    def _fields(self) -> dict[str, Any]:
+        return {
+            "epsilon": self.epsilon,
+            "fixed": [list(pair) for pair in self.fixed.items()],
+            "features": [plain(name) for name in self.features],
+            "sample": self.sample.to_numpy().tolist(),
+            "labels": [plain(label) for label in self.labels],
+            "distances": self.distances.tolist(),
+        }
+
+    @classmethod
+    def _from_fields(cls, stored: dict[str, Any]) -> "Boundary":
+        return cls(
+            pd.DataFrame(stored["sample"], columns=stored["features"]),
+            pd.Series(stored["labels"]).to_numpy(),
+            np.array(stored["distances"], dtype=float),
+            stored["epsilon"],
+            dict(stored["fixed"]),
+        )
+
+
+def decision_boundary(
+    model: Any,
+    X: Any,
+    *,
+    epsilon: float | None = None,
+    categorical: Iterable[Hashable] | None = None,
+    size: int = 10_000,
+    random_state: Any = 0,
+) -> Boundary:
+    """Of `size` synthetic points like `X`, those within `epsilon` of another predicted class.
+
+    Distances grow with the number of features, so by default `epsilon` is the radius that takes
+    in a twentieth of the sample.
+    """
+    size, seed = check_count("size", size, least=2), resolve_seed(random_state)
+    if epsilon is not None:
+        epsilon = check_between("epsilon", epsilon, 0)
+    space = Space(X, None, categorical)
+    points = space.sample(size, generator_from(seed, "boundary"))
+    labels = BlackBox(model, space.schema).classify(space.codes(points))
+    classes, distinct = pd.factorize(labels)
+    if len(distinct) == 1:
+        raise one_class_error(plain(labels[0]), size, space)
+    distances = _to_another_class((points - points.mean(axis=0)) / space.scales, classes)
+    if epsilon is None:
+        epsilon = float(np.quantile(distances, _DEFAULT_SHARE))
+    sample = pd.DataFrame(points, columns=space.names, copy=False)
+    return Boundary(sample, labels, distances, epsilon, space.fixed)
+
+
+def _to_another_class(points: np.ndarray, classes: np.ndarray) -> np.ndarray:
+    """One nearest neighbor a point decides it, so memory grows with the points, not the pairs."""
+    from sklearn.neighbors import NearestNeighbors
+
+    algorithm = "kd_tree" if points.shape[1] <= _MOST_TREE_DIMENSIONS else "brute"
+    distances = np.empty(len(points))
+    for label in np.unique(classes):
+        own = classes == label
+        others = np.unique(points[~own], axis=0)  # repeats would make a k-d tree quadratic
+        search = NearestNeighbors(n_neighbors=1, algorithm=algorithm).fit(others)
+        distances[own] = search.kneighbors(points[own])[0][:, 0]
+    return distances

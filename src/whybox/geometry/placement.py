@@ -1,0 +1,161 @@
+"""A row placed relative to the boundary: the result of a trace, approximation or interpretation."""
+
+import math
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field
+from typing import Any, NamedTuple
+
+import numpy as np
+import pandas as pd
+
+from whybox.data.frames import Value, plain
+from whybox.geometry.plane import Plane
+from whybox.geometry.probing import Axis
+from whybox.geometry.stored import Stored
+from whybox.rules.conditions import Interval, condition_from_dict, condition_to_dict
+from whybox.rules.rule import Rule
+
+TRACE, APPROXIMATION, INTERPRETATION = "trace", "approximation", "interpretation"
+
+
+class Extent(NamedTuple):
+    """One feature: its interval and weight, the row's value, and the range that was searched."""
+
+    interval: Interval
+    weight: float
+    value: float
+    low: float
+    high: float
+
+    @property
+    def bounded(self) -> bool:
+        return math.isfinite(self.interval.low) or math.isfinite(self.interval.high)
+
+
+@dataclass(frozen=True)
+class Placement(Stored):
+    """Weighted inequalities that hold for one row, and how far they agree with the model.
+
+    Of a fresh synthetic sample, `coverage` is the share that meets the inequalities, and
+    `agreement` the share of those to which the model gives the row's class (None if none do).
+    """
+
+    FORMAT = "whybox.placement"
+
+    kind: str
+    prediction: Value
+    extents: tuple[Extent, ...] = field(repr=False)  # heaviest first
+    plane: Plane | None
+    coverage: float
+    agreement: float | None
+    sample_size: int
+    fixed: dict[Any, Value]
+    notes: tuple[str, ...] = ()
+    mapping: Callable[[Any], pd.DataFrame] | None = field(default=None, repr=False, compare=False)
+
+    @property
+    def features(self) -> tuple[Any, ...]:
+        return tuple(interval.feature for interval in self.intervals)
+
+    @property
+    def intervals(self) -> tuple[Interval, ...]:
+        """For each feature, where it can go alone. A side with no boundary is infinite."""
+        return tuple(extent.interval for extent in self.extents)
+
+    @property
+    def weights(self) -> pd.Series:
+        """They sum to 1, unless no feature meets a boundary."""
+        return pd.Series([e.weight for e in self.extents], list(self.features), name="weight")
+
+    @property
+    def inequalities(self) -> tuple[Interval | Plane, ...]:
+        """What `coverage` and `agreement` measure: the plane if there is one, or the intervals."""
+        return (self.plane,) if self.plane else self.intervals
+
+    @property
+    def rule(self) -> Rule:
+        """The intervals that have a bound."""
+        return Rule(tuple(e.interval for e in self.extents if e.bounded), self.prediction)
+
+    def covers(self, rows: Any) -> np.ndarray:
+        """Which rows meet the inequalities. JSON keeps no mapping: after it, pass mapped rows."""
+        return (self.plane or self.rule).covers(self.mapping(rows) if self.mapping else rows)
+
+    def plot(self, top: int = 15) -> Any:
+        """A matplotlib Figure of the `top` heaviest intervals."""
+        from whybox.render.geometry_plots import placement_figure
+
+        return placement_figure(self, top)
+
+    def __str__(self) -> str:
+        from whybox.render.geometry_text import placement_text
+
+        return placement_text(self)
+
+    def _repr_html_(self) -> str:
+        from whybox.render.geometry_text import placement_html
+
+        return placement_html(self)
+
+    def _fields(self) -> dict[str, Any]:
+        return {
+            **{name: getattr(self, name) for name in _SCALARS},
+            "features": [
+                {**e._asdict(), "interval": condition_to_dict(e.interval)} for e in self.extents
+            ],
+            "plane": self.plane
+            and {
+                "coefficients": [list(term) for term in self.plane.coefficients.items()],
+                "threshold": self.plane.threshold,
+            },
+            "fixed": [list(pair) for pair in self.fixed.items()],
+            "notes": list(self.notes),
+        }
+
+    @classmethod
+    def _from_fields(cls, stored: dict[str, Any]) -> "Placement":
+        plane = stored["plane"]
+        return cls(
+            **{name: stored[name] for name in _SCALARS},
+            extents=tuple(
+                Extent(**{**e, "interval": condition_from_dict(e["interval"])})
+                for e in stored["features"]
+            ),
+            plane=plane and Plane(dict(plane["coefficients"]), plane["threshold"]),
+            fixed=dict(stored["fixed"]),
+            notes=tuple(stored["notes"]),
+        )
+
+
+_SCALARS = ("kind", "prediction", "coverage", "agreement", "sample_size")
+
+
+def ranked(
+    axes: Sequence[Axis], intervals: Sequence[Interval], weights: np.ndarray
+) -> tuple[Extent, ...]:
+    shares = (weights / (weights.sum() or 1.0)).tolist()
+    extents = [
+        Extent(interval, share, axis.value, axis.low, axis.high)
+        for axis, interval, share in zip(axes, intervals, shares, strict=True)
+    ]
+    return tuple(sorted(extents, key=lambda extent: -extent.weight))
+
+
+def measured(
+    kind: str,
+    label: Any,
+    extents: tuple[Extent, ...],
+    fresh: pd.DataFrame,
+    same_class: np.ndarray,
+    *,
+    fixed: dict[Any, Value],
+    plane: Plane | None = None,
+    notes: Sequence[str] = (),
+) -> Placement:
+    """The result, scored on `fresh` points, of which `same_class` have the row's class."""
+    covered = (plane or Rule(tuple(e.interval for e in extents), label)).covers(fresh)
+    agreement = float(same_class[covered].mean()) if covered.any() else None
+    coverage = float(covered.mean())
+    return Placement(
+        kind, plain(label), extents, plane, coverage, agreement, len(fresh), fixed, tuple(notes)
+    )

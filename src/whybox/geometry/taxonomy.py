@@ -1,0 +1,61 @@
+"""Which of the three kinds an explanation is, by the features that it uses."""
+
+from collections.abc import Iterable
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from whybox.data.frames import as_frame
+from whybox.errors import InputError
+from whybox.geometry.placement import APPROXIMATION, INTERPRETATION, TRACE, Placement
+
+
+def explanation_kind(explanation: Any, X: Any = None) -> str:
+    """The kind of any explanation: "trace", "approximation" or "interpretation".
+
+    It uses all of the model's features, some of them, or others. `X` is the model's data or its
+    column names. A bare rule needs it; other results remember their own.
+    """
+    if isinstance(explanation, Placement) and (X is None or explanation.kind == INTERPRETATION):
+        return explanation.kind
+    used, known = _features(explanation)
+    if X is not None:
+        is_table = isinstance(X, pd.DataFrame) or np.ndim(X) == 2
+        known = as_frame(X).columns if is_table else X
+    if isinstance(known, str) or not isinstance(known, Iterable):
+        raise InputError(
+            f"To place this {type(explanation).__name__}, pass the model's data or a list of its "
+            "column names as X."
+        )
+    return kind_of(used, known)
+
+
+def kind_of(used: Iterable[Any], known: Iterable[Any]) -> str:
+    used, known = set(used), set(known)
+    return TRACE if used == known else APPROXIMATION if used < known else INTERPRETATION
+
+
+def _features(explanation: Any) -> tuple[Iterable[Any], Any]:
+    """The features that it uses, and the model's if it knows them."""
+    if hasattr(explanation, "fixed"):  # a boundary or a placement
+        features = [*explanation.features, *explanation.fixed]
+        return features, features
+    if hasattr(explanation, "layout"):  # an explanation or a counterfactual
+        return explanation.rule.features, explanation.layout.names
+    if hasattr(explanation, "scores"):  # a consensus
+        return explanation.scores.index, explanation.scores.index
+    if hasattr(explanation, "rules_"):  # a clustering tree
+        positional = [f"x{j}" for j in range(explanation.n_features_in_)]
+        used = [feature for rule in explanation.rules_ for feature in rule.features]
+        return used, getattr(explanation, "feature_names_in_", positional)
+    if hasattr(explanation, "conditions"):
+        return explanation.features, None
+    if isinstance(explanation, pd.Series):  # scores by feature
+        return explanation.index, None
+    if isinstance(explanation, list | tuple | set) and all(map(np.isscalar, explanation)):
+        return explanation, None
+    raise InputError(
+        "Expected a result of whybox, a Series of scores or a list of column names; "
+        f"got {type(explanation).__name__}."
+    )

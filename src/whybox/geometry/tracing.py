@@ -1,0 +1,63 @@
+"""The trace of a row: how far each feature can move alone before the prediction changes."""
+
+from collections.abc import Hashable, Iterable, Sequence
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from whybox.data.frames import plain
+from whybox.errors import check_count
+from whybox.geometry.placement import TRACE, Extent, Placement, measured, ranked
+from whybox.geometry.probing import probe
+from whybox.geometry.space import Space, one_class_error
+from whybox.geometry.tree_path import is_tree, tree_path
+from whybox.models.black_box import BlackBox
+from whybox.seeds import generator_from, resolve_seed
+
+
+def trace(
+    model: Any,
+    X: Any,
+    row: Any,
+    *,
+    categorical: Iterable[Hashable] | None = None,
+    size: int = 10_000,
+    random_state: Any = 0,
+) -> Placement:
+    """For every numeric column of `X`, the interval round `row` in which the prediction stays.
+
+    The search covers each column's range in `X`. A nearer boundary weighs more. A decision tree
+    gives its path instead. The result is measured on `size` fresh synthetic points.
+    """
+    tracer = Tracer(model, Space(X, row, categorical), size, random_state)
+    return tracer.result(TRACE, tracer.extents())
+
+
+class Tracer:
+    """A model, and one row in the space of its data."""
+
+    def __init__(self, model: Any, space: Space, size: int, random_state: Any) -> None:
+        self.size, self.seed = check_count("size", size), resolve_seed(random_state)
+        self.space, self.box = space, BlackBox(model, space.schema)
+        self.label = self.classify(space.point[None])[0]
+
+    def classify(self, points: np.ndarray) -> np.ndarray:
+        return self.box.classify(self.space.codes(points))
+
+    def extents(self) -> tuple[Extent, ...]:
+        if is_tree(self.box.model):
+            return ranked(self.space.axes, *tree_path(self.box.model, self.space))
+        return ranked(self.space.axes, *probe(self.classify, self.space.axes, self.label))
+
+    def result(
+        self, kind: str, extents: tuple[Extent, ...], notes: Sequence[str] = ()
+    ) -> Placement:
+        points = self.space.sample(self.size, generator_from(self.seed, "fresh"))
+        same_class = self.classify(points) == self.label
+        if same_class.all() and not any(extent.bounded for extent in extents):
+            raise one_class_error(plain(self.label), self.size, self.space)
+        fresh = pd.DataFrame(points, columns=self.space.names, copy=False)
+        return measured(
+            kind, self.label, extents, fresh, same_class, fixed=self.space.fixed, notes=notes
+        )

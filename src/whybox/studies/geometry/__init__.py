@@ -1,0 +1,1 @@
+"""The geometry study: the paper's five examples, and agreement against features kept."""
