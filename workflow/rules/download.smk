@@ -1,7 +1,5 @@
-"""Fetch the datasets that have a `url`."""
-
-
-# The files are not declared as outputs, so that no other target can ever start a download.
+# Fetch the datasets that have a `url`. The files are not declared as outputs, so that no other
+# target can ever start a download.
 rule download:
     log:
         f"{LOGS}/download.log",

@@ -33,7 +33,7 @@ def dataset_from_file(entry: dict[str, Any]) -> Dataset:
         remedy = " `snakemake download` fetches it again." if "url" in entry else ""
         raise InputError(f"{entry['path']} does not have the SHA-256 in the config.{remedy}")
     y, task = target_of(table, str(entry["target"]), entry.get("task"))
-    X = features_of(table.drop(columns=y.name), keep=listed(options.get("numeric")))
+    X = features_of(table.drop(columns=y.name))
     declared = {key: tuple(map(str, entry.get(key, ()))) for key in ("immutable", "expected")}
     for key, names in declared.items():
         for name in names:
@@ -43,16 +43,13 @@ def dataset_from_file(entry: dict[str, Any]) -> Dataset:
     return Dataset(entry["name"], X, y, task, declared["immutable"], declared["expected"])
 
 
-def features_of(table: pd.DataFrame, keep: list[str]) -> pd.DataFrame:
-    """The columns that a model can learn from, with labels as `category`. `keep` overrules."""
+def features_of(table: pd.DataFrame) -> pd.DataFrame:
+    """The columns that a model can learn from, with labels as `category`."""
     features = {}
     for name, values in table.items():
-        reason = None if name in keep else _reason_to_leave_out(values)
+        reason = _reason_to_leave_out(values)
         if reason:
-            notify(
-                f"Column {name!r} holds {reason}, so it is set aside. To use it, name it in the "
-                "option categorical or numeric."
-            )
+            notify(f"Column {name!r} holds {reason}, so it is set aside.")
         else:
             features[name] = values if _is_quantity(values) else as_categories(values)
     if not features:

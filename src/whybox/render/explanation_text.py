@@ -1,8 +1,63 @@
-"""An explanation as text for a person."""
+"""An explanation as text for a person. Headings start at the margin, and all else is indented."""
 
+import re
+import textwrap
+
+from rich.cells import cell_len
+
+from whybox.render import explanation_words as words
+from whybox.rules.conditions import value_text
 from whybox.rules.explanation import Explanation
 
+WIDTH = 96
+_WIDEST_ALIGNED = 64
+_QUOTED = re.compile(r'"(?:\\.|[^"\\])*"|`[^`]*`')
 
-def explanation_text(explanation: Explanation) -> str:
-    changes = [f"{c.changes} gives {c.prediction}" for c in explanation.counterfactuals]
-    return "\n".join([str(explanation.rule), *changes, *explanation.notes])
+
+def explanation_text(e: Explanation, width: int = WIDTH) -> str:
+    sure = words.certainty(e)
+    sections = {
+        f"Decision: {value_text(e.prediction)}": [],
+        "Why": [*paragraph(words.rule_lead(e), width), *_conditions(e)],
+        "How sure": [
+            *paragraph(f"{sure.label}. {sure.detail}", width),
+            *paragraph(words.reach(e), width),
+        ],
+        "What would change it": _counterfactuals(e, width),
+    }
+    if e.notes:
+        sections["Notes"] = [line for note in e.notes for line in paragraph(note, width)]
+    return "\n\n".join("\n".join([heading, *lines]) for heading, lines in sections.items())
+
+
+def paragraph(text: str, width: int, indent: int = 2) -> list[str]:
+    """Wrapped lines, never broken inside a quoted value or name."""
+    glued = _QUOTED.sub(lambda match: match[0].replace(" ", "\0"), text)
+    lines = textwrap.wrap(glued, width - indent, break_long_words=False, break_on_hyphens=False)
+    return [" " * indent + line.replace("\0", " ") for line in lines]
+
+
+def _conditions(e: Explanation) -> list[str]:
+    row = dict(zip(e.layout.names, e.values, strict=True))
+    asked = [words.condition_words(condition) for condition in e.rule.conditions]
+    column = max((size for size in map(cell_len, asked) if size <= _WIDEST_ALIGNED), default=0)
+    return [
+        f"    {text}{' ' * (column - cell_len(text))}   (this row: {value_text(row[feature])})"
+        for text, feature in zip(asked, e.rule.features, strict=True)
+    ]
+
+
+def _counterfactuals(e: Explanation, width: int) -> list[str]:
+    lines = []
+    for number, counterfactual in enumerate(e.counterfactuals, 1):
+        steps = [words.change_words(*change) for change in counterfactual.changes.items()]
+        first, *others = steps or ["change nothing"]
+        outcome = words.outcome_of(counterfactual, e.prediction)
+        lines += [
+            f"{number:>3}. {first[0].upper()}{first[1:]}",
+            *(f"     and {step}" for step in others),
+            *paragraph(
+                f"{outcome.label}. {outcome.detail} {words.leeway(counterfactual)}", width, 7
+            ),
+        ]
+    return lines or [f"  {words.no_counterfactual(e)}"]

@@ -1,0 +1,226 @@
+"""The commands and their help."""
+
+from pathlib import Path
+from typing import Annotated, Any
+
+import typer
+
+from whybox.cli import flags
+from whybox.cli.flags import OUTPUT, option, with_reading_flags
+from whybox.cli.terminal import reporting, show
+
+_RULE, _CHANGES = "The rule", "What a counterfactual may change"
+
+app = typer.Typer(
+    add_completion=False,
+    no_args_is_help=True,
+    pretty_exceptions_enable=False,
+    context_settings={"help_option_names": ["-h", "--help"]},
+)
+
+
+def _print_version(asked: bool) -> None:
+    if asked:
+        from importlib.metadata import version
+
+        show(f"whybox {version('whybox')}")
+        raise typer.Exit
+
+
+@app.callback()
+def whybox(
+    version: Annotated[
+        bool,
+        typer.Option("--version", metavar="", callback=_print_version, help="Show the version."),
+    ] = False,
+) -> None:
+    """Explain the decisions of tabular models, and measure whether the explanations are true.
+
+    \b
+    Examples:
+      whybox explain german --row 1
+      whybox explain loans.csv --model model.skops --row 7 --html row7.html
+      whybox consensus loans.csv --target outcome
+      whybox cluster iris --labels species
+      whybox reproduce --quick
+    """
+
+
+@app.command()
+@with_reading_flags
+def explain(
+    data: flags.Data,
+    row: Annotated[
+        list[str], option(None, "ROWS", "Data rows, counted from 0: 7, or 1,5,10-19, or all.")
+    ],
+    target: flags.Target = None,
+    model: flags.Model = "rf",
+    trust: flags.Trust = None,
+    task: flags.Task = None,
+    seed: flags.Seed = 0,
+    method: Annotated[
+        str, option(_RULE, "NAME", "certified, or lore: as published, without the flags below.")
+    ] = "certified",
+    precision: Annotated[
+        float | None, option(_RULE, "SHARE", "The precision to certify; 0.95 by default.")
+    ] = None,
+    max_conditions: Annotated[int | None, option(_RULE, "N", "The longest rule.")] = None,
+    max_queries: Annotated[
+        int | None, option(_RULE, "N", "The most rows to send the model for one explanation.")
+    ] = None,
+    counterfactuals: Annotated[
+        int | None, option(_CHANGES, "N", "How many to look for; 3 by default.")
+    ] = None,
+    to: Annotated[str | None, option(_CHANGES, "CLASS", "The decision to reach.")] = None,
+    immutable: Annotated[
+        list[str] | None, option(_CHANGES, "COLUMNS", "Columns that cannot change.")
+    ] = None,
+    increase_only: Annotated[
+        list[str] | None, option(_CHANGES, "COLUMNS", "Columns that can only rise.")
+    ] = None,
+    decrease_only: Annotated[
+        list[str] | None, option(_CHANGES, "COLUMNS", "Columns that can only fall.")
+    ] = None,
+    ordered: Annotated[
+        list[str] | None,
+        option(_CHANGES, "COLUMN=A,B,C", "Categories from low to high, for the two flags above."),
+    ] = None,
+    ranges: Annotated[
+        list[str] | None,
+        option(_CHANGES, "COLUMN=LIMITS", "Such as age=18..65, debt=0.. or plan=A,B.", "--range"),
+    ] = None,
+    max_changes: Annotated[int | None, option(_CHANGES, "N", "The most columns changed.")] = None,
+    as_json: flags.Json = False,
+    html: Annotated[
+        Path | None, option(OUTPUT, "FILE", "Also write a self-contained page with charts.")
+    ] = None,
+    **reading: Any,
+) -> None:
+    """Why the model decides a row as it does, and what would change that.
+
+    \b
+    Examples:
+      whybox explain german --row 1
+      whybox explain loans.csv --target outcome --row 0-9 --json
+      whybox explain loans.csv --model model.skops --row 7 --html row7.html
+      whybox explain loans.csv --target outcome --row 7 \\
+          --immutable age,region --range amount=1000.. --max-changes 2
+    """
+    with reporting() as notices:
+        from whybox.cli import explaining
+        from whybox.cli.constraints import Request
+        from whybox.cli.loading import load_setting, load_table
+
+        asked = Request(
+            method, precision, max_conditions, max_queries, counterfactuals, to,
+            immutable, increase_only, decrease_only, ordered, ranges, max_changes,
+        )  # fmt: skip
+        explaining.check_page(html, [data, model])
+        table = load_table(data, reading)
+        rows = explaining.row_numbers(row, len(table.frame))
+        setting = load_setting(table, target, model, trust, task, seed, needs_classes=True)
+        answer = explaining.explain(setting, rows, asked, seed)
+        if html:
+            answer.write_page(html, notices)
+        one = len(row) == 1 and row[0].strip().isdigit()
+    show(answer.to_json(one) if as_json else answer.to_text())
+
+
+@app.command()
+@with_reading_flags
+def consensus(
+    data: flags.Data,
+    target: flags.Target = None,
+    method: Annotated[
+        str,
+        option(
+            None,
+            "NAME",
+            "How to combine the explainers: faithful, wisca, arithmetic, geometric, harmonic, "
+            "voting or relative_position.",
+        ),
+    ] = "faithful",
+    model: flags.Model = "rf",
+    trust: flags.Trust = None,
+    task: flags.Task = None,
+    seed: flags.Seed = 0,
+    as_json: flags.Json = False,
+    **reading: Any,
+) -> None:
+    """Rank the columns by how much they matter to the model, with a panel of explainers.
+
+    \b
+    Examples:
+      whybox consensus wine
+      whybox consensus loans.csv --target outcome --model xgb --json
+    """
+    with reporting():
+        from whybox.cli.loading import load_setting, load_table
+        from whybox.cli.ranking import check_method, rank
+
+        check_method(method)
+        setting = load_setting(load_table(data, reading), target, model, trust, task, seed)
+        result = rank(setting, method, seed, as_json)
+    show(result)
+
+
+@app.command()
+@with_reading_flags
+def cluster(
+    data: flags.Data,
+    labels: Annotated[
+        str | None, option(None, "COLUMN", "Explain the clusters that this column gives.")
+    ] = None,
+    clusters: Annotated[int | None, option(None, "K", "Or find K clusters in the data.")] = None,
+    leaves: Annotated[
+        int | None, option(None, "N", "With --labels: the number of rules; one a label by default.")
+    ] = None,
+    refine: Annotated[
+        bool, option(None, "", "With --labels: refit the cuts for agreement.", "--refine")
+    ] = False,
+    as_json: flags.Json = False,
+    **reading: Any,
+) -> None:
+    """Describe clusters with a small tree of rules (SpEx).
+
+    \b
+    Examples:
+      whybox cluster iris --labels species
+      whybox cluster customers.csv --clusters 4 --json
+    """
+    with reporting():
+        from whybox.cli.clustering import describe_clusters
+        from whybox.cli.loading import load_table
+
+        table = load_table(data, reading)
+        result = describe_clusters(table, labels, clusters, leaves, refine, as_json)
+    show(result)
+
+
+@app.command(context_settings={"ignore_unknown_options": True})
+def reproduce(
+    targets: Annotated[
+        list[str] | None,
+        typer.Argument(
+            metavar="[TARGET]...",
+            help="Studies, tables or figures; all by default. Other flags go to Snakemake.",
+        ),
+    ] = None,
+    quick: Annotated[bool, option(None, "", "Small sizes, for a first run.", "--quick")] = False,
+    cores: Annotated[int | None, option(None, "N", "How many to use; all by default.")] = None,
+    configfile: Annotated[
+        list[Path] | None, option(None, "FILE", "Your config, merged over the built-in one.")
+    ] = None,
+) -> None:
+    """Run the benchmark, and write its tables and figures to ./results.
+
+    \b
+    Examples:
+      whybox reproduce --quick
+      whybox reproduce lore spex --cores 8
+      whybox reproduce rules --configfile my_data.yaml --dry-run
+    """
+    with reporting():
+        from whybox.cli.reproducing import run_workflow
+
+        run_workflow(targets or [], quick, cores, configfile or [])

@@ -1,0 +1,200 @@
+"""From the DATA and --model arguments to a table, and to a model with the columns that it takes."""
+
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from whybox.cli.flags import reading_options, split
+from whybox.cli.terminal import printable, progress, text_width
+from whybox.data.bundled import BUNDLED, load_dataset
+from whybox.data.dataset import Dataset, Task
+from whybox.data.files import read_table
+from whybox.data.from_file import features_of, target_of
+from whybox.data.reading.columns import as_categories
+from whybox.errors import InputError, check_choice, check_count, describe, notify, unknown
+from whybox.models.zoo import MODELS, train_model
+from whybox.render.explanation_text import WIDTH, paragraph
+from whybox.render.explanation_words import percent
+from whybox.seeds import seed_from
+from whybox.studies.case import Case, split_rows
+
+_NAMES = {
+    "rf": "a random forest",
+    "svm": "a support vector machine",
+    "mlp": "a multilayer perceptron",
+    "lr": "a linear model",
+    "knn": "a nearest-neighbors model",
+    "xgb": "an XGBoost model",
+    "ann": "a neural network",
+}
+# A model trained here is a stand-in, so it learns from a sample that keeps the wait short.
+_MOST_TRAINING_ROWS = {"svm": 10_000}
+_MOST_ROWS, _MOST_CELLS = 50_000, 5_000_000
+
+
+@dataclass(frozen=True)
+class Table:
+    name: str
+    frame: pd.DataFrame
+    options: dict[str, Any]
+    bundled: Dataset | None = None
+
+    def column(self, name: str | None) -> str | None:
+        """The target that the user named, or else the bundled dataset's."""
+        if name is None:
+            return None if self.bundled is None else str(self.bundled.y.name)
+        check_choice("column", name, self.frame.columns)
+        return name
+
+    def without(self, target: str | None) -> pd.DataFrame:
+        return self.frame.drop(columns=[] if target is None else [target])
+
+
+@dataclass(frozen=True)
+class Setting:
+    """A model, and every row of the table in the form that it takes."""
+
+    table: Table
+    model: Any
+    X: pd.DataFrame
+    y: pd.Series | None  # for the rows that have one
+    task: Task | None
+    about: str
+    facts: dict[str, Any]  # `about`, for JSON
+    categorical: list[str] = field(default_factory=list)
+    case: Case | None = None  # of a model trained here
+
+    @property
+    def summary(self) -> list[str]:
+        rows, columns = self.X.shape
+        data = f"Data: {self.table.name}, with {rows:,} rows and {columns:,} features."
+        return [printable(data), printable(f"Model: {self.about}")]
+
+    def introduction(self) -> str:
+        width = text_width(WIDTH)
+        return "\n".join(line for text in self.summary for line in paragraph(text, width, 0))
+
+
+def load_table(data: str, flags: dict[str, Any]) -> Table:
+    """A file wins over a bundled dataset of the same name."""
+    options = reading_options(flags)
+    if Path(data).is_file() or data not in BUNDLED:
+        if data.isidentifier() and not Path(data).exists():
+            raise InputError(f"There is no file {data}. {unknown('dataset', data, BUNDLED)}")
+        with progress("Reading"):
+            return Table(Path(data).name, read_table(data, **options), options)
+    dataset = load_dataset(data)
+    frame = dataset.X.join(dataset.y)
+    for option, names in options.items():
+        if option not in ("categorical", "drop"):
+            raise InputError(f"--{option.replace('_', '-')} is for files, and {data} is bundled.")
+        for name in names:
+            check_choice(f"column in {option}:", name, dataset.X.columns)
+    frame = frame.assign(**{n: as_categories(frame[n]) for n in options.get("categorical", ())})
+    return Table(data, frame.drop(columns=options.get("drop", [])), options, dataset)
+
+
+def load_setting(
+    table: Table,
+    target: str | None,
+    model: str,
+    trust: list[str] | None,
+    task: Any,
+    seed: int,
+    needs_classes: bool = False,
+) -> Setting:
+    check_count("--seed", seed, least=0)
+    check_choice("task", task or "classification", ["classification", "regression"])
+    target = table.column(target)
+    if model not in MODELS:
+        if not Path(model).suffix and not Path(model).exists():
+            raise InputError(f"{unknown('model', model, MODELS)} Or give a saved model's path.")
+        return _with_saved_model(table, target, task, Path(model), split(trust))
+    if target is None:
+        columns = ", ".join(table.frame.columns[:40])
+        raise InputError(f"Name the column to predict with --target. The columns: {columns}.")
+    y, task = target_of(table.frame, target, task)
+    if needs_classes and task == "regression":
+        raise InputError(
+            f"The target {target!r} is a quantity, and rules explain classes. Use `whybox "
+            "consensus` for a regression, or --task classification if its numbers are classes."
+        )
+    X = features_of(table.without(target))
+    # The name seeds the split, and a renamed file should give the same answer.
+    data = Dataset(table.name if table.bundled else "file", X.loc[y.index], y, task)
+    case = _train(data, model, seed)
+    quality = _quality(case)
+    about = (
+        f"{_NAMES[model]}, trained here on {len(case.train):,} rows to predict {target}. "
+        f"On {len(case.test):,} held-out rows, {_quality_words(quality)}."
+    )
+    facts = {"name": model, "target": target, "training_rows": len(case.train), **quality}
+    return Setting(table, case.model, X, y, task, about, facts, case=case)
+
+
+def _train(data: Dataset, model: str, seed: int) -> Case:
+    train, test = split_rows(data, seed)
+    most = max(
+        1000, min(_MOST_TRAINING_ROWS.get(model, _MOST_ROWS), _MOST_CELLS // data.X.shape[1])
+    )
+    if len(train) > most:
+        notify(f"The model learns from a sample of {most:,} rows. For more, pass a saved --model.")
+    train, test = train[:most], test[:most]
+    model_seed = seed_from(seed, data.name, model) // 2  # XGBoost takes 31 bits
+    with progress("Training"):
+        try:
+            fitted = train_model(
+                model, data.X.iloc[train], data.y.iloc[train], data.task, model_seed
+            )
+            case = Case(data, train, test, model, fitted)
+            constant = len(set(case.test_predictions)) == 1
+        except InputError:
+            raise
+        except ValueError as error:  # such as a class with fewer rows than the model needs
+            raise InputError(f"Cannot train {model} on this data ({describe(error)}).") from error
+    if constant:
+        notify("The model gives every held-out row the same prediction, so it has learnt little.")
+    return case
+
+
+def _quality(case: Case) -> dict[str, Any]:
+    record = case.quality()[0]
+    measures = {
+        key: record[key] for key in ("accuracy", "balanced_accuracy", "r2") if key in record
+    }
+    if "accuracy" in measures:
+        measures["majority_accuracy"] = case.y_test.value_counts(normalize=True).max()
+    defined = {key: None if np.isnan(value) else float(value) for key, value in measures.items()}
+    return {"held_out_rows": len(case.test), **defined}
+
+
+def _quality_words(quality: dict[str, Any]) -> str:
+    if "r2" in quality:
+        return "R² is " + ("undefined" if quality["r2"] is None else f"{quality['r2']:.3f}")
+    return (
+        f"its accuracy is {percent(quality['accuracy'])} (balanced: "
+        f"{percent(quality['balanced_accuracy'])}; always guessing the commonest class: "
+        f"{percent(quality['majority_accuracy'])})"
+    )
+
+
+def _with_saved_model(
+    table: Table, target: str | None, task: Task | None, path: Path, trust: list[str]
+) -> Setting:
+    from whybox.models.fitted_form import fitted_form
+    from whybox.models.saved import load_model
+
+    model = load_model(path, trust)
+    frame = table.without(target)
+    # The explainer hears of coded columns by name, so that the model gets them as plain numbers.
+    coded = [name for name in table.options.get("categorical", ()) if name in frame.columns]
+    X = fitted_form(model, frame.assign(**{name: np.asarray(frame[name]) for name in coded}))
+    y = None if target is None else table.frame[target].dropna()
+    about = f"{getattr(model, '__name__', type(model).__name__)}, loaded from {path.name}."
+    facts = {"name": path.name, "target": target}
+    return Setting(
+        table, model, X, y, task, about, facts, [name for name in coded if name in X.columns]
+    )

@@ -1,0 +1,89 @@
+"""Results go to stdout. Notices, progress and errors go to stderr."""
+
+import io
+import json
+import shutil
+import sys
+import warnings
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, redirect_stdout
+from typing import Any
+
+import typer
+
+from whybox.errors import InputError, Notice
+
+_MOST_NOTICES = 20
+
+
+@contextmanager
+def reporting() -> Iterator[list[str]]:
+    """Show each notice once, and a user's error as one message. Yields the notices so far."""
+    notices: list[str] = []
+
+    def show(message: Warning | str, category: type[Warning], *_: Any, **__: Any) -> None:
+        text = " ".join(str(message).split())
+        if text not in notices:
+            notices.append(text)
+            if len(notices) <= _MOST_NOTICES:
+                _tell("Note" if category is Notice else "Warning", text, "yellow")
+
+    # A model that prints must not spoil the JSON.
+    with warnings.catch_warnings(), redirect_stdout(sys.stderr):
+        warnings.simplefilter("always", Notice)
+        warnings.filterwarnings("ignore", "X has feature names, but")  # a notice says so
+        warnings.showwarning = show
+        try:
+            yield notices
+        except (InputError, OSError, MemoryError) as error:
+            _tell("Error", str(error) or "There is not enough memory. Take a sample.", "red")
+            raise typer.Exit(2) from error
+    if len(notices) > _MOST_NOTICES:
+        _tell("Note", f"{len(notices) - _MOST_NOTICES} more notices are not shown.", "yellow")
+
+
+@contextmanager
+def progress(task: str) -> Iterator[Callable[[int, int], None]]:
+    """A bar, at a terminal only. It pulses until the yielded function gets (done, total)."""
+    if not sys.stderr.isatty():
+        yield lambda done, total: None
+        return
+    from rich.console import Console
+    from rich.progress import Progress, TimeElapsedColumn
+
+    columns = (*Progress.get_default_columns()[:3], TimeElapsedColumn())
+    with Progress(*columns, console=Console(stderr=True), transient=True) as bar:
+        job = bar.add_task(task, total=None)
+        yield lambda done, total: bar.update(
+            job, completed=done, total=total if total > 1 else None
+        )
+
+
+def text_width(most: int) -> int:
+    return max(40, min(most, shutil.get_terminal_size().columns)) if sys.stdout.isatty() else most
+
+
+def show(result: str | dict[str, Any] | list[Any]) -> None:
+    """Text as the terminal can show it, and anything else as JSON, which is always UTF-8."""
+    if isinstance(result, str):
+        if isinstance(sys.stdout, io.TextIOWrapper):
+            sys.stdout.reconfigure(errors="backslashreplace")
+        typer.echo(result)
+    else:
+        typer.echo(json.dumps(result, indent=2, ensure_ascii=False, allow_nan=False).encode())
+
+
+def with_bold_headings(text: str) -> str:
+    """Headings are the lines at the margin. The style is dropped where stdout is no terminal."""
+    lines = text.split("\n")
+    return "\n".join(typer.style(line, bold=True) if line[:1].strip() else line for line in lines)
+
+
+def printable(text: str) -> str:
+    """A file's control characters must not reach the terminal."""
+    return "".join(c if c.isprintable() or c == "\n" else ascii(c)[1:-1] for c in text)
+
+
+def _tell(kind: str, message: str, color: str) -> None:
+    label = typer.style(f"{kind}:", fg=color, bold=True) if sys.stderr.isatty() else f"{kind}:"
+    print(label, printable(message), file=sys.stderr)

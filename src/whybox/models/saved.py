@@ -1,0 +1,66 @@
+"""Load a model from a file."""
+
+import json
+import sys
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any
+
+import joblib
+
+from whybox.errors import InputError, describe, require
+
+_PICKLES = (".pkl", ".pickle", ".joblib", ".sav")
+_XGBOOST = (".json", ".ubj")
+SUFFIXES = (*_PICKLES, ".skops", *_XGBOOST)
+
+
+def load_model(path: Path, trusted: Sequence[str] = ()) -> Any:
+    """Loading a pickle runs its code. A skops file may hold only safe or `trusted` types."""
+    if not path.is_file():
+        raise InputError(f"Cannot load the model {path}: there is no such file.")
+    suffixes = {suffix.lower() for suffix in path.suffixes[-2:]}  # as in model.joblib.gz
+    try:
+        if path.suffix.lower() == ".skops":
+            return _load_skops(path, trusted)
+        if path.suffix.lower() in _XGBOOST:
+            return _load_xgboost(path)
+        if suffixes.intersection(_PICKLES):
+            return _load_pickle(path)
+    except InputError:
+        raise
+    except Exception as error:
+        raise InputError(
+            f"Cannot load the model {path} ({describe(error)}). It must be whole, and the "
+            "packages and modules that it was saved with must be importable here."
+        ) from error
+    raise InputError(f"Cannot load the model {path}: its suffix is none of {', '.join(SUFFIXES)}.")
+
+
+def _load_pickle(path: Path) -> Any:
+    # A pickle names the user's own classes by module, and those are rarely installed.
+    sys.path += [str(Path.cwd()), str(path.parent.resolve())]
+    return joblib.load(path)
+
+
+def _load_skops(path: Path, trusted: Sequence[str]) -> Any:
+    skops = require("skops.io", "skops")
+    if doubtful := [name for name in skops.get_untrusted_types(file=path) if name not in trusted]:
+        raise InputError(
+            f"The model {path} holds types that skops does not vouch for. If you trust them and "
+            f"the file's source, add: --trust {','.join(doubtful)}"
+        )
+    return skops.load(path, trusted=list(trusted))
+
+
+def _load_xgboost(path: Path) -> Any:
+    """As the class that saved it: the scikit-learn ones stop at their best iteration."""
+    xgboost = require("xgboost", "models")
+    booster = xgboost.Booster(model_file=path)
+    kind = json.loads(booster.attr("scikit_learn") or "{}").get("_estimator_type")
+    if kind not in ("classifier", "regressor"):
+        return booster
+    estimator = xgboost.XGBClassifier if kind == "classifier" else xgboost.XGBRegressor
+    model = estimator(enable_categorical=True)
+    model.load_model(path)
+    return model
