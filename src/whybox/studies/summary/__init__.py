@@ -1,0 +1,1 @@
+"""What spans the studies: verdicts, speed, the record of a run, publishing and verifying."""

@@ -1,0 +1,41 @@
+"""The `claims` table."""
+
+import math
+
+import pandas as pd
+
+from whybox.render.table import Table, with_interval
+from whybox.studies.claims import FAILS, HOLDS, INCONCLUSIVE
+
+
+def claims_table(claims: pd.DataFrame) -> Table:
+    if claims.empty:
+        return Table(pd.DataFrame(columns=["study", "source", "claim", "verdict"]))
+    tally = pd.DataFrame(
+        {"study": study, "source": source}
+        | {v: int((group["verdict"] == v).sum()) for v in (HOLDS, FAILS, INCONCLUSIVE)}
+        for (study, source), group in claims.groupby(["study", "source"], sort=False)
+    )
+    views = {str(study): _view(group) for study, group in claims.groupby("study", sort=False)}
+    return Table(claims, {"": tally, **views})
+
+
+def _view(claims: pd.DataFrame) -> pd.DataFrame:
+    return pd.DataFrame(
+        {
+            "verdict": row.verdict,
+            "source": row.source,
+            "claim": row.claim,
+            "measure": row.measure,
+            "estimate": with_interval(row.estimate, row.low, row.high, _digits(row.low, row.high)),
+            "needs": row.needs,
+            "n": f"{row.n:,}" + (f" of {row.n + row.undefined:,}" if row.undefined else ""),
+        }
+        for row in claims.itertuples()
+    )
+
+
+def _digits(*ends: float) -> int:
+    """Enough to show on which side of zero each end of the interval lies."""
+    nearest = min((abs(end) for end in ends if end and math.isfinite(end)), default=1.0)
+    return min(6, max(3, -math.floor(math.log10(nearest))))
