@@ -13,7 +13,7 @@ CONTENTS = [
     for name, out in OUTPUTS.items()
 ]
 # Timing takes long, so `publish` includes the speed table only where it was asked for.
-HAS_SPEED = Path(output_files("speed")[0]).exists() or "speed" in workflow.dag_settings.targets
+HAS_SPEED = Path(output_files("speed")[0]).exists() or "speed" in sys.argv
 SHARED = REPORTED + ["speed"] * HAS_SPEED
 
 

@@ -45,7 +45,7 @@ def read_run(path: Path) -> dict[str, Any]:
 
 
 def _versions() -> dict[str, str]:
-    installed = {}
+    installed: dict[str, str] = {}
     for package in _PACKAGES.split():
         for found in metadata.distributions(name=package):
             installed.setdefault(package, found.version)
