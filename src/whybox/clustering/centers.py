@@ -9,7 +9,7 @@ import numpy as np
 from scipy.spatial.distance import cdist
 
 from whybox.clustering.growth import Proposal, grow, propose
-from whybox.clustering.sweep import Node
+from whybox.clustering.sweep import Node, Scorer
 from whybox.clustering.tree import Cut, Tree
 
 
@@ -17,31 +17,34 @@ def cluster_means(X: np.ndarray, labels: np.ndarray) -> np.ndarray:
     return np.array([X[labels == c].mean(axis=0) for c in range(labels.max() + 1)])
 
 
-def imm(X: np.ndarray, labels: np.ndarray, balanced: bool = False) -> Tree:
-    """Part the centers with the fewest mistakes: rows that a cut parts from their own center.
+def imm(X: np.ndarray, labels: np.ndarray, centers: np.ndarray, balanced: bool = False) -> Tree:
+    """Part the centers with the fewest mistakes. `balanced` gives EMN."""
+    return grow(Node.root(np.vstack([X, centers])), Mistakes(labels, balanced), len(centers))
 
-    `balanced` gives EMN, which divides the mistakes by the centers on the side with fewer.
+
+class Mistakes:
+    """Count the points that a cut parts from their own center.
+
+    The centers are swept with the points, as the rows after them. If `balanced`, the count is
+    divided by the centers on the side with fewer.
     """
-    centers = cluster_means(X, labels)
 
-    def criterion(leaf: Node) -> Proposal | None:
-        present = centers_in(leaf, len(labels))
+    def __init__(self, labels: np.ndarray, balanced: bool = False) -> None:
+        self.labels, self.balanced = labels, balanced
 
-        def score(_: int, rows: np.ndarray, out: np.ndarray) -> None:
-            count_mistakes(rows, labels, present, balanced, out)
+    def __call__(self, leaf: Node) -> Proposal | None:
+        present = self.centers_in(leaf)
+        return propose(leaf, self.scorer(leaf, present), 0.0) if present.sum() > 1 else None
 
-        return propose(leaf, score, 0.0) if present.sum() > 1 else None
+    def centers_in(self, leaf: Node) -> np.ndarray:
+        return np.isin(np.arange(len(self.labels), len(leaf.X)), leaf.rows)
 
-    return grow(Node.root(np.vstack([X, centers])), criterion, len(centers))
-
-
-def centers_in(leaf: Node, n_points: int) -> np.ndarray:
-    """Which centers a leaf holds. They are swept with the points, as the rows after them."""
-    return np.isin(np.arange(n_points, len(leaf.X)), leaf.rows[leaf.rows >= n_points])
+    def scorer(self, leaf: Node, present: np.ndarray) -> Scorer:
+        return lambda _, rows, out: _count_mistakes(rows, self.labels, present, self.balanced, out)
 
 
 @numba.njit(cache=True)
-def count_mistakes(
+def _count_mistakes(
     rows: np.ndarray, labels: np.ndarray, present: np.ndarray, balanced: bool, out: np.ndarray
 ) -> None:
     """Score the cuts that leave a point and a center on each side."""
@@ -65,9 +68,9 @@ def count_mistakes(
         out[i] = mistakes / (fewer if balanced else 1) if allowed else np.inf
 
 
-def exkmc(X: np.ndarray, labels: np.ndarray, n_leaves: int) -> Tree:
+def exkmc(X: np.ndarray, labels: np.ndarray, centers: np.ndarray, n_leaves: int) -> Tree:
     """Extend IMM's tree with the cuts that most lower the cost of giving each leaf one center."""
-    costs = cdist(X, cluster_means(X, labels), "sqeuclidean")
+    costs = cdist(X, centers, "sqeuclidean")
     costs /= costs.min(axis=1).sum() or costs.max() or 1.0  # the sweep's tolerance has no unit
 
     def criterion(leaf: Node) -> Proposal | None:
@@ -79,7 +82,7 @@ def exkmc(X: np.ndarray, labels: np.ndarray, n_leaves: int) -> Tree:
         pure = (labels[leaf.rows] == totals.argmin()).all()
         return None if pure else propose(leaf, score, totals.min())
 
-    return grow(Node.root(X), criterion, n_leaves, start=imm(X, labels))
+    return grow(Node.root(X), criterion, n_leaves, start=imm(X, labels, centers))
 
 
 @numba.njit(cache=True)

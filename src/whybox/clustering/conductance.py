@@ -4,12 +4,19 @@ Edges are those of the whole dataset, so the ones that earlier cuts severed stil
 with no edge gets a self-loop of weight 1, which lets a cut isolate it.
 """
 
+from typing import Any
+
 import numba
 import numpy as np
+from llvmlite import ir
+from numba.core import cgutils
+from numba.extending import intrinsic
 from scipy import sparse
 
 from whybox.clustering.growth import Proposal, propose
 from whybox.clustering.sweep import Node
+
+_EDGES_AHEAD = 8  # how early a neighbor's row is requested from memory
 
 
 class CliqueConductance:
@@ -48,7 +55,8 @@ def _clique_scores(
         left_volume += degrees[c]
         right_volume -= degrees[c]
         moved[c] += 1
-        out[i] = left_leaving / left_volume + right_leaving / right_volume
+        a, b = float(left_volume), float(right_volume)
+        out[i] = (left_leaving * b + right_leaving * a) / (a * b)
 
 
 class GraphConductance:
@@ -64,21 +72,26 @@ class GraphConductance:
         self.X = np.ascontiguousarray(X)
         self.graph = graph
         degrees = graph @ np.ones(len(X))
-        self.degrees = np.where(degrees > 0, degrees, 1.0)
-        self.balance = np.zeros(X.shape[::-1])
-        self.leaving = degrees  # the weight from each row to other leaves
+        # A neighbor graph's sums are small whole numbers, and 16 bits keep them in the cache.
+        small = degrees.max() < 2**15 and (graph.data.astype(np.int16) == graph.data).all()
+        dtype = np.int16 if small else float
+        # For each row, its weight to other leaves and its degree.
+        self.totals = np.column_stack([degrees, np.where(degrees > 0, degrees, 1)]).astype(dtype)
+        self.balance = np.zeros(X.shape[::-1], dtype=dtype)
         self.inside = np.zeros(graph.nnz, dtype=bool)  # the edges that `balance` holds
 
     def __call__(self, leaf: Node) -> Proposal | None:
         member = np.zeros(len(self.X), dtype=bool)
         member[leaf.rows] = True
         edges = self.graph.indptr, self.graph.indices, self.graph.data
-        _update_balance(self.X, member, *edges, self.inside, self.balance, self.leaving)
+        _update_balance(self.X, member, *edges, self.inside, self.balance, self.totals)
+        in_order = np.empty((len(leaf.rows), 3), dtype=self.balance.dtype)
 
         def score(feature: int, rows: np.ndarray, out: np.ndarray) -> None:
-            _graph_scores(rows, self.balance[feature], self.leaving, self.degrees, out)
+            _graph_scores(rows, self.balance[feature], self.totals, in_order, out)
 
-        return propose(leaf, score, self.leaving[member].sum() / self.degrees[member].sum())
+        leaving, volume = (column[member].sum() for column in self.totals.T)
+        return propose(leaf, score, leaving / volume)
 
 
 @numba.njit(cache=True)
@@ -90,7 +103,7 @@ def _update_balance(
     weights: np.ndarray,
     inside: np.ndarray,
     balance: np.ndarray,
-    leaving: np.ndarray,
+    totals: np.ndarray,
 ) -> None:
     """Bring the members' sums up to date with the edges that joined or left their leaf."""
     change = np.zeros(X.shape[1])
@@ -99,9 +112,12 @@ def _update_balance(
         for edge in range(starts[x], starts[x + 1]):
             y = targets[edge]
             if member[y] != inside[edge]:
+                ahead = targets[min(edge + _EDGES_AHEAD, len(targets) - 1)]
+                for j in range(0, len(change) + 7, 8):
+                    _prefetch(X.ctypes.data + 8 * (ahead * len(change) + j))
                 inside[edge], changed = member[y], True
                 weight = weights[edge] if member[y] else -weights[edge]
-                leaving[x] -= weight
+                totals[x, 0] -= weight
                 for j in range(len(change)):
                     change[j] += weight * (X[y, j] > X[x, j]) - weight * (X[y, j] < X[x, j])
         if changed:
@@ -110,18 +126,36 @@ def _update_balance(
                 change[j] = 0.0
 
 
+@intrinsic
+def _prefetch(_: Any, address: Any) -> Any:
+    """Ask the processor to start loading an address. It is a hint, and any address is safe."""
+
+    def generate(_: Any, builder: Any, __: Any, arguments: Any) -> None:
+        pointer, flag = cgutils.voidptr_t, cgutils.int32_t
+        kind = ir.FunctionType(ir.VoidType(), [pointer, flag, flag, flag])
+        function = builder.module.declare_intrinsic("llvm.prefetch", [pointer], kind)
+        read, keep, data = flag(0), flag(3), flag(1)
+        builder.call(function, [builder.inttoptr(arguments[0], pointer), read, keep, data])
+
+    return numba.void(numba.intp), generate
+
+
 @numba.njit(cache=True, error_model="numpy")
 def _graph_scores(
-    rows: np.ndarray, balance: np.ndarray, leaving: np.ndarray, degrees: np.ndarray, out: np.ndarray
+    rows: np.ndarray, balance: np.ndarray, totals: np.ndarray, in_order: np.ndarray, out: np.ndarray
 ) -> None:
     """Each side is summed from its own end: a subtraction would lose rows of tiny degree."""
+    for i, row in enumerate(rows):  # apart from the sums, so that the scattered reads overlap
+        in_order[i, 0] = totals[row, 0] + balance[row]
+        in_order[i, 1] = totals[row, 0] - balance[row]
+        in_order[i, 2] = totals[row, 1]
     weight = volume = 0.0
     for i in range(len(rows) - 1):
-        weight += leaving[rows[i]] + balance[rows[i]]
-        volume += degrees[rows[i]]
+        weight += in_order[i, 0]
+        volume += in_order[i, 2]
         out[i] = weight / volume
     weight = volume = 0.0
     for i in range(len(rows) - 1, 0, -1):
-        weight += leaving[rows[i]] - balance[rows[i]]
-        volume += degrees[rows[i]]
+        weight += in_order[i, 1]
+        volume += in_order[i, 2]
         out[i - 1] += weight / volume

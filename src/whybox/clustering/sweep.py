@@ -6,6 +6,7 @@ from dataclasses import dataclass
 import numba
 import numpy as np
 
+from whybox.clustering.presort import presort
 from whybox.clustering.tree import Cut
 
 # Scores closer than this are equal, so that rounding never decides between exact ties.
@@ -26,14 +27,7 @@ class Node:
 
     @classmethod
     def root(cls, X: np.ndarray) -> "Node":
-        order = np.empty(X.shape[::-1], dtype=np.int32)
-        tied = np.zeros(order.shape, dtype=bool)
-        for j in range(X.shape[1]):
-            values = np.ascontiguousarray(X[:, j])
-            order[j] = np.argsort(values)
-            values = values[order[j]]
-            tied[j, 1:] = values[1:] == values[:-1]
-        return cls(X, order, tied)
+        return cls(X, *presort(X))
 
     @property
     def rows(self) -> np.ndarray:
@@ -59,9 +53,10 @@ class Node:
         count = int(np.searchsorted(self.X[rows, cut.feature], cut.threshold, side="right"))
         goes_left = np.zeros(len(self.X), dtype=bool)
         goes_left[rows[:count]] = True
-        spare = np.empty(len(rows), dtype=np.int32), np.empty(len(rows), dtype=bool)
+        bits = np.packbits(goes_left, bitorder="little")  # a million rows stay in the cache
+        spare = np.empty_like(rows), np.empty(len(rows), dtype=bool)
         for order, tied in zip(self.order, self.tied, strict=True):
-            _partition(order, tied, goes_left, *spare)
+            _partition(order, tied, bits, *spare)
         return (
             Node(self.X, self.order[:, :count], self.tied[:, :count]),
             Node(self.X, self.order[:, count:], self.tied[:, count:]),
@@ -82,7 +77,7 @@ def _last_improvement(scores: np.ndarray, tied: np.ndarray, lowest: float) -> in
 def _partition(
     order: np.ndarray,
     tied: np.ndarray,
-    goes_left: np.ndarray,
+    left_bits: np.ndarray,
     spare_order: np.ndarray,
     spare_tied: np.ndarray,
 ) -> None:
@@ -91,7 +86,7 @@ def _partition(
     Each row is written to both sides and only one side advances: a branch here would be
     mispredicted half the time.
     """
-    left = right = 0
+    left = right = np.uint64(0)  # unsigned, which spares numba the check for a negative index
     tied_left = tied_right = False  # no new value since that side's last row
     for i in range(len(order)):
         row = order[i]
@@ -99,10 +94,11 @@ def _partition(
         tied_right &= tied[i]
         order[left], tied[left] = row, tied_left
         spare_order[right], spare_tied[right] = row, tied_right
-        is_left = goes_left[row]
+        is_left = bool(left_bits[row // np.uint32(8)] >> row % np.uint32(8) & 1)
         tied_left |= is_left
         tied_right |= not is_left
-        left += is_left
-        right += not is_left
-    for i in range(right):
-        order[left + i], tied[left + i] = spare_order[i], spare_tied[i]
+        left += np.uint64(is_left)
+        right += np.uint64(not is_left)
+    right_order, right_tied = order[left:], tied[left:]
+    for i in range(len(right_order)):
+        right_order[i], right_tied[i] = spare_order[i], spare_tied[i]
