@@ -33,7 +33,8 @@ class CliqueConductance:
         def score(_: int, rows: np.ndarray, out: np.ndarray) -> None:
             _clique_scores(rows, self.labels, self.sizes, self.degrees, counts, out)
 
-        return propose(leaf, score, counts @ (self.sizes - counts) / (counts @ self.degrees))
+        leaving, volume = int(counts @ (self.sizes - counts)), int(counts @ self.degrees)
+        return propose(leaf, score, leaving / volume)
 
 
 @numba.njit(cache=True, error_model="numpy")

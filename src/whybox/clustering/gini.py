@@ -17,7 +17,7 @@ class Gini:
         def score(_: int, rows: np.ndarray, out: np.ndarray) -> None:
             _impurities(rows, self.labels, counts, out)
 
-        return propose(leaf, score, 1 - counts @ counts / len(leaf.rows) ** 2)
+        return propose(leaf, score, 1 - int(counts @ counts) / len(leaf.rows) ** 2)
 
 
 @numba.njit(cache=True, error_model="numpy")

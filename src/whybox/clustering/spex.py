@@ -76,7 +76,7 @@ class SpEx(BaseEstimator):
         self._tree, self._features = tree, features
         self._named = isinstance(X, pd.DataFrame)
         self.n_features_in_ = frame.shape[1]
-        vars(self).pop("feature_names_in_", None)
+        self.__dict__.pop("feature_names_in_", None)
         if self._named and all(isinstance(name, str) for name in frame.columns):
             self.feature_names_in_ = frame.columns.to_numpy(dtype=object)
         self.labels_ = tree.predict(matrix)

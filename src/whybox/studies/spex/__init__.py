@@ -1,0 +1,1 @@
+"""The SpEx study: threshold trees against reference clusterings and true classes."""

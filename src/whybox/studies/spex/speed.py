@@ -1,0 +1,95 @@
+"""Time and memory of the whole of `SpEx.fit`, on Gaussian blobs."""
+
+import math
+import tracemalloc
+from collections.abc import Callable
+from functools import partial
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from scipy import sparse
+from sklearn.datasets import make_blobs
+from sklearn.preprocessing import scale
+
+from whybox.clustering.graphs import neighbor_graph
+from whybox.clustering.spex import SpEx
+from whybox.studies.timing import cpu_seconds, speed_record
+
+_MOST_SORTS = {"SpEx-Clique": 3, "SpEx-kNN": 15}
+_MOST_MEMORY, _GROWTH = 4, 10
+_NEIGHBORS, _BLOCK = 20, 500
+
+
+def spex_speed(rows: int, columns: int, clusters: int, repeats: int, seed: int) -> pd.DataFrame:
+    def blobs(n: int) -> tuple[np.ndarray, np.ndarray]:
+        return make_blobs(n, columns, centers=clusters, random_state=seed)
+
+    def fits(X: np.ndarray, y: np.ndarray, graph: Any) -> dict[str, Callable[[], Any]]:
+        return {
+            "SpEx-Clique": partial(SpEx(clusters).fit, X, y),
+            "SpEx-kNN": partial(SpEx(clusters, graph).fit, X),
+        }
+
+    (X, y), (large_X, large_y) = blobs(rows), blobs(_GROWTH * rows)
+    exact = fits(X, y, neighbor_graph(scale(X), _NEIGHBORS))
+    small = fits(X, y, _block_graph(X, seed))
+    large = fits(large_X, large_y, _block_graph(large_X, seed))
+    shape = f"d = {columns}, k = {clusters}, one thread"
+    n_log_n = _GROWTH * math.log(_GROWTH * rows) / math.log(rows)
+    records = []
+    for name, most_sorts in _MOST_SORTS.items():
+        exact[name]()  # compiles
+        sort, fit = _in_turns([partial(np.argsort, X, axis=0), exact[name]], repeats)
+        before, after = _in_turns([small[name], large[name]], repeats)
+        held = _peak_bytes(large[name])
+        given, blocks = (", given its graph", f"; neighbors within random blocks of {_BLOCK} rows")
+        if name == "SpEx-Clique":
+            given = blocks = ""
+        records += [
+            speed_record(
+                f"{name}{given}: time over one argsort of all columns",
+                f"n = {rows:,}, {shape}",
+                fit / sort,
+                f"{fit:.3f} s against {sort:.3f} s",
+                at_most=most_sorts,
+            ),
+            speed_record(
+                f"{name}{given}: time at ten times the rows, against n log n",
+                f"n = {rows:,} to {len(large_X):,}, {shape}{blocks}",
+                after / before,
+                f"{after:.3f} s against {before:.3f} s",
+                at_most=round(n_log_n, 2),
+            ),
+            speed_record(
+                f"{name}{given}: peak memory with the data, over the data",
+                f"n = {len(large_X):,}, {shape}{blocks}",
+                1 + held / large_X.nbytes,
+                f"{held / 2**20:,.0f} MB beside {large_X.nbytes / 2**20:,.0f} MB of data",
+                at_most=_MOST_MEMORY,
+            ),
+        ]
+    return pd.DataFrame(records)
+
+
+def _block_graph(X: np.ndarray, seed: int) -> sparse.csr_array:
+    """A stand-in where exact search would take hours: as many edges, as scattered in memory."""
+    order = np.random.default_rng(seed).permutation(len(X))
+    points = scale(X)
+    blocks = np.array_split(order, max(1, len(X) // _BLOCK))
+    graph = sparse.block_diag([neighbor_graph(points[b], _NEIGHBORS) for b in blocks], "csr")
+    graph.indices = order.astype(graph.indices.dtype)[graph.indices]
+    return graph[np.argsort(order)]
+
+
+def _in_turns(works: list[Callable[[], Any]], repeats: int) -> np.ndarray:
+    """The least CPU time of each. They take turns, so that a busy machine slows them alike."""
+    return np.min([[cpu_seconds(work) for work in works] for _ in range(repeats)], axis=0)
+
+
+def _peak_bytes(work: Callable[[], Any]) -> int:
+    tracemalloc.start()
+    work()
+    peak = tracemalloc.get_traced_memory()[1]
+    tracemalloc.stop()
+    return peak

@@ -1,0 +1,58 @@
+type: object
+additionalProperties: false
+properties:
+  datasets: {$ref: "#/$defs/datasets"}
+  max_rows: {type: integer, minimum: 20}
+  neighbors: {type: integer, minimum: 2}
+  neighbor_sweep: {type: array, items: {type: integer, minimum: 2}, uniqueItems: true}
+  seeds: {$ref: "#/$defs/count"}
+  folds: {type: integer, minimum: 2}
+  matched:
+    type: object
+    additionalProperties: false
+    properties:
+      kmeans:
+        type: object
+        propertyNames: {catalogue: datasets}
+        additionalProperties:
+          type: object
+          additionalProperties: false
+          required: [standardize, random_state]
+          properties:
+            standardize: {type: boolean}
+            n_init: {$ref: "#/$defs/count"}
+            random_state: {type: integer, minimum: 0, maximum: 4294967295}
+      gammas: {type: array, items: {type: number, exclusiveMinimum: 0}, minItems: 1}
+  speed:
+    type: object
+    additionalProperties: false
+    properties:
+      rows: {type: integer, minimum: 100}
+      columns: {$ref: "#/$defs/count"}
+      clusters: {type: integer, minimum: 2, maximum: 100}
+      repeats: {$ref: "#/$defs/count"}
+  published:
+    type: object
+    additionalProperties: false
+    properties:
+      quality:
+        type: object
+        propertyNames: {enum: [spectral, k-means, kernel k-means]}
+        additionalProperties: &three_scores
+          type: object
+          additionalProperties:
+            type: object
+            additionalProperties:
+              type: array
+              items: &score {type: number, minimum: -1, maximum: 1}
+              minItems: 3
+              maxItems: 3
+      neighbors: *three_scores
+      leaves:
+        type: object
+        propertyNames: {enum: [spectral, k-means]}
+        additionalProperties:
+          type: object
+          additionalProperties:
+            type: object
+            additionalProperties: {type: array, items: *score, minItems: 2, maxItems: 2}
