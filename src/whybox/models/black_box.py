@@ -26,7 +26,7 @@ class BlackBox:
     """A model or plain function, queried with rows of codes under `schema`."""
 
     def __init__(self, model: Any, schema: Schema, usage: Usage | None = None) -> None:
-        self.model = _adapted(model)
+        self.model = _adapted(model, len(schema))
         self.schema = schema
         self.usage = usage or Usage()
         if not (hasattr(self.model, "predict") or callable(self.model)):
@@ -66,7 +66,8 @@ class BlackBox:
             raise InputError(
                 "The model returns numbers, as a regressor or a score does, but class labels are "
                 "expected. Pass a function that turns them into a decision, such as "
-                "`lambda X: model.predict(X) > threshold`."
+                "`lambda X: model.predict(X) > threshold`. A PyTorch module that gives one logit "
+                "should end with torch.nn.Sigmoid()."
             )
         return labels
 
@@ -126,13 +127,13 @@ def _probabilities(output: np.ndarray, count: int) -> np.ndarray:
     return output
 
 
-def _adapted(model: Any) -> Any:
+def _adapted(model: Any, width: int) -> Any:
     """Give a `.predict` on frames to the models that lack one. Nothing heavy is imported."""
     torch, xgboost = sys.modules.get("torch"), sys.modules.get("xgboost")
     if torch and isinstance(model, torch.nn.Module) and not hasattr(model, "predict"):
         from whybox.models.adapters import TorchModel
 
-        return TorchModel(model)
+        return TorchModel(model, width)
     if xgboost and isinstance(model, xgboost.Booster):
         from whybox.models.adapters import BoosterModel
 

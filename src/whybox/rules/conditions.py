@@ -93,20 +93,21 @@ def value_text(value: Value) -> str:
     if value is None:
         return "missing"
     if isinstance(value, str):
-        return _printable(json.dumps(value, ensure_ascii=False))
+        return printable(json.dumps(value, ensure_ascii=False))
     return str(plain(value)).removesuffix(".0")
 
 
 def name_text(feature: Any) -> str:
     """A column name, in backticks where it could be read as part of the rule."""
-    name = _printable(str(feature))
+    name = printable(str(feature))
     bare = re.fullmatch(r"[^\W\d][\w .\-/()%]*(?<! )", name) and not re.search(
         r"\b(and|or|in|is)\b", name
     )
     return name if bare else f"`{name}`"
 
 
-def _printable(text: str) -> str:
+def printable(text: str) -> str:
+    """With control characters escaped, so that a terminal shows them and obeys none."""
     return "".join(c if c.isprintable() else c.encode("unicode_escape").decode() for c in text)
 
 
