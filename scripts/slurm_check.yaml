@@ -1,0 +1,4 @@
+# What scripts/slurm_check.sh runs, over config/quick.yaml.
+geometry:
+  datasets: [iris]
+  rows: 2
