@@ -14,7 +14,7 @@ from whybox.attributions.importance import impurity_decrease, permutation_import
 from whybox.attributions.lime_weights import lime_weights
 from whybox.attributions.removal import Removal
 from whybox.attributions.shapley import shap_values
-from whybox.attributions.subject import NotApplicable, Subject
+from whybox.attributions.subject import Subject
 from whybox.attributions.vectors import as_attributions
 from whybox.errors import InputError, describe
 
@@ -93,7 +93,7 @@ def run_explainers(
 def run_explainer(subject: Subject, explainer: Explainer, removal: Removal) -> Member:
     try:
         values = as_attributions(explainer(subject), subject.names, len(subject.rows))
-    except (NotApplicable, NotImplementedError) as error:
+    except NotImplementedError as error:
         return Member(NOT_APPLICABLE, str(error) or "it does not handle this model")
     except InputError as error:
         absent = isinstance(error.__cause__, ModuleNotFoundError)

@@ -8,13 +8,14 @@ import numpy as np
 from scipy.stats import gmean, hmean, rankdata
 
 from whybox.attributions.vectors import min_max, profile
+from whybox.errors import InputError
 
 Attributions = Mapping[str, np.ndarray]
 Faithfulness = Mapping[str, float]
 
 _VOTES = 5
 _FLOOR = 1e-10  # one exact zero would otherwise veto a feature in a geometric or harmonic mean
-_HALVING_SHORTFALL = 0.02
+_HALVING_SHORTFALL = 0.03
 
 
 class ConsensusFunction(Protocol):
@@ -29,8 +30,19 @@ class ConsensusFunction(Protocol):
         """
 
 
+def checked_scores(scores: Any, features: int) -> np.ndarray:
+    """What a consensus function returned, or an InputError that says how it breaks the contract."""
+    array = np.asarray(scores, dtype=float)
+    if array.shape != (features,):
+        got = "None" if scores is None else f"shape {array.shape}"
+        raise InputError(f"it gave {got}; expected one score a feature, of shape ({features},)")
+    if not np.isfinite(array).all():
+        raise InputError("it gave a missing or infinite score")
+    return array
+
+
 def faithful_weights(faithfulness: Faithfulness) -> np.ndarray:
-    """A member's weight halves for each 2% that it falls short of the most faithful one.
+    """A member's weight halves for each 3% that it falls short of the most faithful one.
 
     One that is no better than chance gets none. If none is better, all weigh the same.
     """

@@ -1,5 +1,6 @@
 """Integrated gradients, from captum."""
 
+import copy
 import sys
 from collections.abc import Callable
 from typing import Any
@@ -20,36 +21,48 @@ _STEPS = 64
 def integrated_gradients(subject: Subject) -> np.ndarray:
     """Along the straight path from the mean reference row, in the estimator's own inputs."""
     estimator = final_estimator(subject)
-    if not (isinstance(estimator, _LINEAR + _PERCEPTRONS) or _network(estimator)):
+    if not isinstance(estimator, _LINEAR + _PERCEPTRONS) and _network(estimator) is None:
         raise NotApplicable("the model has no gradients")
     inside = look_inside(subject)
     if inside is None:
         raise NotApplicable("the model's inputs cannot each be traced to one column")
     captum, torch = require("captum.attr", "attributions"), require("torch", "attributions")
     scores = _scores(torch, estimator)
-
-    def output(design: Any) -> Any:
-        raw = scores(design).reshape(len(design), -1)
-        if subject.outputs.classes is None:
-            return raw
-        return (torch.cat([0 * raw, raw], dim=1) if raw.shape[1] == 1 else raw).softmax(dim=1)
-
     rows = torch.tensor(inside.design(subject.rows))
     start = torch.tensor(inside.design(subject.reference).mean(axis=0, keepdims=True))
-    # A network may end in its own softmax. Its outputs are then explained as they are.
-    if _gives(scores, rows, subject.row_outputs):
-        output = scores  # type: ignore[assignment]
-    elif subject.outputs.classes is not None and not _gives(output, rows, subject.row_outputs):
-        raise NotApplicable("the model's probabilities are not a softmax of its scores")
-    values = captum.IntegratedGradients(output).attribute(
-        rows, start, subject.explained.tolist(), n_steps=_STEPS, internal_batch_size=8 * len(rows)
-    )
-    return inside.unit * inside.by_source(values.detach().numpy())
+    # Estimators don't say how their scores become the output, so each way is tried.
+    for link in _links(torch):
+
+        def output(design: Any, link: Any = link) -> Any:
+            return inside.unit * link(scores(design).reshape(len(design), -1))
+
+        if _agree(output(rows).detach().numpy(), subject.row_outputs):
+            values = captum.IntegratedGradients(output).attribute(
+                rows,
+                start,
+                subject.explained.tolist(),
+                n_steps=_STEPS,
+                internal_batch_size=8 * len(rows),
+            )
+            return inside.by_source(values.detach().numpy())
+    raise NotApplicable("the model's output cannot be rebuilt from its weights")
 
 
-def _gives(function: Callable[[Any], Any], rows: Any, expected: np.ndarray) -> bool:
-    found = function(rows).detach().numpy()
-    return found.shape == expected.shape and np.allclose(found, expected, atol=1e-4)
+def _links(torch: Any) -> list[Callable[[Any], Any]]:
+    """For values or probabilities, logits, one logit, and one probability."""
+    return [
+        lambda scores: scores,
+        lambda scores: scores.softmax(dim=1),
+        lambda scores: torch.cat([-scores, scores], dim=1).sigmoid(),
+        lambda scores: torch.cat([1 - scores, scores], dim=1),
+    ]
+
+
+def _agree(found: np.ndarray, expected: np.ndarray) -> bool:
+    """Up to a constant, which has no gradient."""
+    if found.shape != expected.shape:
+        return False
+    return bool(np.ptp(found - expected, axis=0).max() <= 1e-4 * np.abs(expected).max())
 
 
 def _network(estimator: Any) -> Any:
@@ -61,9 +74,10 @@ def _network(estimator: Any) -> Any:
 
 def _scores(torch: Any, estimator: Any) -> Callable[[Any], Any]:
     """The estimator's values or logits, as a function that PyTorch can differentiate."""
-    if network := _network(estimator):
-        dtype = next(network.parameters()).dtype
-        return lambda design: network(design.to(dtype))
+    if (network := _network(estimator)) is not None:
+        network = copy.deepcopy(network).eval()  # no dropout, and the user's own is untouched
+        like = next(network.parameters(), torch.empty(0))
+        return lambda design: network(design.to(like)).cpu()
     if isinstance(estimator, _LINEAR):
         weights, biases = [np.atleast_2d(estimator.coef_).T], [estimator.intercept_]
     else:

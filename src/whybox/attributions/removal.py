@@ -43,9 +43,14 @@ class Removal:
         return float((np.mean([self._progress[top] for top in tops]) - chance) / (1 - chance))
 
     def _measure(self, tops: list[frozenset[int]]) -> None:
-        """How far along the way from row to donor each set of features takes the output."""
+        """How far along the way from row to donor each set of features takes the output.
+
+        For an additive model of independent features, this is their share of its variance.
+        """
         if not tops:
             return
         outputs = self.subject.swapped(self.rows, self.donors, (np.array([*top]) for top in tops))
-        left, remaining = (np.abs(outputs - end).sum(axis=(1, 2)) for end in (self.start, self.end))
+        left, remaining = (
+            ((outputs - end) ** 2).sum(axis=(1, 2)) for end in (self.start, self.end)
+        )
         self._progress.update(zip(tops, left / (left + remaining), strict=True))

@@ -23,7 +23,7 @@ _GROUPS, _SCREENING_ROWS = 500, 64
 _CELLS_A_BATCH = 2_000_000
 
 
-class NotApplicable(Exception):
+class NotApplicable(NotImplementedError):
     """An explainer has nothing to say of this model. The message says why."""
 
 

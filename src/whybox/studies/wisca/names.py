@@ -1,0 +1,19 @@
+"""The names that the study's records use."""
+
+# Members that are stored with the explainers', but join no panel of their own accord.
+LINEAR = "linear"
+RANDOM_GLOBAL, RANDOM_LOCAL, SCRAMBLED = "random (global)", "random (local)", "shap (scrambled)"
+DECOYS = (RANDOM_GLOBAL, RANDOM_LOCAL, SCRAMBLED)
+SHAP = "shap"
+
+# The kinds of method, and the groups of datasets.
+CONSENSUS, EXPLAINER = "consensus", "explainer"
+PAPER_STYLE, HARD, REAL = "paper-style", "hard", "real"
+
+# The panel as configured, and what the ablation does to it or to WISCA.
+AS_IS = "as is"
+NO_SCALING, NO_CONFIDENCE = "no scaling", "no confidence"
+PLUS_GLOBAL, PLUS_LOCAL = f"with {RANDOM_GLOBAL}", f"with {RANDOM_LOCAL}"
+DUPLICATED, NO_SHAP, SHAP_SCRAMBLED = "with a duplicate", "shap removed", "shap scrambled"
+
+CASE = ["dataset", "model", "seed"]
