@@ -65,15 +65,20 @@ def _read_grid(path: Path, options: Options) -> Grid:
     check_size(path.stat().st_size)
     with path.open("rb") as stream:
         start = stream.read(4)
-    suffixes = [suffix.lower() for suffix in path.suffixes[-2:]]
     if start == b"PAR1":
         from whybox.data.reading.parquet import read_parquet
 
+        options.refuse("Parquet", "separator", "encoding", "header", "skip", "sheet")
         return read_parquet(path)
     if start == b"PK\x03\x04":
         from whybox.data.reading.workbook import read_workbook
 
+        options.refuse("a workbook", "separator", "encoding")
         return read_workbook(path, options)
     if start == b"\xd0\xcf\x11\xe0":
         raise InputError("It is an old xls workbook, or has a password. Save it as xlsx or CSV.")
-    return (read_arff if ".arff" in suffixes else read_delimited)(path, options)
+    if ".arff" in [suffix.lower() for suffix in path.suffixes[-2:]]:
+        options.refuse("ARFF", "separator", "decimal", "header", "sheet")
+        return read_arff(path, options)
+    options.refuse("a text file", "sheet")
+    return read_delimited(path, options)

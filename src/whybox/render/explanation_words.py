@@ -82,8 +82,8 @@ def certainty(e: Explanation) -> Verdict:
         "Certified" if e.certified else "Not certified",
         e.certified,
         f"On a fresh sample of the data's rows, each changed where needed to meet the rule, the "
-        f"model decided {outcome} for {percent(e.precision)}. With 95% confidence, the true share is at least "
-        f"{percent(e.precision_lower, down=True)}{against if asked else ''}.",
+        f"model decided {outcome} for {percent(e.precision)}. With 95% confidence, the true share "
+        f"is at least {percent(e.precision_lower, down=True)}{against if asked else ''}.",
     )
 
 

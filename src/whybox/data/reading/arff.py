@@ -29,7 +29,7 @@ def read_arff(path: Path, options: Options) -> Grid:
             raise InputError("It has no @attribute line, so it is empty or not ARFF.")
         check_width(len(attributes))
         grid = grid_of([name for name, _ in attributes], _rows(lines, len(attributes)))
-    grid.decimals = {"."}
+    grid.pointed = set(grid.names)
     grid.nominal = {name for name, kind in attributes if kind.startswith("{")}
     grid.text = {name for name, kind in attributes if not kind.startswith(("{", *_NUMERIC))}
     return grid

@@ -1,5 +1,6 @@
 """Give each column of a grid its type: numbers, booleans or text. Nothing is guessed in silence."""
 
+import re
 import unicodedata
 from collections import Counter
 from dataclasses import dataclass
@@ -9,7 +10,7 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from whybox.data.reading.grid import Grid, tidy
+from whybox.data.reading.grid import Grid, column_name, tidy
 from whybox.data.reading.numbers import Reading, is_zero_padded, readings
 from whybox.data.reading.options import Options
 from whybox.errors import InputError, check_choice, notify
@@ -26,7 +27,8 @@ def typed_table(grid: Grid, options: Options) -> pd.DataFrame:
     names, typed, undecided = list(cells), {}, []
     grid.columns = []
     for name in names:
-        column = _Column(name, _without_gaps(cells.pop(name), options.gaps), grid, options)
+        values = _without_gaps(cells.pop(name).combine_chunks(), options.gaps)
+        column = _Column(name, values, grid, options)
         found = column.readings()
         if len(found) > 1:
             undecided.append((column, found))
@@ -39,7 +41,7 @@ def typed_table(grid: Grid, options: Options) -> pd.DataFrame:
 
 def _named_columns(grid: Grid, options: Options) -> dict[str, pa.ChunkedArray]:
     pairs = [
-        (" ".join(tidy(name).splitlines()) or f"Unnamed: {j}", column)
+        (column_name(name, j), column)
         for j, (name, column) in enumerate(zip(grid.names, grid.columns, strict=True))
         if tidy(name) or _without_gaps(column, [""]).null_count < len(column)
     ]
@@ -55,14 +57,13 @@ def _named_columns(grid: Grid, options: Options) -> dict[str, pa.ChunkedArray]:
     return {name: column for name, column in pairs if name not in options.drop}
 
 
-def _without_gaps(column: pa.ChunkedArray, gaps: list[str]) -> pa.Array:
-    values = column.combine_chunks()
+def _without_gaps(values: pa.Array, gaps: list[str]) -> pa.Array:
     if _is_text(values):
         values = pc.utf8_trim_whitespace(values)
         return pc.if_else(pc.is_in(values, pa.array(gaps, values.type)), None, values)
     if pa.types.is_floating(values.type) or pa.types.is_integer(values.type):
-        codes = pd.to_numeric(pd.Series(gaps), errors="coerce").dropna()  # such as -999
-        if len(codes):
+        codes = [float(gap) for gap in gaps if re.fullmatch(r"-?\d+(\.\d+)?", gap)]  # like -999
+        if codes:
             return pc.if_else(np.isin(values.to_numpy(zero_copy_only=False), codes), None, values)
     return values
 
@@ -90,10 +91,11 @@ class _Column:
     def readings(self) -> list[Reading]:
         if not _is_text(self.values) or (self.name in self.grid.text and not self.numeric):
             return []
-        found = readings(self.values, self.options.decimal or ".,")
+        pointed = self.name in self.grid.pointed
+        found = readings(self.values, "." if pointed else self.options.decimal or ".,")
         if self.categorical:  # labels are numbers only where nothing of their spelling is lost
             return [r for r in found[:1] if self._spelt_plainly(r.numbers)]
-        if len(found) == 1 and self._all_numbers(found[0]):
+        if len(found) == 1 and not pointed and self._all_numbers(found[0]):
             decimal = found[0].decimal
             if pc.any(pc.match_substring(self.values, decimal)).as_py():
                 self.grid.decimals.add(decimal)
@@ -143,7 +145,7 @@ class _Column:
             return self._text()
         if reading.unit:
             notify(f"Column {self.name!r} is read as numbers, without its {reading.unit} sign.")
-        return reading.numbers.to_pandas()
+        return _without_gaps(reading.numbers, self.options.missing).to_pandas()
 
     def _all_numbers(self, reading: Reading) -> bool:
         return bool(reading.numbers.null_count == self.values.null_count)

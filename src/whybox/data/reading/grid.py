@@ -40,11 +40,17 @@ class Grid:
     usual_decimal: str | None = "."  # what 1.234 has when nothing else in the file tells
     nominal: set[str] = field(default_factory=set)  # columns that the file declares categorical
     text: set[str] = field(default_factory=set)  # and those that it declares text
+    pointed: set[str] = field(default_factory=set)  # and those whose decimal mark is the point
 
 
 def tidy(text: str) -> str:
     """Text without what cannot be seen: padding, and the way that accents are stored."""
     return unicodedata.normalize("NFC", text.translate(_INVISIBLE)).strip()
+
+
+def column_name(cell: str, position: int) -> str:
+    """A header cell on one line. An empty one is named as pandas names it."""
+    return " ".join(tidy(cell).splitlines()) or f"Unnamed: {position}"
 
 
 def is_blank(cells: Sequence[str]) -> bool:

@@ -51,6 +51,12 @@ class Options:
         if both := [name for name in self.numeric if name in self.categorical]:
             raise InputError(f"Column {both[0]!r} is named in both categorical and numeric.")
 
+    def refuse(self, kind: str, *names: str) -> None:
+        """An option that this kind of file would ignore is a mistake."""
+        for name in names:
+            if getattr(self, name) not in (None, set()):
+                raise InputError(f"The option {name} does not apply to {kind}.")
+
     @property
     def gaps(self) -> list[str]:
         """The cells that stand for a missing value."""

@@ -4,18 +4,19 @@ import datetime
 import warnings
 import zipfile
 from collections.abc import Iterator
-from contextlib import closing
+from contextlib import closing, contextmanager
 from itertools import chain, islice
 from pathlib import Path
 from typing import Any
 
 import openpyxl
-import pyarrow as pa
+from openpyxl.cell.read_only import EMPTY_CELL
 
 from whybox.data.reading.grid import (
     HEAD_ROWS,
     Grid,
     Row,
+    column_name,
     drop_footer,
     find_header,
     grid_of,
@@ -36,20 +37,30 @@ def read_workbook(path: Path, options: Options) -> Grid:
                 raise InputError(
                     "It is an archive, but no xlsx workbook. Unpack it, or save as xlsx."
                 )
-        with path.open("rb") as stream, warnings.catch_warnings():
-            warnings.filterwarnings("ignore", module="openpyxl")  # about styles and extensions
-            with closing(openpyxl.load_workbook(stream, read_only=True, data_only=True)) as book:
-                grid = _read_sheet(_choose_sheet(book, options.sheet), options)
+        with _opened(path, computed=True) as book:
+            sheet = _choose_sheet(book, options.sheet)
+            grid, hollow = _read_sheet(sheet, options)
+            if hollow:
+                with _opened(path, computed=False) as formulas:
+                    _refuse_formulas(formulas[sheet.title], hollow, sheet)
     except (zipfile.BadZipFile, KeyError, SyntaxError, TypeError) as error:
         raise InputError(f"The workbook is damaged ({describe(error)}).") from error
     drop_footer(grid)
     return grid
 
 
+@contextmanager
+def _opened(path: Path, computed: bool) -> Iterator[Any]:
+    with path.open("rb") as stream, warnings.catch_warnings():
+        warnings.filterwarnings("ignore", module="openpyxl")  # about styles and extensions
+        with closing(openpyxl.load_workbook(stream, read_only=True, data_only=computed)) as book:
+            for sheet in book.worksheets:
+                sheet.reset_dimensions()  # some programs store a wrong size, which cuts rows off
+            yield book
+
+
 def _choose_sheet(book: Any, name: str | None) -> Any:
     sheets = {sheet.title: sheet for sheet in book.worksheets}
-    for sheet in sheets.values():
-        sheet.reset_dimensions()  # some programs store a wrong size, which would cut rows off
     if name is not None:
         check_choice("sheet", str(name), sheets)
         return sheets[str(name)]
@@ -66,16 +77,20 @@ def _holds_table(sheet: Any) -> bool:
     return sum(sum(cell is not None for cell in row) > 1 for row in rows) > 1
 
 
-def _read_sheet(sheet: Any, options: Options) -> Grid:
-    last_text: dict[int, int] = {}  # by column, the last line whose cell is not a number
+def _read_sheet(sheet: Any, options: Options) -> tuple[Grid, set[int]]:
+    """The grid, and the lines that have a cell which is stored but has no value."""
+    hollow: set[int] = set()
+    fractional: set[int] = set()
 
     def filled_rows() -> Iterator[Row]:
-        for line, values in enumerate(sheet.values, 1):
-            cells = list(map(_text, values))
-            if line >= (options.header or 0) and line not in options.skip and not is_blank(cells):
-                for j, value in enumerate(values):
-                    if cells[j] and type(value) not in (int, float):
-                        last_text[j] = line
+        for line, stored in enumerate(sheet.rows, 1):
+            if line < (options.header or 0) or line in options.skip:
+                continue
+            fractional.update(j for j, cell in enumerate(stored) if isinstance(cell.value, float))
+            if any(c.value is None and c.data_type == "n" and c is not EMPTY_CELL for c in stored):
+                hollow.add(line)
+            cells = [_text(cell.value) for cell in stored]
+            if not is_blank(cells):
                 while not cells[-1]:
                     cells.pop()
                 yield Row(line, cells)
@@ -86,10 +101,19 @@ def _read_sheet(sheet: Any, options: Options) -> Grid:
     header = find_header([_padded(row, width) for row in head], options.header)
     body = (_padded(row, width) for row in chain(head, rows) if row.line > header.line)
     grid = grid_of(header.cells, body)
-    for j, column in enumerate(grid.columns):
-        if last_text.get(j, 0) <= header.line:  # stored as numbers, so 1.234 is in no doubt
-            grid.columns[j] = _numbers(column)
-    return grid
+    grid.pointed = {column_name(grid.names[j], j) for j in fractional}
+    return grid, {line for line in hollow if line > header.line}
+
+
+def _refuse_formulas(sheet: Any, hollow: set[int], computed: Any) -> None:
+    """A program that writes formulas may store no results, which would read as gaps."""
+    for line, (formulas, values) in enumerate(zip(sheet.rows, computed.rows, strict=True), 1):
+        pairs = zip(formulas, values, strict=True) if line in hollow else ()
+        if any(f.data_type == "f" and v.value is None and v.data_type == "n" for f, v in pairs):
+            raise InputError(
+                f"Line {line} has a formula with no stored result. Open the workbook in a "
+                "spreadsheet and save it, or leave the line out with the option skip."
+            )
 
 
 def _padded(row: Row, width: int) -> Row:
@@ -102,11 +126,3 @@ def _text(value: Any) -> str:
     if isinstance(value, datetime.datetime):
         return str(value).removesuffix(" 00:00:00")
     return "" if value is None else str(value)
-
-
-def _numbers(column: pa.ChunkedArray) -> pa.ChunkedArray:
-    cells = pa.compute.if_else(pa.compute.equal(column, ""), None, column)
-    try:
-        return cells.cast(pa.int64())
-    except pa.ArrowInvalid:
-        return cells.cast(pa.float64())
