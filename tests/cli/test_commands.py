@@ -111,6 +111,7 @@ def test_lore_is_not_called_certified(run, people):
         ("--row 0 --seed -1", "--seed"),
         ("--row 0 --method lore --max-changes 1", "LORE takes no --max-changes"),
         ("--row 0 --html people.csv", "overwrite"),
+        ("--row 0 --html .", "Cannot write"),
         ("--row 0 --html people.csv/page.html", "Cannot write"),
         ("consensus people.csv --target y --method fathful", "Did you mean 'faithful'"),
         ("cluster people.csv", "either --labels"),

@@ -56,6 +56,7 @@ class Page(HTMLParser):
         (E, ["age is at most 35", "Certified.", "at least 95.9%", "25% of the data", "40.25"]),
         (replace(E, certified=False, precision_lower=0.9499), ["Not certified.", "94.9%, short"]),
         (replace(E, certified=False, precision=None, precision_lower=None), ["not measured"]),
+        (replace(E, certified=False, precision_lower=0.0), ["not measured"]),
         (replace(E, prediction="maybe"), ["The rule misses", 'the model decides "maybe"']),
         (
             replace(E, counterfactuals=(replace(OLDER, prediction="no"),)),

@@ -60,6 +60,11 @@ def test_a_column_that_is_no_feature_is_set_aside(load, name, values, reason):
     )
 
 
+def test_a_counter_is_set_aside_only_as_the_first_column(load):
+    table = TABLE.assign(instant=ROWS + 1)
+    assert "instant" in load(table).X and "instant" not in load(table.iloc[:, ::-1]).X
+
+
 @pytest.mark.parametrize(
     ("labels", "task"),
     [(ROWS % 3, "classification"), (ROWS % 2 == 0, "classification"), (ROWS / 7, "regression")],

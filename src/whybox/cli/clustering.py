@@ -28,8 +28,8 @@ def describe_clusters(
     if clusters is not None and (leaves is not None or refine):
         raise InputError("--leaves and --refine go with --labels, not with --clusters.")
     for flag, count in (("--clusters", clusters), ("--leaves", leaves)):
-        if count is not None:
-            check_count(flag, count)
+        if count is not None and check_count(flag, count) > len(table.frame):
+            raise InputError(f"{flag} is {count}, but the data has {len(table.frame)} rows.")
     X = features_of(table.without(column))
     with progress("Growing the tree"):
         if clusters is None and column is not None:

@@ -36,7 +36,7 @@ def check_page(path: Path | None, inputs: list[str]) -> None:
     """Refuse a place that cannot take the page before the work, not after."""
     if path is None:
         return
-    folder = next(parent for parent in path.absolute().parents if parent.exists())
+    folder = next((parent for parent in path.absolute().parents if parent.exists()), path)
     if path.is_dir() or not folder.is_dir() or not os.access(folder, os.W_OK):
         raise InputError(f"Cannot write the page {path}: give a file in a folder you can write to.")
     if path.exists() and not path.is_file():

@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 
 from whybox.cli.flags import reading_options, split
-from whybox.cli.terminal import printable, progress, text_width
+from whybox.cli.terminal import progress, text_width
 from whybox.data.bundled import BUNDLED, load_dataset
 from whybox.data.dataset import Dataset, Task
 from whybox.data.files import read_table
@@ -18,6 +18,7 @@ from whybox.errors import InputError, check_choice, check_count, describe, notif
 from whybox.models.zoo import MODELS, train_model
 from whybox.render.explanation_text import WIDTH, paragraph
 from whybox.render.explanation_words import percent
+from whybox.rules.conditions import printable
 from whybox.seeds import seed_from
 from whybox.studies.case import Case, split_rows
 
@@ -124,7 +125,7 @@ def load_setting(
         )
     X = features_of(table.without(target))
     # The name seeds the split, and a renamed file should give the same answer.
-    data = Dataset(table.name if table.bundled else "file", X.loc[y.index], y, task)
+    data = Dataset(table.name if table.bundled else "The file", X.loc[y.index], y, task)
     case = _train(data, model, seed)
     quality = _quality(case)
     about = (
@@ -162,7 +163,7 @@ def _train(data: Dataset, model: str, seed: int) -> Case:
 
 def _quality(case: Case) -> dict[str, Any]:
     record = case.quality()[0]
-    measures = {
+    measures: dict[str, float] = {
         key: record[key] for key in ("accuracy", "balanced_accuracy", "r2") if key in record
     }
     if "accuracy" in measures:

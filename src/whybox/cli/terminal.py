@@ -79,11 +79,8 @@ def with_bold_headings(text: str) -> str:
     return "\n".join(typer.style(line, bold=True) if line[:1].strip() else line for line in lines)
 
 
-def printable(text: str) -> str:
-    """A file's control characters must not reach the terminal."""
-    return "".join(c if c.isprintable() or c == "\n" else ascii(c)[1:-1] for c in text)
-
-
 def _tell(kind: str, message: str, color: str) -> None:
+    from whybox.rules.conditions import printable
+
     label = typer.style(f"{kind}:", fg=color, bold=True) if sys.stderr.isatty() else f"{kind}:"
-    print(label, printable(message), file=sys.stderr)
+    print(label, "\n".join(map(printable, message.split("\n"))), file=sys.stderr)

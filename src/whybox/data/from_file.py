@@ -46,8 +46,8 @@ def dataset_from_file(entry: dict[str, Any]) -> Dataset:
 def features_of(table: pd.DataFrame) -> pd.DataFrame:
     """The columns that a model can learn from, with labels as `category`."""
     features = {}
-    for name, values in table.items():
-        reason = _reason_to_leave_out(values)
+    for j, (name, values) in enumerate(table.items()):
+        reason = "row numbers" if j == 0 and _counts_rows(values) else _reason_to_leave_out(values)
         if reason:
             notify(f"Column {name!r} holds {reason}, so it is set aside.")
         else:
@@ -88,6 +88,10 @@ def target_of(table: pd.DataFrame, name: str, task: Task | None = None) -> tuple
 
 def _is_quantity(values: pd.Series) -> bool:
     return bool(types.is_numeric_dtype(values) and not types.is_bool_dtype(values))
+
+
+def _counts_rows(values: pd.Series) -> bool:
+    return values.dtype.kind in "iu" and len(values) > 20 and bool((values.diff()[1:] == 1).all())
 
 
 def _reason_to_leave_out(values: pd.Series) -> str | None:

@@ -121,11 +121,12 @@ def _forms(X: pd.DataFrame) -> Iterator[pd.DataFrame]:
     """As pandas reads a file; then with dates parsed, with text as categories, or with both."""
     yield X
     text = [name for name in X if types.infer_dtype(X[name]) == "string"]
+    reasons = {name: reason_to_set_aside(X[name].dropna()) for name in text}
     dated = X.copy(deep=False)
     for name in text:
-        if reason_to_set_aside(X[name].dropna()) == "dates":
+        if reasons[name] == "dates":
             with suppress(ValueError):  # 01/02/2024 is not guessed at
                 dated[name] = pd.to_datetime(X[name], format="ISO8601")
     yield dated
     for form in (X, dated):
-        yield form.astype({name: "category" for name in text if form[name].dtype.kind != "M"})
+        yield form.astype({name: "category" for name in text if not reasons[name]})

@@ -18,7 +18,7 @@ def explanation_text(e: Explanation, width: int = WIDTH) -> str:
     sure = words.certainty(e)
     sections = {
         f"Decision: {value_text(e.prediction)}": [],
-        "Why": [*paragraph(words.rule_lead(e), width), *_conditions(e)],
+        "Why": [*paragraph(words.rule_lead(e), width), *_conditions(e, width)],
         "How sure": [
             *paragraph(f"{sure.label}. {sure.detail}", width),
             *paragraph(words.reach(e), width),
@@ -31,20 +31,22 @@ def explanation_text(e: Explanation, width: int = WIDTH) -> str:
 
 
 def paragraph(text: str, width: int, indent: int = 2) -> list[str]:
-    """Wrapped lines, never broken inside a quoted value or name."""
+    """Wrapped lines, never broken inside a quoted value or name, nor at a NUL, which is a space."""
     glued = _QUOTED.sub(lambda match: match[0].replace(" ", "\0"), text)
     lines = textwrap.wrap(glued, width - indent, break_long_words=False, break_on_hyphens=False)
     return [" " * indent + line.replace("\0", " ") for line in lines]
 
 
-def _conditions(e: Explanation) -> list[str]:
+def _conditions(e: Explanation, width: int) -> list[str]:
     row = dict(zip(e.layout.names, e.values, strict=True))
     asked = [words.condition_words(condition) for condition in e.rule.conditions]
     column = max((size for size in map(cell_len, asked) if size <= _WIDEST_ALIGNED), default=0)
-    return [
-        f"    {text}{' ' * (column - cell_len(text))}   (this row: {value_text(row[feature])})"
-        for text, feature in zip(asked, e.rule.features, strict=True)
-    ]
+    lines = []
+    for text, feature in zip(asked, e.rule.features, strict=True):
+        own = f"(this row: {value_text(row[feature])})".replace(" ", "\0")
+        first, *rest = paragraph(f"{text}{' ' * (column - cell_len(text))}   {own}", width, 8)
+        lines += [first[4:], *rest]
+    return lines
 
 
 def _counterfactuals(e: Explanation, width: int) -> list[str]:

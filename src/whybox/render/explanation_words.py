@@ -69,7 +69,8 @@ def certainty(e: Explanation) -> Verdict:
             f"It says {outcome} for this row, but the model decides {value_text(e.prediction)}. "
             "Do not rely on it.",
         )
-    if e.precision is None or e.precision_lower is None:
+    # Any sample with a hit has a bound above 0, so without one there was no fresh sample.
+    if e.precision is None or e.precision_lower is None or e.precision_lower == 0 < e.precision:
         return Verdict(
             "Not certified",
             False,

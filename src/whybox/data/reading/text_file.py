@@ -56,7 +56,7 @@ class TextFile:
 
     def text(self) -> IO[str]:
         encoding = "utf-8-sig" if self.encoding == "utf-8" else self.encoding
-        return io.TextIOWrapper(self.binary(), encoding, newline="")  # type: ignore[type-var]
+        return io.TextIOWrapper(self.binary(), encoding, newline="")
 
     def _first_fault(self) -> tuple[int, bytes] | None:
         """The line that cannot be decoded, and the bytes round it."""
