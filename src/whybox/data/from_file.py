@@ -47,7 +47,7 @@ def features_of(table: pd.DataFrame) -> pd.DataFrame:
     """The columns that a model can learn from, with labels as `category`."""
     features = {}
     for j, (name, values) in enumerate(table.items()):
-        reason = "row numbers" if j == 0 and _counts_rows(values) else _reason_to_leave_out(values)
+        reason = "identifiers" if j == 0 and _counts_rows(values) else _reason_to_leave_out(values)
         if reason:
             notify(f"Column {name!r} holds {reason}, so it is set aside.")
         else:
