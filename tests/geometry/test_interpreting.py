@@ -136,6 +136,10 @@ def test_every_explanation_has_a_kind(X):
         "interpretation",
     ]
     assert kind(whybox.SpEx(n_leaves=2).fit(X, linear(X))) == "approximation"
+    assert (
+        kind(whybox.Lore(linear, X.assign(d=1), size=100).explain(ROW | {"d": 1}))
+        == "approximation"
+    )
     with pytest.raises(InputError, match="pass the model's data"):
         kind(rule)
     with pytest.raises(InputError, match="got int"):
@@ -158,6 +162,7 @@ def test_every_explanation_has_a_kind(X):
         ("interpretation", lambda X: X["a"].where(X["a"] > 0), "missing or infinite"),
         ("interpretation", lambda X: X["kind"], "table of numbers"),
         ("interpretation", lambda X: X["nope"], "mapping raised"),
+        ("interpretation", lambda X: 0 * X["a"], "to one point"),
         ("interpretation", PCA(), "could not be fitted"),
     ],
 )

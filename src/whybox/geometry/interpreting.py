@@ -108,6 +108,8 @@ def interpretation(
             f"The model predicts {plain(label)!r} for the row, and for none of {size:,} points "
             "like X. Pass an X that has rows of that class, or a larger size."
         )
+    if not np.ptp(points, axis=0).any():
+        raise InputError("The mapping sends every row to one point, so no boundary can show in it.")
     plane, classify = _boundary_image(list(image.columns), points, inside, seed)
     decisive = bool(classify(points[:1])[0])
     axes = [Axis.over(name, v.to_numpy(), v.iloc[0]) for name, v in image.items()]

@@ -50,7 +50,7 @@ class Mapping:
 
     def __init__(self, mapping: Any, X: Any) -> None:
         self.columns = list(as_frame(X).columns)
-        self.dtypes = X.dtypes if isinstance(X, pd.DataFrame) else None
+        self.takes_frames = isinstance(X, pd.DataFrame)
         self.function, self.names = mapping, None
         if hasattr(mapping, "transform"):
             transformer = _fitted(mapping, X)
@@ -59,7 +59,7 @@ class Mapping:
     def __call__(self, rows: Any) -> pd.DataFrame:
         frame = as_rows(rows, self.columns).infer_objects()
         try:
-            image = self.function(frame.to_numpy() if self.dtypes is None else frame.copy())
+            image = self.function(frame.copy() if self.takes_frames else frame.to_numpy())
         except Exception as error:
             raise InputError(
                 f"The mapping raised an error on {len(frame)} rows ({describe(error)}). "
