@@ -131,8 +131,8 @@ class Subject:
 
     def pairs(self, count: int, purpose: str) -> tuple[np.ndarray, np.ndarray]:
         """`count` held-out rows, each with a reference row to take values from."""
-        rng = self.generator(purpose)
-        donors = np.resize(rng.permutation(len(self.reference)), count)
+        rng, size = self.generator(purpose), len(self.reference)
+        donors = np.concatenate([rng.permutation(size) for _ in range(0, count, size)])[:count]
         return self.held_out[np.arange(count) % len(self.held_out)], self.reference[donors]
 
 
