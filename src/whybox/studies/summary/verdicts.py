@@ -7,16 +7,22 @@ import pandas as pd
 from whybox.render.table import Table, with_interval
 from whybox.studies.claims import FAILS, HOLDS, INCONCLUSIVE
 
+_WHOSE = {"paper": "the paper's", "ours": "our"}
+
 
 def claims_table(claims: pd.DataFrame) -> Table:
     if claims.empty:
         return Table(pd.DataFrame(columns=["study", "source", "claim", "verdict"]))
+    groups = claims.groupby(["study", "source"], sort=False)
     tally = pd.DataFrame(
         {"study": study, "source": source}
         | {v: int((group["verdict"] == v).sum()) for v in (HOLDS, FAILS, INCONCLUSIVE)}
-        for (study, source), group in claims.groupby(["study", "source"], sort=False)
+        for (study, source), group in groups
     )
-    views = {str(study): _view(group) for study, group in claims.groupby("study", sort=False)}
+    views = {
+        f"{study}: {_WHOSE.get(source, source)} claims": _view(group)
+        for (study, source), group in groups
+    }
     return Table(claims, {"": tally, **views})
 
 
@@ -24,7 +30,6 @@ def _view(claims: pd.DataFrame) -> pd.DataFrame:
     return pd.DataFrame(
         {
             "verdict": row.verdict,
-            "source": row.source,
             "claim": row.claim,
             "measure": row.measure,
             "estimate": with_interval(row.estimate, row.low, row.high, _digits(row.low, row.high)),
