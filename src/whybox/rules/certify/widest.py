@@ -1,93 +1,130 @@
-"""The widest, shortest rule whose expected error is within a limit: a local search over moves."""
+"""The widest, shortest rule whose expected error is within a limit."""
 
+from collections.abc import Callable
 from typing import NamedTuple
 
 import numpy as np
+from scipy.special import logit
 
+from whybox.rules.certify.combining import EXCESS_COST, best_combination, best_pair
 from whybox.rules.certify.moves import Landscape, Moves, moves_from
 
-CONDITION_COST = 0.25  # a condition must be worth this much of the logarithm of coverage
 _ERROR_COST = 2.0  # so that rows are worth covering only if most of them are right
-_MOST_STEPS = 60
+_LEAPS = 4
+_STEPS = 20
+_DISAPPOINTMENTS = 2
+_RIVALS = 2
 
 
 class View(NamedTuple):
-    """A rule, its moves, and for each its error on one scale and its worth."""
+    """A rule and its moves, each with the log-odds of an error and its worth."""
 
     allowed: np.ndarray
     moves: Moves
-    error: np.ndarray
+    risk: np.ndarray
     worth: np.ndarray
+    score: float
 
 
 class Widest:
-    """Perturbed rows may err up to `limit`, and real ones up to `real_limit`."""
+    """A rule's worth is the logarithm of its coverage, less the `prices` of its columns.
+
+    Perturbed rows may err up to `limit`, and real ones up to `real_limit`.
+    """
 
     def __init__(
-        self, land: Landscape, limit: float, real_limit: float, max_conditions: int
+        self,
+        land: Landscape,
+        prices: np.ndarray,
+        limit: float,
+        real_limit: float,
+        max_conditions: int,
     ) -> None:
-        self._land, self._limit, self._real_limit = land, limit, real_limit
+        self._prices = prices
+        self._land, self._risk_limit, self._real_scale = land, logit(limit), limit / real_limit
         self._max_conditions = max_conditions
         self._views: dict[bytes, View] = {}
 
-    def search(self, start: np.ndarray | None, thorough: bool) -> View:
-        empty = np.ones(self._land.mass.shape, dtype=bool)
-        starts = [empty] if start is None else [start, empty] if thorough else [start]
-        best = max((self._settle(allowed) for allowed in starts), key=self._rank)
+    def run(self, start: np.ndarray, thorough: bool) -> View:
+        best = self._step(self._leap(self._view(start)))
         if thorough:
-            # One-column moves cannot swap a condition for another: drop each, and mend without it.
-            for j in np.flatnonzero(~best.allowed.all(axis=1)):
-                if not best.allowed[j].all():
-                    without = best.allowed.copy()
-                    without[j] = True
-                    best = max(best, self._settle(without, barred=j), key=self._rank)
+            # A rule built on other columns can be far away. Bar the most telling ones in turn.
+            moves = best.moves
+            drops = np.flatnonzero(moves.length < moves.length[0])
+            drops = drops[np.argsort(-best.risk[drops], kind="stable")]
+            rivals = []
+            for j in list(dict.fromkeys(moves.column[drops].tolist()))[:_RIVALS]:
+                without = best.allowed.copy()
+                without[j] = True
+                rivals.append(self._leap(self._view(without), barred=j))
+            if rivals:
+                best = max(best, self._step(max(rivals, key=_score)), key=_score)
         return best
 
-    def _rank(self, view: View) -> tuple[float, float]:
-        # Each column's table estimates the same rule's error a little differently.
-        return -max(view.error[0], 1.05 * self._limit), view.worth[0]
+    def _leap(self, view: View, barred: int = -1) -> View:
+        """Change many columns at once. Their effects only roughly add up, so look and repeat."""
+        visited = [view]
+        for _ in range(_LEAPS):
+            view = self._moved(view, best_combination, view.moves.column != barred)[0]
+            if any(view is earlier for earlier in visited):
+                break
+            visited.append(view)
+        return max(visited, key=_score)
 
-    def _settle(self, allowed: np.ndarray, barred: int = -1) -> View:
-        """Narrow the rule until it is within the limit, then spend what slack is left."""
-        view = self._view(allowed)
-        for choose in (self._narrowing, self._improving):
-            for _ in range(_MOST_STEPS):
-                value = choose(view)
-                value[
-                    (view.moves.length > self._max_conditions) | (view.moves.column == barred)
-                ] = 0
-                move = value.argmax()
-                if value[move] <= 0:
+    def _step(self, view: View) -> View:
+        """Change one or two columns at a time, for as long as that proves better."""
+        untried, disappointments = np.ones(len(view.risk), dtype=bool), 0
+        for _ in range(_STEPS):
+            trial, made = self._moved(view, best_pair, untried)
+            if trial is view:
+                break
+            if trial.score <= view.score:
+                trial = self._moved(trial, best_pair, True)[0]
+            if trial.score > view.score:
+                view, untried = trial, np.ones(len(trial.risk), dtype=bool)
+            else:
+                untried &= view.moves.column != view.moves.column[made[view.risk[made].argmax()]]
+                disappointments += 1
+                if disappointments == _DISAPPOINTMENTS:
                     break
-                allowed = view.allowed.copy()
-                allowed[view.moves.column[move]] = view.moves.allowed[move]
-                view = self._view(allowed)
         return view
 
-    def _narrowing(self, view: View) -> np.ndarray:
-        """Safety gained, up to the limit, for the worth given up."""
-        risk = np.clip(view.error, 0.97 * self._limit, 1 - 1e-9)
-        risk = np.log(risk / (1 - risk))
-        gain = risk[0] - risk
-        helps = (gain > 0.02) & (view.error[0] > self._limit) & self._changes(view)
-        return helps * gain / (np.maximum(view.worth[0] - view.worth, 0) + 0.05)
-
-    def _improving(self, view: View) -> np.ndarray:
-        """Worth gained, for the slack used."""
-        gain = view.worth - view.worth[0]
-        fits = (view.error <= max(self._limit, view.error[0])) & (gain > 0.01) & self._changes(view)
-        return fits * gain / (np.maximum(view.error - view.error[0], 0) + 0.3 * self._limit)
-
-    def _changes(self, view: View) -> np.ndarray:
-        return view.moves.coverage != view.moves.coverage[0]
+    def _moved(
+        self, view: View, choose: Callable[..., np.ndarray], among: np.ndarray | bool
+    ) -> tuple[View, np.ndarray]:
+        """The rule after the moves that `choose` makes, and those moves."""
+        moves, risk, worth = view.moves, view.risk - view.risk[0], view.worth - view.worth[0]
+        useful = among & ((risk < -0.02) | (worth > 0)) & (moves.coverage != moves.coverage[0])
+        useful[0] = True
+        at = np.flatnonzero(useful)
+        length, room = (
+            moves.length[at] - moves.length[0],
+            self._max_conditions - int(moves.length[0]),
+        )
+        made = at[
+            choose(
+                moves.column[at], risk[at], worth[at], length, self._risk_limit - view.risk[0], room
+            )
+        ]
+        made = made[made > 0]
+        allowed = view.allowed.copy()
+        allowed[moves.column[made]] = moves.allowed[made]
+        return self._view(allowed), made
 
     def _view(self, allowed: np.ndarray) -> View:
         key = allowed.tobytes()
         if key not in self._views:
             moves = moves_from(allowed, self._land)
-            error = np.maximum(moves.error, moves.real_error * self._limit / self._real_limit)
-            worth = (
-                np.log(moves.coverage) - CONDITION_COST * moves.length - _ERROR_COST * moves.error
+            error = np.maximum(moves.error, moves.real_error * self._real_scale)
+            risk = logit(np.minimum(np.maximum(error, 1e-5), 1 - 1e-5))
+            price = self._prices @ ~allowed.all(axis=1) + self._prices[moves.column] * (
+                moves.length - moves.length[0]
             )
-            self._views[key] = View(allowed, moves, error, worth)
+            worth = np.log(moves.coverage) - price - _ERROR_COST * moves.error
+            score = worth[0] - EXCESS_COST * max(risk[0] - self._risk_limit - 0.03, 0)
+            self._views[key] = View(allowed, moves, risk, worth, score)
         return self._views[key]
+
+
+def _score(view: View) -> float:
+    return view.score

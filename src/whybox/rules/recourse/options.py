@@ -41,6 +41,13 @@ def single_changes(subject: Subject, constraints: Constraints, most: int, gaps: 
     return Options(table[:, 1].astype(np.intp), table[:, 2])
 
 
+def varied(row: np.ndarray, j: int, values: np.ndarray) -> np.ndarray:
+    """Copies of the row, with each value in column `j`."""
+    rows = np.tile(row, (len(values), 1))
+    rows[:, j] = values
+    return rows
+
+
 def tidy(column: Column, numbers: np.ndarray, tolerance: np.ndarray | float) -> np.ndarray:
     """Valid numbers near these, without the digits that are finer than `tolerance`."""
     if not column.integer:

@@ -3,14 +3,13 @@
 import numpy as np
 
 from whybox.data.frames import Value
-from whybox.rules.conditions import Categories, Condition, Interval
 from whybox.rules.explanation import Counterfactual
 from whybox.rules.lockstep import Search, together
 from whybox.rules.neighborhoods import Labelled, nearest
 from whybox.rules.recourse.constraints import Constraints
-from whybox.rules.recourse.options import Options, single_changes, tidy
+from whybox.rules.recourse.options import Options, single_changes, tidy, varied
+from whybox.rules.recourse.ranges import with_rule
 from whybox.rules.reference import differs, steps
-from whybox.rules.rule import Rule
 from whybox.rules.subject import Subject
 
 _BATCH = 200  # combinations of changes tried in a round
@@ -18,7 +17,6 @@ _ROUNDS = 4
 _ROUNDS_WITHOUT_A_FLIP = 12
 _DONORS = 2000
 _CHANGE_COST = 0.5  # what one more changed column adds to a candidate's distance
-_SAMPLE = 100  # rows that measure a counterfactual rule's precision
 
 
 class _OutOfQueries(Exception):
@@ -172,45 +170,17 @@ class CounterfactualSearch:
                 self._constraints.permits(j, column, own, values)
                 & (abs(values - own) < abs(row[j] - own))
             ]
-            rows = self._varied(row, j, values)
+            rows = varied(row, j, values)
             first = np.append((yield from self._flip(rows)), True).argmax()
             row = rows[first] if first < len(rows) else row
             short = values[first - 1] if first else short
         return row
 
     def _with_rule(self, row: np.ndarray) -> Search[Counterfactual | None]:
-        """The range round each change that keeps the class, and its precision on a fresh sample."""
-        subject, changed = self._subject, np.flatnonzero(differs(row, self._row)).tolist()
-        (outcome,) = yield from subject.classify(row[None])
-        rng, sample = subject.generator(f"precision {changed}"), np.tile(row, (_SAMPLE, 1))
         try:
-            conditions = yield from together(self._range(row, j, outcome) for j in changed)
-            for j, condition in zip(changed, conditions, strict=True):
-                sample[:, j] = subject.reference.draw(j, condition, row[j], _SAMPLE, rng)
-            precision = float(np.mean((yield from self._classify(sample)) == outcome))
+            return (yield from with_rule(self._subject, row, self.options, self._classify))
         except _OutOfQueries:
             return None
-        return subject.counterfactual(
-            row, outcome, Rule(tuple(conditions), subject.labels[outcome]), precision
-        )
-
-    def _range(self, row: np.ndarray, j: int, outcome: int) -> Search[Condition]:
-        column = self._schema[j]
-        if np.isnan(row[j]):
-            return Categories(column.name, (), missing=True)
-        values = np.unique(np.append(self.options.of(j), row[j]))
-        values = values[~np.isnan(values)]
-        kept = (yield from self._classify(self._varied(row, j, values))) == outcome
-        if not column.numeric:
-            return Categories(column.name, tuple(map(column.value, values[kept])))
-        # The stretch round the new value, on its side of the old one.
-        breaks = np.append(values[~kept], self._row[j])
-        above, below = (
-            breaks[breaks < row[j]].max(initial=-np.inf),
-            breaks[breaks > row[j]].min(initial=np.inf),
-        )
-        stretch = values[(values > above) & (values < below)]
-        return Interval(column.name, float(stretch[0]), float(stretch[-1]))
 
     def _best(self, count: int, capped: bool = True) -> np.ndarray:
         """The cheapest flip for each set of changed columns; a set that holds another is skipped."""
@@ -237,11 +207,6 @@ class CounterfactualSearch:
 
     def _steps(self, rows: np.ndarray) -> np.ndarray:
         return steps(rows, self._row, self._schema)
-
-    def _varied(self, row: np.ndarray, j: int, values: np.ndarray) -> np.ndarray:
-        rows = np.tile(row, (len(values), 1))
-        rows[:, j] = values
-        return rows
 
     def _keep_flips(self, rows: np.ndarray) -> Search[None]:
         self._flips = np.vstack([self._flips, rows[(yield from self._flip(rows))]])

@@ -1,0 +1,170 @@
+"""The rows labelled so far, the stand-in fitted to them, and the rule that it suggests."""
+
+import numpy as np
+from scipy.special import logit
+
+from whybox.rules.certify.additive import refit
+from whybox.rules.certify.bins import WIDTH, Bins, Cuts
+from whybox.rules.certify.moves import Landscape, moves_from
+from whybox.rules.certify.widest import Widest
+from whybox.rules.lockstep import Search
+from whybox.rules.neighborhoods import Labelled
+from whybox.rules.reference import Box
+from whybox.rules.subject import Subject
+
+_BASE_ROWS = 1600
+_COLUMNS_SEARCHED = 32
+_SWEEPS = 10
+_FADING = 0.4  # a row's importance, for each condition past the first that it violates
+_OWN_BONUS = 0.2  # log-odds for the row's own bins, at each zoom
+_OUT_OF_BOUNDS = 10.0  # log-odds against what a rule being narrowed has already left out
+_FORGETTING = 0.35  # the importance that earlier rows keep at a zoom
+# What a condition costs, in the logarithm of coverage. Once a draft exists its own columns are
+# cheap and others dear: many rules are about as good, and noise should not pick among them.
+_FIRST_PRICE, _KEPT_PRICE, _NEW_PRICE = 1.2, 0.3, 2.5
+
+
+class Draft:
+    def __init__(
+        self,
+        subject: Subject,
+        real: Labelled,
+        cuts: dict[int, Cuts],
+        real_limit: float,
+        max_conditions: int,
+    ) -> None:
+        self._subject, self._real_limit, self._max_conditions = subject, real_limit, max_conditions
+        self._bins = Bins(subject.reference, cuts, subject.row)
+        self._real = self._bins.of(real.rows)
+        self._real_fails = (real.classes != subject.own_class).astype(np.uint8)
+        self._seen, self._agrees = self._real, self._real_fails == 0
+        self._recency = np.ones(len(self._agrees))
+        # A small reference is repeated, since each copy is redrawn differently.
+        copies = np.arange(max(_BASE_ROWS // len(real.rows), 1) * min(len(real.rows), _BASE_ROWS))
+        self._base = self._real[:, copies % len(real.rows)]
+        evenly = np.broadcast_to((copies * 256 // len(copies)).astype(np.uint8), self._base.shape)
+        self._luck = subject.generator("luck").permuted(evenly, axis=1)
+        self._weights = np.zeros(self._bins.mass.shape)
+        self._allowed = np.ones(self._bins.mass.shape, dtype=bool)
+        self._prices = np.full(len(subject.row), _FIRST_PRICE)
+        self._zooms = 0
+        self.box: Box = {}
+        self.expected_error = 1.0
+
+    def learn(self, rows: np.ndarray) -> Search[np.ndarray]:
+        """Ask the model, and keep the answers. Returns where it gave the subject's class."""
+        agrees = (yield from self._subject.classify(rows)) == self._subject.own_class
+        self._seen = np.hstack([self._seen, self._bins.of(rows)])
+        self._agrees = np.append(self._agrees, agrees)
+        self._recency = np.append(self._recency, np.ones(len(rows)))
+        return agrees
+
+    def hold_to_columns(self) -> None:
+        self._prices[:] = _NEW_PRICE
+        self._prices[list(self.box)] = _KEPT_PRICE
+
+    def zoom(self) -> None:
+        """Trust the next rows over the earlier ones, and let any column in."""
+        self._recency *= _FORGETTING
+        self._prices[:] = _KEPT_PRICE
+        self._zooms += 1
+
+    def revise(self, limit: float, thorough: bool = False) -> None:
+        """Take the best rule that the stand-in expects to err within `limit`."""
+        columns = self._refit()
+        self._adopt(
+            columns,
+            self._landscape(columns, self._weights[columns]),
+            limit,
+            self._real_limit,
+            thorough,
+        )
+
+    def narrow(self, error: float, aim: float) -> None:
+        """Tighten a rule that was seen to err at `error` by as much as should bring it to `aim`."""
+        columns = self._refit()
+        weights, allowed = self._weights[columns], self._allowed[columns]
+        # The row's own values are the one sure ground: with all of them, the model agrees.
+        weights[np.arange(len(columns)), self._bins.own[columns]] += _OWN_BONUS * self._zooms
+        weights[~allowed] -= _OUT_OF_BOUNDS
+        for _ in range(3):  # shift the stand-in until it expects what was seen
+            expected = moves_from(allowed, self._landscape(columns, weights)).error[0]
+            weights += (_log_odds(expected) - _log_odds(error)) / len(columns)
+        self._adopt(columns, self._landscape(columns, weights), aim, np.inf, thorough=False)
+
+    def _refit(self) -> np.ndarray:
+        """Refit the stand-in round the rule. Returns the columns that it uses."""
+        violations = np.zeros(len(self._agrees), np.intp)
+        for j in self.box:
+            violations += ~self._allowed[j][self._seen[j]]
+        fading = _FADING ** np.maximum(np.arange(len(self.box) + 1) - 1, 0)
+        importance = self._recency * fading[violations]
+        near = np.flatnonzero(importance > 0.1)
+        seen, agrees, importance = (
+            self._seen.take(near, axis=1),
+            self._agrees[near].astype(float),
+            importance[near],
+        )
+        columns = self._promising(seen, agrees, importance)
+        weights = self._weights[columns]
+        refit(
+            weights,
+            seen[columns],
+            agrees,
+            importance,
+            self._subject.schema.numeric[columns],
+            _SWEEPS,
+        )
+        self._weights[columns] = weights
+        return columns
+
+    def _landscape(self, columns: np.ndarray, weights: np.ndarray) -> Landscape:
+        return Landscape(
+            weights=weights,
+            mass=self._bins.mass[columns],
+            own=self._bins.own[columns],
+            numeric=self._subject.schema.numeric[columns],
+            base=self._base[columns],
+            luck=self._luck[columns],
+            real=self._real[columns],
+            real_fails=self._real_fails,
+        )
+
+    def _adopt(
+        self, columns: np.ndarray, land: Landscape, limit: float, real_limit: float, thorough: bool
+    ) -> None:
+        search = Widest(land, self._prices[columns], limit, real_limit, self._max_conditions)
+        best = search.run(self._allowed[columns], thorough)
+        self._allowed[columns], self.expected_error = best.allowed, best.moves.error[0]
+        self.box = {j: self._bins.condition(j, self._allowed[j]) for j in self._used()}
+
+    def _used(self) -> list[int]:
+        """The rule's columns, the one that matters most first."""
+        used = np.flatnonzero(~self._allowed.all(axis=1))
+        mass, allowed = self._bins.mass[used], self._allowed[used]
+        weighted = self._weights[used] * mass
+        lift = (weighted * allowed).sum(axis=1) / (mass * allowed).sum(axis=1) - weighted.sum(
+            axis=1
+        )
+        return used[np.argsort(-lift, kind="stable")].tolist()
+
+    def _promising(
+        self, seen: np.ndarray, agrees: np.ndarray, importance: np.ndarray
+    ) -> np.ndarray:
+        """In wide data, the columns that best part agreement from disagreement."""
+        usable = np.flatnonzero(self._subject.schema.usable)
+        wanted = min(max(_COLUMNS_SEARCHED, self._max_conditions + 8), 250)
+        if len(usable) <= wanted:
+            return usable
+        surprise = importance * (agrees - np.average(agrees, weights=importance))
+        sums = np.array([np.bincount(seen[j], surprise, WIDTH) for j in usable])
+        by_threshold = np.abs(sums.cumsum(axis=1)).max(axis=1)
+        strength = np.where(
+            self._subject.schema.numeric[usable], by_threshold, np.abs(sums).max(axis=1)
+        )
+        strength[np.isin(usable, list(self.box))] = np.inf
+        return np.sort(usable[np.argsort(-strength, kind="stable")[:wanted]])
+
+
+def _log_odds(share: float) -> float:
+    return float(logit(min(max(share, 1e-4), 1 - 1e-2)))

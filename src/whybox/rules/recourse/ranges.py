@@ -1,0 +1,60 @@
+"""A counterfactual's rule: the range round each changed value that keeps the new class."""
+
+from collections.abc import Callable
+
+import numpy as np
+
+from whybox.rules.conditions import Categories, Condition, Interval
+from whybox.rules.explanation import Counterfactual
+from whybox.rules.lockstep import Search, together
+from whybox.rules.recourse.options import Options, varied
+from whybox.rules.reference import differs
+from whybox.rules.rule import Rule
+from whybox.rules.subject import Subject
+
+_SAMPLE = 100  # rows that measure the rule's precision
+_PROBES = 12  # values that look for holes in a stretch
+
+Classify = Callable[[np.ndarray], Search[np.ndarray]]
+
+
+def with_rule(
+    subject: Subject, row: np.ndarray, options: Options, classify: Classify
+) -> Search[Counterfactual]:
+    """Precision is measured with all changed columns drawn afresh from their ranges at once."""
+    changed = np.flatnonzero(differs(row, subject.row)).tolist()
+    (outcome,) = yield from subject.classify(row[None])
+    rng = subject.generator(f"ranges {changed}")
+
+    def range_of(j: int) -> Search[Condition]:
+        column, values = subject.schema[j], np.unique(np.append(options.of(j), row[j]))
+        if np.isnan(row[j]):
+            return Categories(column.name, (), missing=True)
+        values = values[~np.isnan(values)]
+        kept = (yield from classify(varied(row, j, values))) == outcome
+        if not column.numeric:
+            return Categories(column.name, tuple(map(column.value, values[kept])))
+        stretch = Interval(column.name, *_stretch(values, kept, row[j], subject.row[j]))
+        probes = subject.reference.draw(j, stretch, row[j], _PROBES, rng)
+        kept = np.append(kept, (yield from classify(varied(row, j, probes))) == outcome)
+        return Interval(
+            column.name, *_stretch(np.append(values, probes), kept, row[j], subject.row[j])
+        )
+
+    conditions = yield from together(map(range_of, changed))
+    sample = np.tile(row, (_SAMPLE, 1))
+    for j, condition in zip(changed, conditions, strict=True):
+        sample[:, j] = subject.reference.draw(j, condition, row[j], _SAMPLE, rng)
+    precision = float(np.mean((yield from classify(sample)) == outcome))
+    return subject.counterfactual(
+        row, outcome, Rule(tuple(conditions), subject.labels[outcome]), precision
+    )
+
+
+def _stretch(values: np.ndarray, kept: np.ndarray, new: float, old: float) -> tuple[float, float]:
+    """The ends of the unbroken run of kept values round `new`, on its side of `old`."""
+    breaks = np.append(values[~kept], old)
+    above = breaks[breaks < new].max(initial=-np.inf)
+    below = breaks[breaks > new].min(initial=np.inf)
+    run = values[(values > above) & (values < below)]
+    return float(run.min()), float(run.max())
