@@ -12,6 +12,7 @@ from sklearn.preprocessing import StandardScaler, scale
 from sklearn.utils.estimator_checks import check_clustering, check_estimator
 
 from whybox import InputError, Notice, SpEx, load_dataset
+from whybox.clustering.graphs import checked_graph
 
 LINE = np.arange(6.0)[:, None]
 HALVES = [0, 0, 0, 1, 1, 1]
@@ -99,10 +100,13 @@ def test_gaps_and_text(values, labels, premises):
     assert [rule.premise for rule in tree.rules_] == premises
 
 
-def test_dates_are_set_aside():
-    frame = pd.DataFrame({"day": pd.date_range("2020-01-01", periods=6), "x": LINE[:, 0]})
-    with pytest.warns(Notice, match="'day' holds dates"):
-        assert SpEx().fit(frame, HALVES).rules_[0].features == ("x",)
+@pytest.mark.parametrize(
+    ("name", "values"), [("day", pd.date_range("2020-01-01", periods=30)), ("id", range(30))]
+)
+def test_dates_and_identifiers_are_set_aside(name, values):
+    frame = pd.DataFrame({name: values, "x": range(30)})
+    with pytest.warns(Notice, match=f"'{name}' holds"):
+        assert SpEx().fit(frame, frame["x"] > 9).rules_[0].premise == "x <= 9"
 
 
 def test_columns_are_matched_by_name(iris):
@@ -128,6 +132,13 @@ def test_own_graph_directed_or_not(iris, form):
     expected = SpEx(4, "knn", n_neighbors=10).fit_predict(iris.X)
     for graph in (directed, directed + directed.T):
         assert (SpEx(4, form(graph)).fit_predict(iris.X) == expected).all()
+
+
+@pytest.mark.parametrize("mirror", [0, 1, 2])
+def test_only_an_asymmetric_graph_is_added_to_its_transpose(mirror):
+    graph = np.array([[1, 1, 0], [mirror, 0, 3], [0, 3, 0]])
+    expected = graph if mirror == 1 else graph + graph.T
+    assert (checked_graph(graph, 3).toarray() == expected).all()
 
 
 def test_a_disconnected_graph_is_cut_between_its_pieces():

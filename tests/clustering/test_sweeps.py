@@ -81,7 +81,8 @@ def test_graph_with_loops_and_isolated_rows(seed, unit):
     X, _, n_leaves, rng = tied_problem(seed)
     W = rng.integers(1, 4, (len(X), len(X))) * (rng.random((len(X), len(X))) < 0.1)
     W = (W + W.T) * float(unit)
-    tree = grow(Node.root(X), GraphConductance(X, sparse.csr_array(W)), n_leaves)
+    root = Node.root(X)
+    tree = grow(root, GraphConductance(root, sparse.csr_array(W)), n_leaves)
     assert tree == plain_spex(X, W, n_leaves)
 
 

@@ -49,7 +49,7 @@ rule spex_speed:
         ENVIRONMENT
     threads: workflow.cores
     resources:
-        mem_mb=3000,
+        mem_mb=4000,
         runtime=20,
     params:
         **SPEX["speed"],

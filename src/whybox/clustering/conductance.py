@@ -4,19 +4,16 @@ Edges are those of the whole dataset, so the ones that earlier cuts severed stil
 with no edge gets a self-loop of weight 1, which lets a cut isolate it.
 """
 
-from typing import Any
-
 import numba
 import numpy as np
-from llvmlite import ir
-from numba.core import cgutils
-from numba.extending import intrinsic
 from scipy import sparse
 
 from whybox.clustering.growth import Proposal, propose
+from whybox.clustering.prefetch import prefetch
 from whybox.clustering.sweep import Node
 
-_EDGES_AHEAD = 8  # how early a neighbor's row is requested from memory
+_AHEAD = 32  # how many steps early a scattered read is requested from memory
+_RANKS_A_CACHE_LINE = 16
 
 
 class CliqueConductance:
@@ -46,11 +43,12 @@ def _clique_scores(
     counts: np.ndarray,
     out: np.ndarray,
 ) -> None:
+    in_order = labels[rows]  # apart from the sums, so that the scattered reads overlap
     moved = np.zeros_like(counts)
     left_leaving = left_volume = 0
     right_leaving, right_volume = (counts * (sizes - counts)).sum(), (counts * degrees).sum()
     for i in range(len(rows) - 1):
-        c = labels[rows[i]]
+        c = in_order[i]
         left_leaving += sizes[c] - 2 * moved[c] - 1
         right_leaving -= sizes[c] - 2 * (counts[c] - moved[c]) + 1
         left_volume += degrees[c]
@@ -69,24 +67,27 @@ class GraphConductance:
     once at the root, and once more if it is severed.
     """
 
-    def __init__(self, X: np.ndarray, graph: sparse.csr_array) -> None:
-        self.X = np.ascontiguousarray(X)
+    def __init__(self, root: Node, graph: sparse.csr_array) -> None:
+        # Allocated here, as numpy asks for huge pages, which speed up scattered reads.
+        self.ranks = np.empty(root.X.shape, dtype=np.int32)
+        block = np.empty_like(root.order[:_RANKS_A_CACHE_LINE])
+        _fill_ranks(root.order, root.tied, block, self.ranks)
         self.graph = graph
-        degrees = graph @ np.ones(len(X))
+        degrees = graph.sum(axis=1)
         # A neighbor graph's sums are small whole numbers, and 16 bits keep them in the cache.
         small = degrees.max() < 2**15 and (graph.data.astype(np.int16) == graph.data).all()
         dtype = np.int16 if small else float
         # For each row, its weight to other leaves and its degree.
         self.totals = np.column_stack([degrees, np.where(degrees > 0, degrees, 1)]).astype(dtype)
-        self.balance = np.zeros(X.shape[::-1], dtype=dtype)
+        self.balance = np.zeros(root.order.shape, dtype=dtype)
         self.inside = np.zeros(graph.nnz, dtype=bool)  # the edges that `balance` holds
 
     def __call__(self, leaf: Node) -> Proposal | None:
-        member = np.zeros(len(self.X), dtype=bool)
+        member = np.zeros(len(self.ranks), dtype=bool)
         member[leaf.rows] = True
         edges = self.graph.indptr, self.graph.indices, self.graph.data
-        _update_balance(self.X, member, *edges, self.inside, self.balance, self.totals)
-        in_order = np.empty((len(leaf.rows), 3), dtype=self.balance.dtype)
+        _update_balance(self.ranks, member, *edges, self.inside, self.balance, self.totals)
+        in_order = np.empty((len(leaf.rows), 2), dtype=self.balance.dtype)
 
         def score(feature: int, rows: np.ndarray, out: np.ndarray) -> None:
             _graph_scores(rows, self.balance[feature], self.totals, in_order, out)
@@ -96,8 +97,24 @@ class GraphConductance:
 
 
 @numba.njit(cache=True)
+def _fill_ranks(order: np.ndarray, tied: np.ndarray, block: np.ndarray, ranks: np.ndarray) -> None:
+    """Ranks compare as the values do, in half the memory. `block` holds a few features' at once."""
+    d, n = order.shape
+    for first in range(0, d, len(block)):
+        count = min(len(block), d - first)
+        for j in range(count):
+            rank = 0
+            for i in range(n):
+                rank += not tied[first + j, i]
+                block[j, order[first + j, i]] = rank
+        for i in range(n):
+            for j in range(count):
+                ranks[i, first + j] = block[j, i]
+
+
+@numba.njit(cache=True)
 def _update_balance(
-    X: np.ndarray,
+    ranks: np.ndarray,
     member: np.ndarray,
     starts: np.ndarray,
     targets: np.ndarray,
@@ -107,38 +124,24 @@ def _update_balance(
     totals: np.ndarray,
 ) -> None:
     """Bring the members' sums up to date with the edges that joined or left their leaf."""
-    change = np.zeros(X.shape[1])
+    change = np.zeros(ranks.shape[1])
     for x in np.flatnonzero(member):
         changed = False
         for edge in range(starts[x], starts[x + 1]):
             y = targets[edge]
             if member[y] != inside[edge]:
-                ahead = targets[min(edge + _EDGES_AHEAD, len(targets) - 1)]
-                for j in range(0, len(change) + 7, 8):
-                    _prefetch(X.ctypes.data + 8 * (ahead * len(change) + j))
+                ahead = targets[min(edge + _AHEAD, len(targets) - 1)]
+                for j in range(0, len(change) + _RANKS_A_CACHE_LINE - 1, _RANKS_A_CACHE_LINE):
+                    prefetch(ranks, ahead * len(change) + j)
                 inside[edge], changed = member[y], True
                 weight = weights[edge] if member[y] else -weights[edge]
                 totals[x, 0] -= weight
                 for j in range(len(change)):
-                    change[j] += weight * (X[y, j] > X[x, j]) - weight * (X[y, j] < X[x, j])
+                    change[j] += weight * np.sign(ranks[y, j] - ranks[x, j])
         if changed:
             for j in range(len(change)):
                 balance[j, x] += change[j]
                 change[j] = 0.0
-
-
-@intrinsic
-def _prefetch(_: Any, address: Any) -> Any:
-    """Ask the processor to start loading an address. It is a hint, and any address is safe."""
-
-    def generate(_: Any, builder: Any, __: Any, arguments: Any) -> None:
-        pointer, flag = cgutils.voidptr_t, cgutils.int32_t
-        kind = ir.FunctionType(ir.VoidType(), [pointer, flag, flag, flag])
-        function = builder.module.declare_intrinsic("llvm.prefetch", [pointer], kind)
-        read, keep, data = flag(0), flag(3), flag(1)
-        builder.call(function, [builder.inttoptr(arguments[0], pointer), read, keep, data])
-
-    return numba.void(numba.intp), generate
 
 
 @numba.njit(cache=True, error_model="numpy")
@@ -146,17 +149,18 @@ def _graph_scores(
     rows: np.ndarray, balance: np.ndarray, totals: np.ndarray, in_order: np.ndarray, out: np.ndarray
 ) -> None:
     """Each side is summed from its own end: a subtraction would lose rows of tiny degree."""
-    for i, row in enumerate(rows):  # apart from the sums, so that the scattered reads overlap
-        in_order[i, 0] = totals[row, 0] + balance[row]
-        in_order[i, 1] = totals[row, 0] - balance[row]
-        in_order[i, 2] = totals[row, 1]
     weight = volume = 0.0
-    for i in range(len(rows) - 1):
-        weight += in_order[i, 0]
-        volume += in_order[i, 2]
+    for i, row in enumerate(rows):
+        ahead = rows[min(i + _AHEAD, len(rows) - 1)]
+        prefetch(balance, ahead)
+        prefetch(totals, 2 * ahead)
+        leaving, degree = totals[row, 0], totals[row, 1]
+        in_order[i, 0], in_order[i, 1] = leaving - balance[row], degree  # for the way back
+        weight += leaving + balance[row]
+        volume += degree
         out[i] = weight / volume
     weight = volume = 0.0
     for i in range(len(rows) - 1, 0, -1):
-        weight += in_order[i, 1]
-        volume += in_order[i, 2]
+        weight += in_order[i, 0]
+        volume += in_order[i, 1]
         out[i - 1] += weight / volume

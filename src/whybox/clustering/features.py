@@ -12,6 +12,7 @@ from whybox.clustering.tree import Path
 from whybox.data.column import Column
 from whybox.data.frames import plain
 from whybox.data.schema import MAX_COLUMNS, Schema
+from whybox.data.set_aside import reason_to_set_aside
 from whybox.errors import InputError, notify
 from whybox.models.encoder import Encoder
 from whybox.rules.conditions import Categories, Condition, Interval
@@ -45,7 +46,8 @@ class Features:
     def infer(cls, frame: pd.DataFrame) -> "Features":
         if frame.shape[1] > MAX_COLUMNS:
             raise InputError(f"X has {frame.shape[1]:,} columns; the limit is {MAX_COLUMNS:,}.")
-        if _plain_numbers(frame) is not None:
+        numbers = _plain_numbers(frame) is not None
+        if numbers and not any(reason_to_set_aside(values) for _, values in frame.items()):
             columns = [Column(plain(name), np.dtype(float)) for name in frame.columns]
         else:
             columns = [_column(values) for _, values in frame.items()]

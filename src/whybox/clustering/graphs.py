@@ -2,6 +2,7 @@
 
 from typing import Any
 
+import numba
 import numpy as np
 from scipy import sparse
 
@@ -33,7 +34,25 @@ def checked_graph(graph: Any, n_rows: int) -> sparse.csr_array:
         raise InputError("The weights in graph must be finite and not negative.")
     if heaviest == 0:
         raise InputError("graph has no edges, so no cut is better than another.")
-    # A product with a random vector tells a symmetric matrix without the memory of a transpose.
-    probe = np.random.default_rng(0).uniform(1, 2, n_rows)
-    symmetric = np.allclose(weights @ probe, weights.T @ probe, rtol=1e-13, atol=0)
-    return weights if symmetric else weights + weights.T
+    lopsided = _asymmetry(weights.indptr, weights.indices, weights.data.view(np.uint64))
+    return weights + weights.T if lopsided else weights
+
+
+@numba.njit(cache=True)
+def _asymmetry(starts: np.ndarray, targets: np.ndarray, weight_bits: np.ndarray) -> np.uint64:
+    """A checksum in which each edge cancels its mirror image. A transpose would copy the graph."""
+    total = np.uint64(0)
+    for x in range(len(starts) - 1):
+        for edge in range(starts[x], starts[x + 1]):
+            y = targets[edge]
+            ends = np.uint64(min(x, y) << 32 | max(x, y))
+            total += np.uint64(np.sign(y - x)) * _scrambled(_scrambled(weight_bits[edge]) + ends)
+    return total
+
+
+@numba.njit(cache=True)
+def _scrambled(bits: np.uint64) -> np.uint64:
+    """The mixing step of SplitMix64."""
+    bits = (bits ^ bits >> np.uint64(30)) * np.uint64(0xBF58476D1CE4E5B9)
+    bits = (bits ^ bits >> np.uint64(27)) * np.uint64(0x94D049BB133111EB)
+    return bits ^ bits >> np.uint64(31)

@@ -64,7 +64,9 @@ class SpEx(BaseEstimator):
         features = Features.infer(frame)
         codes = features.codes(frame)
         matrix = features.matrix(codes)
-        tree = grow(Node.root(matrix), self._criterion(features, codes, matrix, labels), wanted)
+        root = Node.root(matrix)
+        tree = grow(root, self._criterion(features, codes, root, labels), wanted)
+        del root  # refining sorts again
         if tree.n_leaves < wanted:
             reason = f"X has only {tree.n_leaves} distinct row(s)"
             if self.n_leaves is not None:
@@ -140,14 +142,14 @@ class SpEx(BaseEstimator):
             raise InputError(f"SpEx requires y to be passed, but the target y is None: {reason}.")
 
     def _criterion(
-        self, features: Features, codes: np.ndarray, matrix: np.ndarray, labels: Any
+        self, features: Features, codes: np.ndarray, root: Node, labels: Any
     ) -> Criterion:
         if not isinstance(self.graph, str):
-            return GraphConductance(matrix, checked_graph(self.graph, len(matrix)))
+            return GraphConductance(root, checked_graph(self.graph, len(codes)))
         if self.graph == "clique":
             return CliqueConductance(labels)
         graph = neighbor_graph(features.standardized(codes), self.n_neighbors)
-        return GraphConductance(matrix, graph)
+        return GraphConductance(root, graph)
 
     def _describe_leaves(self, labels: np.ndarray | None, names: Any) -> None:
         self.leaf_labels_ = self.agreement_ = self._purities = None

@@ -38,8 +38,8 @@ def _refined(task: Task) -> Tree:
 
 
 def _knn(task: Task) -> Tree:
-    X, graph = task.sample.X, task.sample.graph(task.reference.n_neighbors)
-    return grow(Node.root(X), GraphConductance(X, graph), task.n_leaves)
+    root, graph = Node.root(task.sample.X), task.sample.graph(task.reference.n_neighbors)
+    return grow(root, GraphConductance(root, graph), task.n_leaves)
 
 
 def _cart(task: Task) -> Tree:

@@ -37,15 +37,15 @@ def spex_speed(rows: int, columns: int, clusters: int, repeats: int, seed: int) 
     large = fits(large_X, large_y, _block_graph(large_X, seed))
     shape = f"d = {columns}, k = {clusters}, one thread"
     n_log_n = _GROWTH * math.log(_GROWTH * rows) / math.log(rows)
+    sorts = _in_turns([partial(np.argsort, data, axis=0) for data in (X, large_X)], 1)
     records = []
     for name, most_sorts in _MOST_SORTS.items():
         exact[name]()  # compiles
         sort, fit = _in_turns([partial(np.argsort, X, axis=0), exact[name]], repeats)
         before, after = _in_turns([small[name], large[name]], repeats)
         held = _peak_bytes(large[name])
-        given, blocks = (", given its graph", f"; neighbors within random blocks of {_BLOCK} rows")
-        if name == "SpEx-Clique":
-            given = blocks = ""
+        given = ", given its graph" if name == "SpEx-kNN" else ""
+        blocks = f"; neighbors within random blocks of {_BLOCK} rows" if given else ""
         records += [
             speed_record(
                 f"{name}{given}: time over one argsort of all columns",
@@ -58,7 +58,7 @@ def spex_speed(rows: int, columns: int, clusters: int, repeats: int, seed: int) 
                 f"{name}{given}: time at ten times the rows, against n log n",
                 f"n = {rows:,} to {len(large_X):,}, {shape}{blocks}",
                 after / before,
-                f"{after:.3f} s against {before:.3f} s",
+                f"{after:.3f} s against {before:.3f} s; argsort grows {sorts[1] / sorts[0]:.1f} times",
                 at_most=round(n_log_n, 2),
             ),
             speed_record(
