@@ -87,6 +87,13 @@ def test_categories_gaps_and_sampling_are_stated(tmp_path):
         assert all(words in text for words in ("100 of its 120", "one-hot", "set to the mean"))
 
 
+def test_a_tiny_dataset_runs_and_its_undefined_folds_say_so(tmp_path):
+    frame = pd.DataFrame({"a": [0, 0, 1, 5, 5, 6], "same": 1, "kind": list("xxxyyy")})
+    records = run_file(tmp_path, frame, folds=5)[0]
+    assert set(records["status"]) == {"ok", "undefined: a fold of one row has no pairs"}
+    assert records.loc[records["status"] != "ok", "ref"].isna().all()
+
+
 def test_drawn_cuts_part_the_drawn_clusters(tmp_path):
     X, kind = make_blobs(60, centers=[[0, 0], [0, 9], [9, 4]], random_state=0)
     drawn = run_file(tmp_path, pd.DataFrame({"u": X[:, 0], "v": X[:, 1], "kind": kind}))[1]

@@ -86,6 +86,15 @@ def test_graph_with_loops_and_isolated_rows(seed, unit):
     assert tree == plain_spex(X, W, n_leaves)
 
 
+@pytest.mark.parametrize("seed", range(10))
+def test_graph_with_an_outlier_of_tiny_degree(seed):
+    X = np.random.default_rng(seed).normal(size=(15, 2))
+    X[0] = 9
+    W = np.exp(-((X[:, None] - X) ** 2).sum(axis=2)) - np.eye(len(X))
+    root = Node.root(X)
+    assert grow(root, GraphConductance(root, sparse.csr_array(W)), 4) == plain_spex(X, W, 4)
+
+
 @pytest.mark.parametrize("seed", SEEDS)
 def test_cart(seed):
     X, labels, n_leaves, _ = tied_problem(seed)

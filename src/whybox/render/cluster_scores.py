@@ -12,7 +12,7 @@ from whybox.render.style import method_color, panels, styled
 def score_bars(means: pd.DataFrame, notes: list[str]) -> Any:
     """A row a reference. `means` has ARI and AMI by dataset, reference and method."""
     datasets, references = list(means["dataset"].unique()), means.groupby("reference", sort=False)
-    size = (max(3.0, 1.2 + 0.65 * len(datasets)), 2.3)
+    size = (max(3.4, 1.2 + 0.65 * len(datasets)), 2.3)
     figure, axes = panels(max(1, len(references)), 2, size, sharey=True)
     bars = {}
     for line, (reference, rows) in zip(axes, references, strict=False):

@@ -5,7 +5,7 @@ from typing import Any
 import pandas as pd
 
 OK = "ok"
-NOT_DOWNLOADED = "not run: `snakemake download` fetches this dataset"
+NOT_DOWNLOADED = "not run: fetch it with snakemake download"
 
 _TEXTS = ["dataset", "experiment", "setting", "reference", "kernel", "method", "status", "changes"]
 _COUNTS = ["rows", "columns", "draw", "fold", "neighbors", "leaves"]

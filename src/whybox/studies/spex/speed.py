@@ -38,7 +38,7 @@ def spex_speed(rows: int, columns: int, clusters: int, repeats: int, seed: int) 
     shape = f"d = {columns}, k = {clusters}, one thread"
     n_log_n = _GROWTH * math.log(_GROWTH * rows) / math.log(rows)
     sorts = _in_turns([partial(np.argsort, data, axis=0) for data in (X, large_X)], 1)
-    records = []
+    sort_growth, records = sorts[1] / sorts[0], []
     for name, most_sorts in _MOST_SORTS.items():
         exact[name]()  # compiles
         sort, fit = _in_turns([partial(np.argsort, X, axis=0), exact[name]], repeats)
@@ -58,7 +58,7 @@ def spex_speed(rows: int, columns: int, clusters: int, repeats: int, seed: int) 
                 f"{name}{given}: time at ten times the rows, against n log n",
                 f"n = {rows:,} to {len(large_X):,}, {shape}{blocks}",
                 after / before,
-                f"{after:.3f} s against {before:.3f} s; argsort grows {sorts[1] / sorts[0]:.1f} times",
+                f"{after:.3f} s against {before:.3f} s; argsort grows {sort_growth:.1f} times",
                 at_most=round(n_log_n, 2),
             ),
             speed_record(
