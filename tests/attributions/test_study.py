@@ -128,10 +128,8 @@ def test_plugins_are_scored_like_ours_and_failures_are_counted(study):
 def test_the_ablation_misleads_wisca_and_not_faithful(study):
     gaps = study[1].groupby(["method", "variant"])["separation"].mean()
     assert gaps["faithful", "shap scrambled"] > 0.3
-    assert gaps["faithful", "with random (global)"] == pytest.approx(
-        gaps["faithful", "as is"], abs=0.01
-    )
-    assert gaps["wisca", "with random (global)"] < gaps["wisca", "as is"] - 0.05
+    assert gaps["faithful", "random (global)"] == pytest.approx(gaps["faithful", "as is"], abs=0.01)
+    assert gaps["wisca", "random (global)"] < gaps["wisca", "as is"] - 0.05
 
 
 def test_verdicts_follow_the_records(study):

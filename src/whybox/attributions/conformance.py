@@ -49,7 +49,7 @@ def _models() -> Iterator[tuple[str, tuple[Any, ...]]]:
         "three classes": ("classification", pd.Series(np.digitize(X[_CAUSE], [-0.5, 0.5]))),
         "a numeric target": ("regression", 3 * X[_CAUSE]),
     }
-    models = {
+    models: dict[str, dict[str, Any]] = {
         "a linear model": {"kind": "lr"},
         "a forest": {"kind": "rf", "params": {"n_estimators": 10}},
     }
@@ -66,8 +66,9 @@ def _attribution_faults(method: AttributionMethod, arguments: tuple[Any, ...]) -
     model, *data, seed = arguments
     names, rows = list(data[0].columns), len(data[-1])
 
-    def run(*given: Any) -> np.ndarray:
-        return np.nan_to_num(as_attributions(method(model, *given, seed), names, rows))
+    def run(reference: Any, X: Any, y: Any, explained: Any) -> np.ndarray:
+        values = method(model, reference, X, y, explained, seed)
+        return np.nan_to_num(as_attributions(values, names, rows))
 
     values, faults = _tried(run, data, passed_on=(NotImplementedError,))
     yield from faults

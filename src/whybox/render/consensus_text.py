@@ -4,6 +4,7 @@ import pandas as pd
 
 from whybox.attributions.result import Consensus
 from whybox.render.table import number
+from whybox.rules.conditions import printable
 
 _TOP = 20
 _BAR = 20
@@ -51,19 +52,14 @@ def consensus_text(consensus: Consensus) -> str:
     features = feature_view(consensus)
     features[""] = ["█" * round(_BAR * share) for share in features.pop("share")]
     tables = _aligned(features, {"column", ""}), _aligned(member_view(consensus), {"explainer"})
-    notes = "\n".join(map(_printable, remarks(consensus)))
+    notes = "\n".join(map(printable, remarks(consensus)))
     return "\n\n".join([headline(consensus), *tables, notes]).rstrip()
 
 
 def _aligned(view: pd.DataFrame, left: set[str]) -> str:
     columns = []
     for title, values in view.items():
-        cells = [str(title), *map(_printable, values)]
+        cells = [str(title), *map(printable, values)]
         pad = str.ljust if title in left else str.rjust
         columns.append([pad(cell, max(map(len, cells))) for cell in cells])
     return "\n".join("  ".join(row).rstrip() for row in zip(*columns, strict=True))
-
-
-def _printable(text: str) -> str:
-    """A name cannot move the cursor or break a line."""
-    return "".join(c if c.isprintable() else repr(c)[1:-1] for c in text)

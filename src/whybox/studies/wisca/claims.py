@@ -111,12 +111,18 @@ def _on_synthetic_data(measures: pd.DataFrame) -> Verdicts:
         (voting - voting.mean()).abs() - (wisca - wisca.mean()).abs(),
         above=0,
     )
+    hits = _Results(measures, group=PAPER_STYLE)
     for mean in ("geometric", "harmonic"):
+        measure, own = (
+            f"hit rate of {mean} (signed) on the paper-style sets",
+            hits(f"{mean} (signed)"),
+        )
+        yield _paper(f"The {mean} mean fails outright", measure, own, below=0.5)
         yield _paper(
-            f"The {mean} mean fails",
-            f"hit rate of {mean} (signed), on the paper-style sets",
-            _Results(measures, group=PAPER_STYLE)(f"{mean} (signed)"),
-            below=0.5,
+            f"The {mean} mean falls short of WISCA",
+            f"{measure}, less WISCA's",
+            own - hits("wisca"),
+            below=0,
         )
 
 
@@ -151,9 +157,9 @@ def _of_faithful(measures: pd.DataFrame) -> Verdicts:
         above=-0.01,
         strict=False,
     )
-    for variant in (names.PLUS_GLOBAL, names.PLUS_LOCAL):
+    for variant in (names.RANDOM_GLOBAL, names.RANDOM_LOCAL):
         yield _ours(
-            f"faithful loses at most .01 {variant} in the panel",
+            f"faithful loses at most .01 when a {variant} explainer joins the panel",
             "change in hit rate on the hard sets",
             hard("faithful", variant) - hard("faithful"),
             above=-0.01,

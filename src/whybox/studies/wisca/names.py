@@ -10,10 +10,10 @@ SHAP = "shap"
 CONSENSUS, EXPLAINER = "consensus", "explainer"
 PAPER_STYLE, HARD, REAL = "paper-style", "hard", "real"
 
-# The panel as configured, and what the ablation does to it or to WISCA.
+# The panel as configured, and what the ablation does to it or to WISCA. A panel with a
+# random member added goes by that member's name.
 AS_IS = "as is"
 NO_SCALING, NO_CONFIDENCE = "no scaling", "no confidence"
-PLUS_GLOBAL, PLUS_LOCAL = f"with {RANDOM_GLOBAL}", f"with {RANDOM_LOCAL}"
-DUPLICATED, NO_SHAP, SHAP_SCRAMBLED = "with a duplicate", "shap removed", "shap scrambled"
+DUPLICATED, NO_SHAP, SHAP_SCRAMBLED = "duplicate", "shap removed", "shap scrambled"
 
 CASE = ["dataset", "model", "seed"]

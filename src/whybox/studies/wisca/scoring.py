@@ -120,8 +120,8 @@ def _variants(panel: Panel, usable: Panel) -> dict[str, Panel]:
     variants = {names.AS_IS: panel}
     if not panel:
         return variants
-    variants[names.PLUS_GLOBAL] = panel | {names.RANDOM_GLOBAL: usable[names.RANDOM_GLOBAL]}
-    variants[names.PLUS_LOCAL] = panel | {names.RANDOM_LOCAL: usable[names.RANDOM_LOCAL]}
+    for name in (names.RANDOM_GLOBAL, names.RANDOM_LOCAL):
+        variants[name] = panel | {name: usable[name]}
     worst = min(panel, key=lambda name: panel[name][1])
     variants[names.DUPLICATED] = panel | {f"{worst} (again)": panel[worst]}
     if names.SHAP in panel and len(panel) > 1:
