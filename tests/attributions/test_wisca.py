@@ -19,6 +19,11 @@ def test_features_are_matched_by_name_and_rows_weighed_by_probability():
     assert whybox.Consensus.from_json(consensus.to_json()).to_json() == consensus.to_json()
 
 
+def test_an_array_among_labelled_attributions_is_noticed():
+    with pytest.warns(whybox.Notice, match="Pass feature_names"):
+        whybox.wisca({**PANEL, "mdi": [1, 2, 3]})
+
+
 def test_regression_errors_in_large_units_are_noticed():
     errors = {"y": [0, 2000], "predictions": [1000, 1000]}
     assert "silences the local explainers" in str(whybox.wisca(PANEL, **errors))

@@ -119,6 +119,7 @@ def wisca(
     Args:
         attributions: For each explainer's name, one value a feature (a Series, a dict or an
             array), or one such vector for each explained row (a DataFrame or an array).
+            Features are matched by name, and rows by position.
         probabilities: For a classifier, the class probabilities of the explained rows.
         y, predictions: For a regressor, the true and predicted values of the explained rows.
             With neither these nor `probabilities`, every row weighs the same.

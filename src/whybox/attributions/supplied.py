@@ -8,7 +8,7 @@ import pandas as pd
 
 from whybox.attributions.confidence import Certainty
 from whybox.attributions.vectors import AllMissing, as_attributions
-from whybox.errors import InputError
+from whybox.errors import InputError, notify
 
 
 def read_attributions(
@@ -43,7 +43,13 @@ def _names(attributions: Mapping[str, Any]) -> list[Hashable]:
     labelled = (pd.Series, pd.DataFrame, dict)
     labels = [list(v.keys()) for v in attributions.values() if isinstance(v, labelled)]
     if labels:
-        return list(dict.fromkeys(name for names in labels for name in names))
+        names = list(dict.fromkeys(name for own in labels for name in own))
+        if len(labels) < len(attributions):  # a Series is often sorted by importance
+            notify(
+                "Attributions without labels are read in the order of the labelled ones "
+                f"({', '.join(map(repr, names[:3]))}, ...). Pass feature_names to set the order."
+            )
+        return names
     shape = np.array(next(iter(attributions.values())), dtype=object).shape
     return [f"x{j}" for j in range(shape[min(1, len(shape) - 1)] if shape else 1)]
 
