@@ -21,4 +21,4 @@ include: "workflow/rules/report.smk"
 rule all:
     default_target: True
     input:
-        [output_files(study) for study in config["studies"]],
+        REPORT,

@@ -43,7 +43,7 @@ SEED = config["seed"]
 ENVIRONMENT = str(ROOT / "environment.yml")
 JOB = str(ROOT / "workflow/scripts/job.py")
 
-OUTPUTS = {}  # name: a table or figure, which outputs.smk turns into a rule
+OUTPUTS = []  # the tables and figures, which outputs.smk turns into rules
 CLAIMS = {}  # study: the function and inputs that give its claims
 SPEED = []  # the records of the speed table
 
@@ -55,13 +55,16 @@ wildcard_constraints:
 
 
 def declare(kind, suffixes, study, name, call, title, caption, inputs, params):
-    OUTPUTS[name] = {
-        "kind": kind,
-        "study": study,
-        "files": [f"{RUN}/{kind}/{name}.{suffix}" for suffix in suffixes],
-        "inputs": {"code": source_files(call), **inputs},
-        "params": plain_config({"call": call, "title": title, "caption": caption, **params}),
-    }
+    OUTPUTS.append(
+        {
+            "name": name,
+            "kind": kind,
+            "study": study,
+            "files": [f"{RUN}/{kind}/{name}.{suffix}" for suffix in suffixes],
+            "inputs": {"code": source_files(call), **inputs},
+            "params": plain_config({"call": call, "title": title, "caption": caption, **params}),
+        }
+    )
 
 
 def table(study, name, call, title, caption, inputs={}, params={}):
@@ -75,7 +78,7 @@ def figure(study, name, call, title, caption, inputs={}, params={}):
 
 
 def output_files(study):
-    return [path for out in OUTPUTS.values() if out["study"] == study for path in out["files"]]
+    return [path for out in OUTPUTS if out["study"] == study for path in out["files"]]
 
 
 def present(datasets):

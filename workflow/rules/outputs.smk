@@ -1,10 +1,13 @@
 # A rule for each declared table and figure, and a target for each study.
 
-for name, out in OUTPUTS.items():
+NAMES = [out["name"] for out in OUTPUTS]
+TWINS = sorted({name for name in NAMES if NAMES.count(name) > 1})  # both a table and a figure
+
+for name, out in zip(NAMES, OUTPUTS):
 
     rule:
         name:
-            name
+            f"{name}_{out['kind'][:-1]}" if name in TWINS else name
         input:
             **out["inputs"],
         output:
@@ -28,11 +31,11 @@ for name, out in OUTPUTS.items():
             JOB
 
 
-for study in ["lore", "rules", "wisca", "spex", "geometry"]:
+for target in ["lore", "rules", "wisca", "spex", "geometry", *TWINS]:
 
     rule:
         name:
-            study
+            target
         input:
-            output_files(study),
+            [out["files"] for out in OUTPUTS if target in (out["study"], out["name"])],
         localrule: True

@@ -8,9 +8,9 @@ PUBLISHED = "results/published"
 REPORTED = ["summary", *config["studies"]]
 DATASETS_IN_USE = selected_datasets(config)
 CONTENTS = [
-    {"name": name, "kind": out["kind"], "study": out["study"]}
+    {key: out[key] for key in ("name", "kind", "study")}
     | {key: out["params"][key] for key in ("title", "caption")}
-    for name, out in OUTPUTS.items()
+    for out in OUTPUTS
 ]
 # Timing takes long, so `publish` includes the speed table only where it was asked for.
 HAS_SPEED = Path(output_files("speed")[0]).exists() or "speed" in sys.argv

@@ -10,7 +10,7 @@ import pandas as pd
 from whybox.data.frames import Value, plain
 from whybox.errors import check_between, check_count
 from whybox.geometry.space import Space, one_class_error
-from whybox.geometry.stored import Stored
+from whybox.stored import Stored
 from whybox.models.black_box import BlackBox
 from whybox.seeds import generator_from, resolve_seed
 

@@ -11,7 +11,7 @@ import pandas as pd
 from whybox.data.frames import Value, plain
 from whybox.geometry.plane import Plane
 from whybox.geometry.probing import Axis
-from whybox.geometry.stored import Stored
+from whybox.stored import Stored
 from whybox.rules.conditions import Interval, condition_from_dict, condition_to_dict
 from whybox.rules.rule import Rule
 

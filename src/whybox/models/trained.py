@@ -33,14 +33,14 @@ class TrainedModel:
         self.estimator = estimator.fit(self.encoder(codes), target)
 
     def predict(self, X: Any) -> np.ndarray:
-        return self.predict_codes(self._encode(X))
+        return self.predict_codes(self.encode(X))
 
     @property
     def predict_proba(self) -> Callable[[Any], np.ndarray]:
         """Absent, as in scikit-learn, when the estimator gives no probabilities."""
         if not hasattr(self.estimator, "predict_proba"):
             raise AttributeError("This model gives no probabilities.")
-        return lambda X: self.predict_proba_codes(self._encode(X))
+        return lambda X: self.predict_proba_codes(self.encode(X))
 
     def predict_codes(self, codes: np.ndarray) -> np.ndarray:
         output = self._in_blocks(self.estimator.predict, codes)
@@ -51,7 +51,8 @@ class TrainedModel:
     def predict_proba_codes(self, codes: np.ndarray) -> np.ndarray:
         return self._in_blocks(self.estimator.predict_proba, codes)
 
-    def _encode(self, X: Any) -> np.ndarray:
+    def encode(self, X: Any) -> np.ndarray:
+        """Codes for raw rows. A category that training never saw counts as a gap."""
         rows = as_rows(X, self.schema.names)
         codes = np.full(rows.shape, np.nan)
         for j, column in enumerate(self.schema):

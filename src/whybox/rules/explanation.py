@@ -1,6 +1,5 @@
 """The result of explaining one row, and its JSON (docs/formats.md)."""
 
-import json
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
@@ -8,11 +7,8 @@ import pandas as pd
 
 from whybox.data.frames import Value
 from whybox.data.layout import Layout
-from whybox.errors import InputError, describe
 from whybox.rules.rule import Rule
-
-FORMAT = "whybox.explanation"
-VERSION = 1
+from whybox.stored import Stored
 
 
 class Change(NamedTuple):
@@ -46,12 +42,14 @@ class Counterfactual:
 
 
 @dataclass(frozen=True)
-class Explanation:
+class Explanation(Stored):
     """Why the model gave one row its label, and what would change it.
 
     `precision`, `precision_lower`, `coverage` and `required_precision` come from
     `RuleExplainer`; they are None where a method measured none on a fresh sample.
     """
+
+    FORMAT = "whybox.explanation"
 
     method: str
     prediction: Value
@@ -71,10 +69,8 @@ class Explanation:
     def row(self) -> pd.DataFrame:
         return self.layout.frame(self.values)
 
-    def to_dict(self) -> dict[str, Any]:
+    def _fields(self) -> dict[str, Any]:
         return {
-            "format": FORMAT,
-            "version": VERSION,
             **{name: getattr(self, name) for name in _SCALARS},
             "rule": self.rule.to_dict(),
             "counterfactuals": [
@@ -95,40 +91,19 @@ class Explanation:
             "columns": self.layout.to_list(),
         }
 
-    def to_json(self, indent: int | None = None) -> str:
-        return json.dumps(self.to_dict(), indent=indent, ensure_ascii=False, allow_nan=False)
-
     @classmethod
-    def from_dict(cls, stored: dict[str, Any]) -> "Explanation":
-        if not isinstance(stored, dict) or stored.get("format") != FORMAT:
-            raise InputError(f'This is not an explanation: it lacks "format": "{FORMAT}".')
-        if stored.get("version") != VERSION:
-            raise InputError(
-                f"This explanation has format version {stored.get('version')!r}, and this whybox "
-                f"reads version {VERSION}. Upgrade whybox."
-            )
-        try:
-            layout, values = Layout.from_list(stored["columns"]), tuple(stored["row"])
-            return cls(
-                **{name: stored[name] for name in _SCALARS},
-                rule=Rule.from_dict(stored["rule"]),
-                counterfactuals=tuple(
-                    _counterfactual(c, values, layout) for c in stored["counterfactuals"]
-                ),
-                notes=tuple(stored["notes"]),
-                values=values,
-                layout=layout,
-            )
-        except (KeyError, TypeError, ValueError) as error:
-            raise InputError(f"This explanation is damaged: {describe(error)}") from error
-
-    @classmethod
-    def from_json(cls, text: str | bytes) -> "Explanation":
-        try:
-            stored = json.loads(text)
-        except (TypeError, ValueError) as error:
-            raise InputError(f"This is not JSON: {error}") from error
-        return cls.from_dict(stored)
+    def _from_fields(cls, stored: dict[str, Any]) -> "Explanation":
+        layout, values = Layout.from_list(stored["columns"]), tuple(stored["row"])
+        return cls(
+            **{name: stored[name] for name in _SCALARS},
+            rule=Rule.from_dict(stored["rule"]),
+            counterfactuals=tuple(
+                _counterfactual(c, values, layout) for c in stored["counterfactuals"]
+            ),
+            notes=tuple(stored["notes"]),
+            values=values,
+            layout=layout,
+        )
 
     def __str__(self) -> str:
         from whybox.render.explanation_text import explanation_text

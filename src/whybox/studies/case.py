@@ -53,6 +53,11 @@ class Case:
         return self.data.y.iloc[self.test]
 
     @cached_property
+    def test_codes(self) -> np.ndarray:
+        """The test rows under the model's own schema."""
+        return np.asfortranarray(self.model.encode(self.X_test))
+
+    @cached_property
     def test_predictions(self) -> np.ndarray:
         return np.asarray(self.model.predict(self.X_test))
 

@@ -56,7 +56,7 @@ def judge(
 
 
 def paired(
-    records: pd.DataFrame, measure: str, on: list[str], by: str, first: str, second: str
+    records: pd.DataFrame, measure: str, on: list[str], by: str, first: Any, second: Any
 ) -> pd.Series:
     """`measure` of `first` minus that of `second`, for the units `on` that both ran on."""
     a, b = (records[records[by] == name].groupby(on)[measure].mean() for name in (first, second))

@@ -21,7 +21,7 @@ _OUT_OF_BOUNDS = 10.0  # log-odds against what a rule being narrowed has already
 _FORGETTING = 0.35  # the importance that earlier rows keep at a zoom
 # What a condition costs, in the logarithm of coverage. Once a draft exists its own columns are
 # cheap and others dear: many rules are about as good, and noise should not pick among them.
-_FIRST_PRICE, _KEPT_PRICE, _NEW_PRICE = 1.2, 0.3, 2.5
+_FIRST_PRICE, _KEPT_PRICE, _NEW_PRICE = 0.9, 0.3, 2.0
 
 
 class Draft:

@@ -1,7 +1,5 @@
-"""The `anchor-exp` and `lime` packages, at their defaults, on the same models and rows as ours."""
+"""The `anchor-exp` package at its defaults, and the encoding that it and `lime` take."""
 
-from collections.abc import Iterator
-from contextlib import contextmanager
 from typing import Any
 
 import numpy as np
@@ -14,7 +12,8 @@ from whybox.models.black_box import BlackBox
 from whybox.rules.conditions import Categories
 from whybox.rules.reference import Box, cut_condition
 from whybox.rules.rule import Rule
-from whybox.seeds import seed_from
+from whybox.seeds import global_seed, seed_from
+from whybox.studies.rules.contract import Answer
 
 
 class Peer:
@@ -61,7 +60,7 @@ class Anchor(Peer):
             [], self.names, self.train, self.categories
         )
 
-    def explain(self, row: pd.DataFrame) -> Rule:
+    def explain(self, row: pd.DataFrame) -> Answer:
         x = self.encode(row)[0]
         label = self.black_box.classify(self.codes(x[None]))[0]
 
@@ -69,13 +68,14 @@ class Anchor(Peer):
             return (self.black_box.classify(self.codes(rows)) == label).astype(int)
 
         # `explain_instance` keeps only rounded text, so its two steps are called here.
-        with _global_seed(seed_from(self.seed, x.tolist())):
+        with global_seed(seed_from(self.seed, x.tolist())):
             sample, predicates = self._explainer.get_sample_fn(x, agrees)
-            self.found = require("anchor.anchor_base", "benchmark").AnchorBaseBeam.anchor_beam(
+            found = require("anchor.anchor_base", "benchmark").AnchorBaseBeam.anchor_beam(
                 sample, delta=0.1, epsilon=0.15, batch_size=100, desired_confidence=self._threshold
             )
-        box = self._box([predicates[i] for i in self.found["feature"]])
-        return Rule(tuple(box.values()), plain(label))
+        box = self._box([predicates[i] for i in found["feature"]])
+        precision = found["precision"][-1] if box else found["all_precision"]
+        return Answer(Rule(tuple(box.values()), plain(label)), own_precision=float(precision))
 
     def _box(self, predicates: list[tuple[int, str, float]]) -> Box:
         box: Box = {}
@@ -93,14 +93,3 @@ class Anchor(Peer):
                 values = tuple(column.labels[own[0][1] : own[0][1] + 1])
                 box[j] = Categories(column.name, values, missing=not values)
         return box
-
-
-@contextmanager
-def _global_seed(seed: int) -> Iterator[None]:
-    """anchor-exp draws from NumPy's global generator."""
-    state = np.random.get_state()  # noqa: NPY002
-    np.random.seed(seed)  # noqa: NPY002
-    try:
-        yield
-    finally:
-        np.random.set_state(state)  # noqa: NPY002

@@ -1,15 +1,14 @@
-"""The JSON of a geometric result, which carries its format and version."""
+"""The JSON of a result, which carries its format and version (docs/formats.md)."""
 
 import json
 from typing import Any, ClassVar, Self
 
 from whybox.errors import InputError, describe
 
-VERSION = 1
-
 
 class Stored:
     FORMAT: ClassVar[str]
+    VERSION: ClassVar[int] = 1  # to raise one, migrate the older fields in `_from_fields`
 
     def _fields(self) -> dict[str, Any]:
         raise NotImplementedError
@@ -19,7 +18,7 @@ class Stored:
         raise NotImplementedError
 
     def to_dict(self) -> dict[str, Any]:
-        return {"format": self.FORMAT, "version": VERSION, **self._fields()}
+        return {"format": self.FORMAT, "version": self.VERSION, **self._fields()}
 
     def to_json(self, indent: int | None = None) -> str:
         return json.dumps(self.to_dict(), indent=indent, ensure_ascii=False, allow_nan=False)
@@ -28,11 +27,11 @@ class Stored:
     def from_dict(cls, stored: dict[str, Any]) -> Self:
         what = cls.__name__.lower()
         if not isinstance(stored, dict) or stored.get("format") != cls.FORMAT:
-            raise InputError(f'This is not a {what}: it lacks "format": "{cls.FORMAT}".')
-        if stored.get("version") != VERSION:
+            raise InputError(f'This is no {what}: it lacks "format": "{cls.FORMAT}".')
+        if stored.get("version") not in range(1, cls.VERSION + 1):
             raise InputError(
                 f"This {what} has format version {stored.get('version')!r}, and this whybox "
-                f"reads version {VERSION}. Upgrade whybox."
+                f"reads up to version {cls.VERSION}. Upgrade whybox."
             )
         try:
             return cls._from_fields(stored)

@@ -1,0 +1,1 @@
+"""The LORE paper's study: neighborhoods, distances, stability and parameters."""

@@ -1,0 +1,1 @@
+"""Rule explainers on common ground: certified rules, LORE and its baselines, Anchor and LIME."""

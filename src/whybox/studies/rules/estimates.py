@@ -1,0 +1,35 @@
+"""Leaderboard means with bootstrap intervals. Predicted classes always weigh the same."""
+
+import pandas as pd
+
+from whybox.studies.intervals import bootstrap_mean
+from whybox.studies.summaries import ALL
+
+KEYS = ["dataset", "model", "class", "method"]
+
+
+def class_strata(records: pd.DataFrame) -> pd.Series:
+    return records["dataset"] + "/" + records["prediction"]
+
+
+def estimates(records: pd.DataFrame, by: list[str], measures: list[str]) -> pd.DataFrame:
+    """One row a group and method. `by` is among dataset, model, prediction and side."""
+    rows = []
+    for key, group in records.groupby([*by, "method"], sort=False):
+        named = dict(zip([*by, "method"], key, strict=True))
+        named["class"] = named.get("prediction", named.get("side", ALL))
+        row = {name: named.get(name, ALL) for name in KEYS}
+        row |= {"rows": len(group), "failed": int((group["failure"] != "").sum())}
+        strata = class_strata(group)
+        for measure in measures:
+            estimate = bootstrap_mean(group[measure], strata)
+            row |= dict(
+                zip(
+                    [measure, f"{measure}_low", f"{measure}_high", f"{measure}_n"],
+                    estimate,
+                    strict=True,
+                )
+            )
+        rows.append(row)
+    frame = pd.DataFrame(rows)
+    return frame.sort_values(KEYS[:3], kind="stable") if rows else frame

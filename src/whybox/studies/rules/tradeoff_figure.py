@@ -1,0 +1,45 @@
+"""The `rule_tradeoff` figure."""
+
+from itertools import cycle
+from typing import Any
+
+import pandas as pd
+
+from whybox.render.style import GREY, method_color, panels, styled
+from whybox.studies.rules.estimates import estimates
+from whybox.studies.rules.plan import FROZEN
+
+_X, _Y = "heldout_coverage", "perturbation_precision"
+_SIDES = {
+    "majority": "rows of the commonest predicted class",
+    "minority": "rows of the other classes",
+}
+
+
+@styled()
+def draw(records: pd.DataFrame, precision: float) -> Any:
+    data = estimates(records[records["method"] != FROZEN], ["side"], [_X, _Y])
+    markers = dict(zip(records["method"].unique(), cycle("*osD^v<>PX"), strict=False))
+    figure, axes = panels(1, 2, size=(4.8, 3.9), sharey=True)
+    for ax, (side, title) in zip(axes[0], _SIDES.items(), strict=True):
+        ax.axhline(precision, color=GREY, linestyle=":", linewidth=1)
+        for _, point in data[data["class"] == side].iterrows():
+            x, y = (
+                [[abs(point[m] - point[f"{m}_{end}"])] for end in ("low", "high")] for m in (_X, _Y)
+            )
+            method = point["method"]
+            style = {
+                "color": method_color(method),
+                "marker": markers[method],
+                "markersize": 11 if markers[method] == "*" else 6,
+            }
+            ax.errorbar(
+                point[_X], point[_Y], y, x, label=method, linewidth=0, elinewidth=1, **style
+            )
+        ax.set(title=title, xlabel="held-out coverage (log scale)", xscale="log")
+        ax.xaxis.set_major_formatter("{x:g}")
+        ax.tick_params(axis="x", which="minor", labelbottom=False)
+        ax.grid()
+    axes[0, 0].set_ylabel("perturbation precision")
+    figure.legend(*axes[0, 0].get_legend_handles_labels(), loc="outside right center")
+    return figure
