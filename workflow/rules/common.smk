@@ -3,9 +3,6 @@
 import sys
 from pathlib import Path
 
-from snakemake.common.configfile import load_configfile
-from snakemake.utils import update_config
-
 from whybox.errors import InputError
 from whybox.studies.config import (
     check_config,
@@ -21,14 +18,8 @@ ROOT = Path(workflow.basedir)
 
 
 configfile: ROOT / "config/config.yaml"
+configfile: ROOT / "config/published.yaml"
 
-
-# DRAFTS-BEGIN
-for _size in ["full"] + (["quick"] if "quick" in config["run"] else []):
-    for _draft in sorted(ROOT.glob(f"config/drafts/*.{_size}.yaml")):
-        update_config(config, load_configfile(_draft))
-update_config(config, workflow.config_settings.overwrite_config)
-# DRAFTS-END
 
 try:
     check_config(config, ROOT / "workflow/schemas")

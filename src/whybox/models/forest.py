@@ -6,8 +6,8 @@ import numba
 import numpy as np
 from sklearn.ensemble import RandomForestClassifier, RandomForestRegressor
 
-_NODE = np.dtype([("feature", "u4"), ("threshold", "f4"), ("children", "u4", 2)])
-_ROWS_A_BLOCK = 1024
+_LEAF = 2**31  # marks a child that is a leaf
+_ROWS_A_BLOCK = 4096
 
 
 class _FastForest:
@@ -46,18 +46,19 @@ class FastForestRegressor(_FastForest, RandomForestRegressor):
 
 
 def _pack(tree: Any, root: int) -> np.ndarray:
-    """A tree's nodes, where a leaf is its own child."""
-    nodes = np.zeros(tree.node_count, _NODE)
+    """A row a node: left child, right child, feature, and the threshold's bits."""
     leaf = tree.children_left < 0
-    nodes["feature"] = np.where(leaf, 0, tree.feature)
+    children = np.column_stack([tree.children_left, tree.children_right])
+    children[leaf] = np.flatnonzero(leaf)[:, None]  # a tree of one node leads to itself
     # Rows are float32, so rounding a threshold down changes no comparison.
     rounded = tree.threshold.astype(np.float32)
-    nodes["threshold"] = np.where(rounded > tree.threshold, np.nextafter(rounded, -np.inf), rounded)
-    children = np.column_stack([tree.children_left, tree.children_right])
-    nodes["children"] = root + np.where(
-        leaf[:, None], np.arange(tree.node_count)[:, None], children
-    )
-    return nodes
+    rounded = np.where(rounded > tree.threshold, np.nextafter(rounded, -np.inf), rounded)
+    parts = [
+        root + children + _LEAF * leaf[children],
+        np.where(leaf, 0, tree.feature),
+        rounded.view(np.uint32),
+    ]
+    return np.column_stack(parts).astype(np.uint32)
 
 
 @numba.njit(cache=True)
@@ -69,25 +70,28 @@ def _add_leaves(
     stop_when_decided: bool,
     totals: np.ndarray,
 ) -> None:
+    index = np.uint64  # an unsigned index needs no check for wrapping round
+    links, thresholds = nodes.ravel(), nodes.ravel().view(np.float32)
+    cells, width = rows.ravel(), index(rows.shape[1])
     open_rows = np.arange(len(rows)).astype(np.uint32)
-    walking, at = open_rows.copy(), open_rows.copy()
+    walking, at, leaves = open_rows.copy(), open_rows.copy(), open_rows.copy()
     for t, root in enumerate(roots):
         # All rows descend together, without branches, so the processor overlaps their loads.
-        count = len(open_rows)
-        walking[:count], at[:] = open_rows, root
+        count = index(len(open_rows))
+        for k in range(count):
+            walking[k], at[k] = open_rows[k], root
         while count:
-            kept = np.uint64(0)
+            kept = index(0)
             for k in range(count):
-                i = walking[k]
-                node = nodes[at[i]]
-                child = node.children[np.uint32(rows[i, node.feature] > node.threshold)]
-                walking[kept] = i
-                kept += np.uint64(child != at[i])
-                at[i] = child
-            count = np.int64(kept)
+                i, node = walking[k], index(at[k]) * index(4)
+                right = cells[i * width + links[node + index(2)]] > thresholds[node + index(3)]
+                child = links[node + index(right)]
+                walking[kept], at[kept], leaves[i] = i, child, child
+                kept += index(child < _LEAF)
+            count = kept
         for i in open_rows:
             for c in range(values.shape[1]):
-                totals[i, c] += values[at[i], c]
+                totals[i, c] += values[index(leaves[i] - _LEAF), c]
         remaining = len(roots) - 1 - t
         if stop_when_decided and remaining < t and remaining % 4 == 0:
             open_rows = _undecided(open_rows, totals, remaining)

@@ -9,7 +9,10 @@ from whybox.render.style import INK, method_color
 
 def method_boxes(ax: Any, records: pd.DataFrame, measure: str) -> None:
     """Boxes span the quartiles and whiskers 5% to 95%; a diamond marks the mean."""
-    groups = {str(name): values.dropna() for name, values in records.groupby("method", sort=False)[measure]}
+    groups = {
+        str(name): values.dropna()
+        for name, values in records.groupby("method", sort=False)[measure]
+    }
     if not groups:
         return
     drawn = ax.boxplot(
@@ -21,7 +24,12 @@ def method_boxes(ax: Any, records: pd.DataFrame, measure: str) -> None:
         showfliers=False,
         showmeans=True,
         medianprops={"color": INK},
-        meanprops={"marker": "D", "markersize": 4, "markerfacecolor": "white", "markeredgecolor": INK},
+        meanprops={
+            "marker": "D",
+            "markersize": 4,
+            "markerfacecolor": "white",
+            "markeredgecolor": INK,
+        },
     )
     for box, method in zip(drawn["boxes"], groups, strict=True):
         box.set(facecolor=method_color(method), edgecolor=method_color(method))

@@ -12,7 +12,9 @@ from whybox.rules.neighborhoods import Labelled
 from whybox.rules.reference import Box, categories_condition, cut_condition
 from whybox.rules.rounding import short_cut
 
-PRUNING = 0.0025  # cost-complexity: a split must set right more than about one row in a thousand
+# Cost-complexity pruning, in rows: a split must set right more than about one. The limits keep
+# a tiny sample from losing every split, and a huge one from keeping thousands.
+_PRUNING, _PRUNING_LIMITS = 2.5, (1e-4, 0.025)
 
 
 class Split(NamedTuple):
@@ -37,7 +39,8 @@ class Surrogate:
         if not design.shape[1]:
             self.leaves = [Leaf((), int(self._classes[np.bincount(target).argmax()]))]
             return
-        tree = DecisionTreeClassifier(ccp_alpha=PRUNING, random_state=seed)
+        alpha = float(np.clip(_PRUNING / len(target), *_PRUNING_LIMITS))
+        tree = DecisionTreeClassifier(ccp_alpha=alpha, random_state=seed)
         with sklearn.config_context(skip_parameter_validation=True):
             self._tree = tree.fit(design, target, check_input=False).tree_
         self.leaves = self._leaves_under(0, ())

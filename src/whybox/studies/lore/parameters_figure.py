@@ -31,8 +31,8 @@ def draw(records: pd.DataFrame) -> Any:
             ax.set(xlabel=label, title=title)
             ax.grid(axis="y")
             if title != "mean fitness":
-                ax.set_ylim(bottom=0)
+                ax.set_ylim(0, ax.get_ylim()[1] * (1.45 if title == "size" else 1))
             if len(lines) > 1:
-                ax.legend()
+                ax.legend(loc="upper left" if title == "size" else "lower right", fontsize=8)
     figure.suptitle(f"LORE on {', '.join(records['dataset'].unique())}; bands are 95% intervals")
     return figure

@@ -97,6 +97,7 @@ def _records(
 ) -> Iterator[dict[str, Any]]:
     positions = positions[: max(0, len(case.test) - positions.start)]
     lore = build_lore(case, method, settings, seed_from(seed, 0), address)
+    case.model.predict(case.X_test[:1])  # loads its compiled code before the clock starts
     records, scoring, started = [], 0.0, time.process_time()
     for position, fit in zip(
         positions, each_or_failure(lore._fits, case.X_test.iloc[positions]), strict=True

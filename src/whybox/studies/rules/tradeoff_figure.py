@@ -36,7 +36,9 @@ def draw(records: pd.DataFrame, precision: float) -> Any:
             ax.errorbar(
                 point[_X], point[_Y], y, x, label=method, linewidth=0, elinewidth=1, **style
             )
-        ax.set(title=title, xlabel="held-out coverage (log scale)", xscale="log")
+        ax.set(title=title, xlabel="held-out coverage (log scale)")
+        ax.set_xscale("symlog", linthresh=0.001, linscale=0.3)  # linear near zero, so that 0 shows
+        ax.set_xlim(left=max(ax.get_xlim()[0], -0.0005), right=1.4)
         ax.xaxis.set_major_formatter("{x:g}")
         ax.tick_params(axis="x", which="minor", labelbottom=False)
         ax.grid()

@@ -1,21 +1,40 @@
+# The papers' figures. They are only ever shown beside ours, labelled as published.
+
+lore:
+  published:  # [mean, deviation] in the authors' draft of February 2018
+    neighborhoods:
+      lore: {hit: [.962, .19], fidelity: [.993, .04], l_fidelity: [.959, .19], c_hit: [.588, .42], cl_fidelity: [.756, .40]}
+      crn: {hit: [.924, .26], fidelity: [.855, .23], l_fidelity: [.894, .25], c_hit: [.349, .26], cl_fidelity: [.583, .48]}
+      rnd: {hit: [.946, .22], fidelity: [.904, .15], l_fidelity: [.920, .22], c_hit: [.494, .24], cl_fidelity: [.712, .40]}
+      ris: {hit: [.916, .27], fidelity: [.869, .05], l_fidelity: [.870, .26], c_hit: [.501, .22], cl_fidelity: [.708, .39]}
+      ros: {hit: [.968, .17], fidelity: [.965, .03], l_fidelity: [.953, .17], c_hit: [.491, .22], cl_fidelity: [.733, .34]}
+    global:
+      adult:
+        lore: {hit: [.912, .29], fidelity: [.959, .17], l_fidelity: [.892, .29], depth: [4.16, 0.21]}
+        global: {hit: [.901, .28], fidelity: [.750, .00], l_fidelity: [.873, .27], depth: [12, 0]}
+      compas:
+        lore: {hit: [.942, .23], fidelity: [.992, .03], l_fidelity: [.937, .23], depth: [4.72, 2.15]}
+        global: {hit: [.902, .29], fidelity: [.935, .00], l_fidelity: [.857, .29], depth: [12, 0]}
+      german:
+        lore: {hit: [.925, .26], fidelity: [.988, .07], l_fidelity: [.920, .26], depth: [4.95, 2.54]}
+        global: {hit: [.880, .32], fidelity: [.571, .00], l_fidelity: [.824, .31], depth: [6, 0]}
+    distances:
+      cosine: {hit: [.938, .24], fidelity: [.976, .11], l_fidelity: [.936, .24], depth: [4.4, 2.5], conditions: [2.1, 1.8], nf: [1.9, 1.0]}
+      minmax: {hit: [.958, .19], fidelity: [.965, .15], l_fidelity: [.956, .17], depth: [4.5, 2.7], conditions: [2.3, 2.3], nf: [1.8, 0.9]}
+      neuclid: {hit: [.966, .17], fidelity: [.967, .15], l_fidelity: [.963, .19], depth: [4.3, 2.6], conditions: [2.2, 2.1], nf: [1.8, 1.0]}
+
+rules:
+  published:  # hit in the authors' draft of February 2018
+    german: {rf: {lore: .925, lime: .880}, mlp: {lore: .980, lime: 1.00}, svm: {lore: 1.00, lime: .966}}
+    compas: {rf: {lore: .941, lime: .826}, mlp: {lore: .987, lime: .902}, svm: {lore: .997, lime: .900}}
+    adult: {rf: {lore: .901, lime: .824}, mlp: {lore: .918, lime: .998}, svm: {lore: .985, lime: .987}}
+
+wisca:
+  published:
+    findings: {wine: proline, cervical: Schiller, bike: registered}  # the paper's top features
+
 spex:
-  datasets: [r15, pathbased, ecoli, iris, cancer, digits, beans]
-  max_rows: 100000  # a larger dataset is sampled down to this
-  neighbors: 20     # of SpEx-kNN's graph and of the spectral reference
-  neighbor_sweep: [2, 5, 10, 15, 20, 50]
-  seeds: 5          # untuned k-means and kernel k-means references, on which verdicts rest
-  folds: 5          # for refine=True on held-out rows
-  matched:          # tuned to the paper, for spex_quality alone
-    kmeans:         # the paper gives no settings; these give its figures
-      r15: {standardize: false, n_init: 10, random_state: 0}
-      pathbased: {standardize: false, n_init: 10, random_state: 0}
-      cancer: {standardize: false, n_init: 10, random_state: 0}
-      ecoli: {standardize: false, n_init: 10, random_state: 2}  # found by a search over seeds
-      iris: {standardize: true, n_init: 1, random_state: 0}
-      beans: {standardize: true, n_init: 1, random_state: 0}
-    gammas: [0.01, 0.05, 0.1, 0.5, 1, 5, 10]  # the true classes choose a kernel among these
-  speed: {rows: 100000, columns: 50, clusters: 10, repeats: 3}  # and again at ten times the rows
-  # Argov and Wagner's figures, as [ARI, AMI, REF]. They are only ever shown beside ours. mnist,
+  # Argov and Wagner's figures, as [ARI, AMI, REF]. mnist,
   # caltech, newsgroups and cifar are their embeddings, for those who add them (docs/spex.md).
   published:
     quality:  # Tables 2 and 3
