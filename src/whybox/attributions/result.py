@@ -1,6 +1,5 @@
 """A consensus ranking of features, and its JSON."""
 
-import json
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
@@ -9,13 +8,11 @@ import pandas as pd
 
 from whybox.attributions.vectors import jensen_shannon
 from whybox.data.frames import plain
-from whybox.errors import InputError, describe
-
-FORMAT, VERSION = "whybox.consensus", 1
+from whybox.stored import Stored
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class Consensus:
+class Consensus(Stored):
     """Which columns matter to a model, according to a panel of explainers.
 
     Attributes:
@@ -31,6 +28,8 @@ class Consensus:
         rows: How many rows the local explainers explained.
         notes: What a reader should know before relying on the ranking.
     """
+
+    FORMAT = "whybox.consensus"
 
     method: str
     scores: pd.Series
@@ -57,11 +56,9 @@ class Consensus:
 
         return consensus_figure(self, top)
 
-    def to_dict(self) -> dict[str, Any]:
+    def _fields(self) -> dict[str, Any]:
         features = zip(self.scores.items(), self.ranks.to_numpy().tolist(), strict=True)
         return {
-            "format": FORMAT,
-            "version": VERSION,
             "method": self.method,
             "rows": self.rows,
             "features": [
@@ -82,44 +79,23 @@ class Consensus:
             "notes": list(self.notes),
         }
 
-    def to_json(self, indent: int | None = None) -> str:
-        return json.dumps(self.to_dict(), indent=indent, ensure_ascii=False, allow_nan=False)
-
     @classmethod
-    def from_dict(cls, stored: dict[str, Any]) -> "Consensus":
-        if not isinstance(stored, dict) or stored.get("format") != FORMAT:
-            raise InputError(f'This is not a consensus: it lacks "format": "{FORMAT}".')
-        if stored.get("version") != VERSION:
-            raise InputError(
-                f"This consensus has format version {stored.get('version')!r}, and this whybox "
-                f"reads version {VERSION}. Upgrade whybox."
-            )
-        try:
-            features, members = (
-                pd.DataFrame(stored[part], [entry["name"] for entry in stored[part]])
-                for part in ("features", "members")
-            )
-            return cls(
-                stored["method"],
-                features["score"].astype(float),
-                features[["rank", "low", "high"]].astype(int),
-                members["weight"].astype(float),
-                members["faithfulness"].astype(float).dropna(),
-                pd.DataFrame(members["shares"].to_dict(), features.index, dtype=float),
-                dict(stored["skipped"]),
-                int(stored["rows"]),
-                tuple(stored["notes"]),
-            )
-        except (KeyError, TypeError, ValueError) as error:
-            raise InputError(f"This consensus is damaged: {describe(error)}") from error
-
-    @classmethod
-    def from_json(cls, text: str | bytes) -> "Consensus":
-        try:
-            stored = json.loads(text)
-        except (TypeError, ValueError) as error:
-            raise InputError(f"This is not JSON: {error}") from error
-        return cls.from_dict(stored)
+    def _from_fields(cls, stored: dict[str, Any]) -> "Consensus":
+        features, members = (
+            pd.DataFrame(stored[part], [entry["name"] for entry in stored[part]])
+            for part in ("features", "members")
+        )
+        return cls(
+            stored["method"],
+            features["score"].astype(float),
+            features[["rank", "low", "high"]].astype(int),
+            members["weight"].astype(float),
+            members["faithfulness"].astype(float).dropna(),
+            pd.DataFrame(members["shares"].to_dict(), features.index, dtype=float),
+            dict(stored["skipped"]),
+            int(stored["rows"]),
+            tuple(stored["notes"]),
+        )
 
     def __repr__(self) -> str:
         from whybox.render.consensus_text import consensus_text

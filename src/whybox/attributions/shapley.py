@@ -1,7 +1,5 @@
 """SHAP values from the `shap` package: exact for trees and linear models, sampled for the rest."""
 
-from collections.abc import Iterator
-from contextlib import contextmanager
 from functools import partial
 from typing import Any
 
@@ -11,6 +9,7 @@ from sklearn.linear_model import ElasticNet, LinearRegression, Ridge
 from whybox.attributions.inside import Inside, final_estimator, is_boosted, is_forest, look_inside
 from whybox.attributions.subject import Subject
 from whybox.errors import require
+from whybox.seeds import global_seed
 
 BACKGROUND_ROWS = 100
 _MOST_NODES = 2**15 - 1  # shap indexes a tree's nodes with 16 bits
@@ -75,21 +74,10 @@ def _kernel_values(shap: Any, subject: Subject, i: int) -> np.ndarray:
         values = np.where(masks[:, None, :] > 0, row, donors).reshape(-1, count)
         return subject.row_output(i, values).reshape(len(masks), size).mean(axis=1)
 
-    with _global_seed(int(rng.integers(2**32))):
+    with global_seed(int(rng.integers(2**32))):
         explainer = shap.KernelExplainer(worth, np.zeros((1, count)))
         values = explainer.shap_values(
             np.ones(count), nsamples=coalitions, l1_reg=False, silent=True
         )
     # The regression would give some of its error to a column that never changed.
     return np.where((donors == row).all(axis=0), 0.0, values)
-
-
-@contextmanager
-def _global_seed(seed: int) -> Iterator[None]:
-    """shap draws from NumPy's global generator, which is put back as it was."""
-    state = np.random.get_state()  # noqa: NPY002
-    np.random.seed(seed)  # noqa: NPY002
-    try:
-        yield
-    finally:
-        np.random.set_state(state)  # noqa: NPY002

@@ -43,7 +43,7 @@ class Schema:
     def __iter__(self) -> Iterator[Column]:
         return iter(self.columns)
 
-    def __getitem__(self, position: int) -> Column:
+    def __getitem__(self, position: int | np.integer) -> Column:
         return self.columns[position]
 
     @cached_property

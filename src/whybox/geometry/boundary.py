@@ -10,9 +10,9 @@ import pandas as pd
 from whybox.data.frames import Value, plain
 from whybox.errors import check_between, check_count
 from whybox.geometry.space import Space, one_class_error
-from whybox.stored import Stored
 from whybox.models.black_box import BlackBox
 from whybox.seeds import generator_from, resolve_seed
+from whybox.stored import Stored
 
 _DEFAULT_SHARE = 0.05
 _MOST_TREE_DIMENSIONS = 6  # beyond this, a blockwise scan beats a k-d tree

@@ -11,9 +11,9 @@ import pandas as pd
 from whybox.data.frames import Value, plain
 from whybox.geometry.plane import Plane
 from whybox.geometry.probing import Axis
-from whybox.stored import Stored
 from whybox.rules.conditions import Interval, condition_from_dict, condition_to_dict
 from whybox.rules.rule import Rule
+from whybox.stored import Stored
 
 TRACE, APPROXIMATION, INTERPRETATION = "trace", "approximation", "interpretation"
 

@@ -16,7 +16,7 @@ class Points:
         self.norms = (points**2).sum(axis=1)
         table = factor * np.vstack([-2 * points.T, np.ones(len(points)), self.norms])
         self.starts = range(0, len(points), _POINTS_A_BLOCK)
-        self.blocks = [
+        self.blocks: list[np.ndarray] = [
             table[:, i : i + _POINTS_A_BLOCK].astype(dtype, order="C") for i in self.starts
         ]
         self.dtype = dtype
@@ -24,7 +24,7 @@ class Points:
 
     def prepare(self, X: np.ndarray) -> tuple[np.ndarray, ...]:
         """The rows in the form that `product` takes."""
-        rows = np.column_stack([X, (X**2).sum(axis=1), np.ones(len(X))]).astype(
+        rows: np.ndarray = np.column_stack([X, (X**2).sum(axis=1), np.ones(len(X))]).astype(
             self.dtype, order="C"
         )
         return _nonzeros(rows) if self._sparse else (rows,)

@@ -20,7 +20,7 @@ class Encoder:
         deviation = numbers.std(axis=0).filled(0.0)
         self.scale = np.where(deviation > 0, deviation, 1.0)
         self.with_gaps = self.numeric[np.isnan(codes[:, self.numeric]).any(axis=0)]
-        self.levels = np.array([len(schema[j].categories) for j in self.categorical], dtype=int)  # type: ignore[arg-type]
+        self.levels = np.array([len(schema[j].labels) for j in self.categorical], dtype=np.intp)
         self.owner = np.concatenate(
             [self.numeric, self.with_gaps, self.categorical.repeat(self.levels)]
         )

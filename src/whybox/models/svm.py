@@ -24,7 +24,9 @@ class _KernelSums:
         self.gamma, self.intercepts = svm._gamma, intercepts
         self.points = Points(svm.support_vectors_, -self.gamma, dtype)
         size = np.abs(weights).max(axis=1)
-        self.weights = np.column_stack([weights, size, size * self.points.norms]).astype(dtype)
+        self.weights: np.ndarray = np.column_stack(
+            [weights, size, size * self.points.norms]
+        ).astype(dtype)
 
     def __call__(self, X: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         sums = np.zeros((len(X), self.weights.shape[1]))

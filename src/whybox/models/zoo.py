@@ -37,8 +37,9 @@ _OPTIONAL_PACKAGE = {"xgb": "xgboost", "ann": "torch"}
 
 def build_estimator(entry: dict[str, Any], task: Task, seed: int) -> Any:
     """An unfitted estimator from a config entry: `kind` or `estimator`, and `params`."""
+    defaults: dict[str, Any] = {}
     if "estimator" in entry:
-        address, defaults = entry["estimator"], {}
+        address = entry["estimator"]
     else:
         check_choice("model", entry["kind"], MODELS)
         if entry["kind"] in _OPTIONAL_PACKAGE:

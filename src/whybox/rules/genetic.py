@@ -1,4 +1,4 @@
-"""LORE's genetic neighborhood, with whole generations as arrays. genetic_deap.py is the plain one."""
+"""LORE's genetic neighborhood, a generation at a time. genetic_deap.py is the plain engine."""
 
 import numpy as np
 

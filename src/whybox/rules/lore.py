@@ -207,7 +207,8 @@ def _notes(subject: Subject, rule: Rule, sample: Labelled, has_others: bool) -> 
         )
     if (sample.classes == subject.own_class).all():
         notes.append(
-            "The model is constant on the neighborhood and on the reference data, so there is no counterfactual."
+            "The model is constant on the neighborhood and on the reference data, so there is no "
+            "counterfactual."
         )
     elif not has_others:
         notes.append("The pruned tree has no leaf of another class, so there is no counterfactual.")

@@ -50,7 +50,7 @@ def nearest(distances: np.ndarray, count: int) -> np.ndarray:
 def random_rows(
     closest: np.ndarray, schema: Schema, count: int, rng: np.random.Generator
 ) -> np.ndarray:
-    """Independent features: categories uniform over those in `closest`, numbers normal like them."""
+    """Independent features like those of `closest`: categories uniform, and numbers normal."""
     rows = np.empty((count, len(schema)))
     for j, column in enumerate(schema):
         values, gaps = closest[:, j], np.isnan(closest[:, j])

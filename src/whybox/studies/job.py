@@ -26,7 +26,9 @@ def run_job(inputs: dict[str, Any], params: dict[str, Any], outputs: list[str], 
         sys.stderr = sys.stdout
         try:
             function = load_plugin(params.pop("call"))
-            wording = {key: params.pop(key) for key in ("title", "caption") if key in params}
+            wording: dict[str, str] = {
+                key: params.pop(key) for key in ("title", "caption") if key in params
+            }
             loaded = {name: _load(paths) for name, paths in inputs.items() if name not in _TRIGGERS}
             _store(function(**loaded, **params), [Path(path) for path in outputs], wording)
             wall, peak = time.perf_counter() - started, peak_megabytes()

@@ -91,7 +91,6 @@ def reason_notes(records: pd.DataFrame) -> list[str]:
             for method, reasons in counts.groupby(level=0):
                 common = reasons.droplevel(0).sort_values(ascending=False, kind="stable")
                 listed = "; ".join(f"{reason} ({count})" for reason, count in common[:4].items())
-                notes.append(
-                    f"{method} {word} on {common.sum()} rows: {listed}{'; and more' * (len(common) > 4)}."
-                )
+                listed += "; and more" * (len(common) > 4)
+                notes.append(f"{method} {word} on {common.sum()} rows: {listed}.")
     return notes

@@ -42,7 +42,7 @@ def best_combination(
 ) -> np.ndarray:
     """The best moves on any number of columns: a knapsack, solved on a grid of risks."""
     columns = column.max() + 1
-    # For each level of risk, the most worth: as (worth, exact risk, length), and how it was reached.
+    # At each level of risk, the best (worth, exact risk, length), and how it was reached.
     states = np.full((columns + 1, _LEVELS, 3), -np.inf)
     steps = np.zeros((columns + 1, _LEVELS, 2), np.intp)
     states[0, 0] = 0.0

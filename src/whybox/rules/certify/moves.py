@@ -66,7 +66,7 @@ def _error_tables(
     base: np.ndarray,
     luck: np.ndarray,
 ) -> np.ndarray:
-    """[j, a, b]: expected errors among the base rows whose column j is in bin a, if set to bin b."""
+    """[j, a, b]: expected errors of the base rows with column j in bin a, if it is set to b."""
     columns, rows = base.shape
     bins, score = base.copy(), np.zeros(rows)
     for j in range(columns):

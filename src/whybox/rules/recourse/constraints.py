@@ -120,7 +120,7 @@ def _own_order(column: Column) -> dict[float, int]:
     if getattr(column.dtype, "ordered", False):
         return _ranks(column, column.labels)
     if all(isinstance(label, numbers.Real) for label in column.labels):
-        return _ranks(column, sorted(column.labels))  # type: ignore[type-var]
+        return _ranks(column, sorted(column.labels))
     raise InputError(
         f"Column {column.name!r} may only move one way, but its categories have no order. "
         f"Give one, from low to high: ordered={{{column.name!r}: [...]}}."
@@ -135,5 +135,6 @@ def _limits(column: Column, limits: Any) -> tuple[float, float]:
         if low <= high:
             return min(low, column.high + 1), max(high, column.low - 1)
     raise InputError(
-        f"ranges[{column.name!r}] must be (low, high), with low <= high and None for no limit; got {limits!r}."
+        f"ranges[{column.name!r}] must be (low, high), with low <= high and None for no limit; "
+        f"got {limits!r}."
     )

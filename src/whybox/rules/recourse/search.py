@@ -130,7 +130,7 @@ class CounterfactualSearch:
     def _polish(self, row: np.ndarray) -> Search[np.ndarray | None]:
         try:
             row = yield from self._prune(row)
-            for j in np.flatnonzero(self._schema.numeric & (np.abs(row - self._row) > 0)):
+            for j in np.flatnonzero(self._schema.numeric & (np.abs(row - self._row) > 0)).tolist():
                 row = yield from self._draw_near(row, j)
             return (yield from self._prune(row))  # last, so that the result is minimal as it stands
         except _OutOfQueries:
@@ -183,13 +183,13 @@ class CounterfactualSearch:
             return None
 
     def _best(self, count: int, capped: bool = True) -> np.ndarray:
-        """The cheapest flip for each set of changed columns; a set that holds another is skipped."""
+        """The cheapest flip for each set of changed columns that holds no other such set."""
         changed = differs(self._flips, self._row)
         sizes = changed.sum(axis=1)
         waiting = np.lexsort((self._cost(self._flips), sizes))
         if capped:
             waiting = waiting[sizes[waiting] <= self._constraints.max_changes]
-        chosen = []
+        chosen: list[int] = []
         while len(waiting) and len(chosen) < 4 * count:
             chosen.append(waiting[0])
             waiting = waiting[~changed[np.ix_(waiting, changed[waiting[0]])].all(axis=1)]

@@ -92,7 +92,8 @@ def _lore(case: Case, settings: dict[str, Any], count: int, peer_rows: int) -> l
             "Lore.explain_many / the model alone on the same distinct rows",
             name,
             many / alone,
-            f"{many * 1000:.1f} ms against {alone * 1000:.1f} ms a row, for {len(distinct) / len(rows):.0f} queries",
+            f"{many * 1000:.1f} ms against {alone * 1000:.1f} ms a row, for "
+            f"{len(distinct) / len(rows):.0f} queries",
             at_most=1.5,
         ),
         speed_record(

@@ -18,8 +18,14 @@ PUBLISHED = "published (draft)"
 PAPER_MODELS = ["svm", "rf", "mlp"]
 _METRICS = ["hit", "fidelity", "l_fidelity", "c_hit", "cl_fidelity"]
 _OTHERS = ["precision", "coverage", "depth", "conditions", "nf"]
-_READING = "Cells are mean ± deviation over explained rows. In parentheses: rows where the measure is undefined, which are left out."
-DRAFT_NOTE = "Published figures are from the authors' draft of February 2018, with C4.5 trees and other splits and encodings."
+_READING = (
+    "Cells are mean ± deviation over explained rows. In parentheses: rows where the measure is "
+    "undefined, which are left out."
+)
+DRAFT_NOTE = (
+    "Published figures are from the authors' draft of February 2018, with C4.5 trees and other "
+    "splits and encodings."
+)
 
 
 def _scopes(records: pd.DataFrame) -> pd.DataFrame:
@@ -98,5 +104,8 @@ def stability(records: pd.DataFrame) -> Table:
         .reset_index()
         .rename(columns={"model": "black box"}),
     }
-    note = f"Each row is explained with {records['seeds'].max()} independent seeds. The paper's draft has no figures for this."
+    note = (
+        f"Each row has {records['seeds'].max()} independent seeds. The paper's draft has no "
+        "figures for this."
+    )
     return Table(data, views, [_READING, note, *reason_notes(records)])

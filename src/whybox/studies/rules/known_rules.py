@@ -8,7 +8,7 @@ import pandas as pd
 
 from whybox.data.dataset import Dataset
 from whybox.data.schema import Schema
-from whybox.rules.conditions import Categories, Condition, Interval
+from whybox.rules.conditions import Categories, Interval
 from whybox.rules.reference import box_of, covered
 from whybox.rules.rule import Rule
 from whybox.seeds import generator_from
@@ -29,7 +29,7 @@ def _among(feature: str, *values: Any, negated: bool = False) -> Categories:
     return Categories(feature, values, negated)
 
 
-def _rules(label: str, *premises: tuple[Condition, ...]) -> list[Rule]:
+def _rules(label: str, *premises: tuple[Any, ...]) -> list[Rule]:
     return [Rule(premise, label) for premise in premises]
 
 

@@ -71,9 +71,11 @@ class Lime(Peer):
             intercept, weights, _, _ = fit(
                 data[:, used], probabilities, distances, 1, count, "none"
             )
-            says_own = intercept + sum(weight * data[:, used[k]] for k, weight in weights) > 0.5
+            linear = intercept + sum(weight * data[:, used[k]] for k, weight in weights)
+            says_own = linear > 0.5
             near, agrees = distances <= self._kernel_width, seen["agrees"]
             scores = {
+                "local_prediction": linear[0],
                 "hit": float(says_own[0]),
                 "fidelity": f1(says_own, agrees),
                 "l_fidelity": f1(says_own[near], agrees[near]),

@@ -103,7 +103,7 @@ def _steadiness(
         _explained(case, case.model, method, positions, seed_from(seed, run))
         for run in range(1, sizes["seeds"])
     ]
-    twins = {p: twin for p in positions if (twin := ground.twin(p)) is not None}
+    twins = {p: other for p in positions if (other := ground.twin(p)) is not None}
     of_twins = dict(
         zip(
             twins,

@@ -21,10 +21,11 @@ from whybox.studies.rules.plan import FROZEN
 from whybox.studies.summaries import reason_notes, summarize
 
 _READING = (
-    "Cells are means with 95% bootstrap intervals, with each dataset's predicted classes weighing "
-    "the same. Where fewer rows than all are behind a mean, their number follows in parentheses: "
-    "held-out precision is undefined for a rule that covers no other test row, stability is measured "
-    "on a subset, and changes and distances need a counterfactual that flips. n/a: not offered by the method."
+    "Cells are means with 95% bootstrap intervals, with each dataset's predicted classes "
+    "weighing the same. Where fewer rows than all are behind a mean, their number follows in "
+    "parentheses: held-out precision is undefined for a rule that covers no other test row, "
+    "stability is measured on a subset, and changes and distances need a counterfactual that "
+    "flips. n/a: no row has the measure."
 )
 _BASELINES = ["crn", "rnd", "ris", "ros", "global", FROZEN]
 _CORE = ["perturbation_precision", "heldout_precision", "heldout_coverage", "conditions"]
@@ -83,7 +84,10 @@ def leaderboard(records: pd.DataFrame) -> Table:
             intervals=False,
         ),
     }
-    frozen = f"{FROZEN} is told the dataset's immutable columns; the others are not, so only its changes to them are violations."
+    frozen = (
+        f"{FROZEN} is told the dataset's immutable columns; the others are not, so only its "
+        "changes to them are violations."
+    )
     return Table(
         pd.concat([overall, by_side, by_class]), views, [_READING, frozen, *reason_notes(records)]
     )
@@ -114,8 +118,10 @@ def versus_anchor(records: pd.DataFrame) -> Table:
     measures = ["own_precision", "perturbation_precision", "heldout_coverage", "stability"]
     data = pd.concat([estimates(both, by, measures) for by in ([], ["dataset", "model"])])
     note = (
-        "Own precision is the paper's: on LORE's neighborhood, and on Anchor's samples. Perturbation "
-        "precision is on the same fresh sample for both. The paper's draft has no figures for Anchor."
+        "Own precision is the paper's: on LORE's neighborhood, and on Anchor's samples. "
+        "Perturbation "
+        "precision is on the same fresh sample for both. The paper's draft has no figures for "
+        "Anchor."
     )
     view = _view(data, [k for k in KEYS if k != "class"], measures)
     return Table(data, {"": view}, [_READING, note, *reason_notes(both)])
@@ -153,8 +159,9 @@ def versus_lime(records: pd.DataFrame, published: dict[str, Any]) -> Table:
         }
     )
     note = (
-        f"Cells are LORE / LIME, over the first {data['rows'].max()} test rows. LIME is shown at its best number "
-        "of features, from 2 to 10, for each cell. Each method is scored on its own sample."
+        f"Cells are LORE / LIME, over the first {data['rows'].max()} test rows. LIME is shown at "
+        "its best number of features, from 2 to 10, for each cell. Each method is scored on its "
+        "own sample."
     )
     return Table(
         data,

@@ -1,0 +1,135 @@
+import itertools
+
+import numpy as np
+import pandas as pd
+import pytest
+from scipy import stats
+
+import whybox
+from whybox.data.schema import Schema
+from whybox.rules.certify.certificate import ATTEMPTS, RISK, Trial, lower_bound
+from whybox.rules.certify.combining import EXCESS_COST, best_combination
+from whybox.rules.reference import Reference, box_of
+from whybox.studies.rules.known_rules import KNOWN_RULES, known_case, recovery
+
+
+def perturbed(rule, X, count):
+    """The certificate's distribution, in plain pandas."""
+    sample = X.sample(count, replace=True, random_state=1).reset_index(drop=True)
+    for seed, condition in enumerate(rule.conditions):
+        violated, pool = ~condition.covers(sample), X.loc[condition.covers(X), condition.feature]
+        redrawn = pool.sample(violated.sum(), replace=True, random_state=seed + 2)
+        sample.loc[violated, condition.feature] = redrawn.to_numpy()
+    return sample
+
+
+def test_the_bound_is_clopper_pearsons_and_attempts_share_the_risk():
+    exact = stats.binomtest(1460, 1500, alternative="greater").proportion_ci(1 - RISK).low
+    assert lower_bound(1460, 1500) == pytest.approx(exact)
+    assert lower_bound(0, 10) == 0
+    trial = Trial.plan(0.95, 10_000)
+    assert ATTEMPTS * stats.binom.cdf(trial.most_errors, trial.size, 0.05) <= 0.05
+
+
+def test_the_sampler_draws_the_stated_distribution(loans):
+    X = loans.assign(income=loans["age"] * 40.0 + loans["income"] / 10)
+    rule = whybox.Rule(
+        (whybox.Interval("age", 50), whybox.Categories("job", ("none",), negated=True)), 1
+    )
+    schema = Schema.infer(X)
+    codes = schema.encode(X)
+    ours = schema.decode(
+        Reference(schema, codes).perturb(
+            box_of(rule, schema), codes[0], 20_000, np.random.default_rng(0)
+        )
+    )
+    plain = perturbed(rule, X, 20_000)
+    assert rule.covers(ours).all()
+    for statistic in (
+        lambda Z: Z["age"],
+        lambda Z: Z["income"] / Z["age"],
+        lambda Z: Z["job"] == "pilot",
+    ):
+        assert stats.ks_2samp(statistic(ours), statistic(plain)).pvalue > 0.001
+
+
+def test_certificates_hold_on_an_independent_sample(german):
+    from whybox.models.zoo import train_model
+
+    model = train_model("svm", german.X[:800], german.y[:800], "classification")
+    explanations = whybox.RuleExplainer(model, german.X[:800], n_counterfactuals=0).explain_many(
+        german.X[800:812]
+    )
+    assert {e.prediction for e in explanations} == {"good", "bad"}
+    for e in explanations:
+        assert e.certified
+        assert (
+            np.mean(model.predict(perturbed(e.rule, german.X[:800], 4000)) == e.prediction) > 0.95
+        )
+
+
+@pytest.mark.parametrize("name", KNOWN_RULES)
+def test_it_recovers_known_rules(name):
+    case = known_case(name, seed=9)
+    for rule in case.model.true_rules:  # the rule set itself is complete and consistent
+        assert (case.data.y[rule.covers(case.data.X)] == rule.prediction).all()
+    assert np.any([rule.covers(case.data.X) for rule in case.model.true_rules], axis=0).all()
+    rows = case.X_test[:10]
+    found = whybox.RuleExplainer(case.model, case.X_train, n_counterfactuals=0).explain_many(rows)
+    scores = pd.DataFrame(
+        recovery(e.rule, case.model.true_rules, rows[i : i + 1]) for i, e in enumerate(found)
+    )
+    assert all(e.certified for e in found)
+    assert scores.mean().min() >= 0.9
+
+
+def test_the_knapsack_matches_brute_force():
+    rng = np.random.default_rng(0)
+    column = np.array([0, 0, 0, 1, 1, 2, 2, 2, 4])
+    for _ in range(20):
+        risk, worth = np.append(0, rng.integers(-8, 4, 8) / 4), np.append(0, rng.normal(size=8))
+
+        def score(moves, risk=risk, worth=worth):
+            return worth[list(moves)].sum() - EXCESS_COST * max(risk[list(moves)].sum() + 1, 0)
+
+        best = max(map(score, itertools.product([0, 1, 2], [0, 3, 4], [0, 5, 6, 7], [0, 8])))
+        assert score(best_combination(column, risk, worth, np.zeros(9), -1.0, 9)) == pytest.approx(
+            best
+        )
+
+
+def test_a_length_cap_gives_an_uncertified_rule_that_says_so(lender, loans, applicant):
+    e = whybox.RuleExplainer(lender, loans, max_conditions=1).explain(
+        applicant | {"income": 2000.0}
+    )
+    assert (e.certified, len(e.rule.conditions), e.rule.prediction) == (False, 1, "grant")
+    assert e.precision_lower < e.precision < 0.95
+    assert "max_conditions=1" in e.notes[0]
+
+
+@pytest.mark.parametrize("budget", [50, 400, 3000])
+def test_the_query_budget_is_kept_against_a_noisy_model(loans, budget):
+    sent = []
+
+    def noise(X):
+        sent.append(len(X))
+        return pd.util.hash_pandas_object(X, index=False).to_numpy() % 2
+
+    explainer = whybox.RuleExplainer(noise, loans, max_queries=budget, max_conditions=2)
+    e = explainer.explain(loans.iloc[0])
+    assert not e.certified
+    assert e.queries == sum(sent) - len(loans) - 1 <= budget
+
+
+def test_a_higher_precision_is_honored(lender, loans, applicant):
+    e = whybox.RuleExplainer(lender, loans, precision=0.99).explain(applicant | {"income": 2000.0})
+    assert e.certified and e.precision_lower >= 0.99
+    assert set(e.rule.features) == {"age", "income", "job"}
+
+
+def test_a_thousand_columns():
+    X = np.random.default_rng(0).normal(size=(500, 1000))
+    row = X[(X[:, 17] > 0.5) & (X[:, 900] < -0.5)][0]
+    e = whybox.RuleExplainer(lambda Z: (Z[:, 17] > 0) & (Z[:, 900] < 0), X).explain(row)
+    assert e.certified and set(e.rule.features) == {"x17", "x900"}
+    assert {name for c in e.counterfactuals for name in c.changes} == {"x17", "x900"}

@@ -1,0 +1,47 @@
+# Every rule and target at a small size: it shows that the workflow runs, not what is true.
+run: quick
+
+datasets:
+  powers: {rows: 300}
+  xor: {rows: 300}
+
+lore:
+  datasets: [compas, german]
+  models: [rf, mlp]
+  rows: 20
+  stability: {rows: 5, seeds: 2}
+  distances: {models: [rf], rows: 10}
+  sweeps: {models: [rf], rows: 10, generations: [2, 10, 20], size: [250, 1000]}
+  speed: {datasets: [german], rows: 20, peer_rows: 1}
+
+rules:
+  datasets: [german]
+  models: [rf]
+  rows_per_class: 4
+  stability_rows_per_class: 2
+  seeds: 2
+  lime_rows: 6
+  recovery: {rule_sets: [conjunction], rows_per_class: 3, stability_rows_per_class: 1}
+  speed: {datasets: [german], rows_per_class: 2, scale: {rows: 100000, columns: 100}}
+
+wisca:
+  datasets: [powers, xor, wine]
+  models: [lr, rf]
+  seeds: {paper-style: 1, hard: 2, real: 1}
+  rows: 8
+  samples: 500
+  speed: {rows: 200, trees: 5}
+
+spex:
+  datasets: [iris, ecoli, cancer, pathbased]
+  neighbor_sweep: [5, 20]
+  seeds: 2
+  folds: 3
+  speed: {rows: 5000, repeats: 2}
+
+geometry:
+  datasets: [wine]
+  rows: 3
+  features: [1, 3]
+  sample_size: 4000
+  boundary_points: 20000
