@@ -9,21 +9,26 @@ import pandas as pd
 
 from whybox.data.frames import Value, plain
 
+_GAPS = {"None": None, "<NA>": pd.NA}
+
 
 @dataclass(frozen=True, eq=False)
 class Layout:
     names: tuple[Any, ...]
     dtypes: tuple[Any, ...]
+    gaps: tuple[Any, ...]  # what stands for a missing value in each column
 
     def frame(self, values: Sequence[Value]) -> pd.DataFrame:
         """The values as a one-row DataFrame."""
-        cells = zip(self.names, self.dtypes, values, strict=True)
-        return pd.DataFrame({name: _cell(value, dtype) for name, dtype, value in cells})
+        cells = zip(self.names, values, self.dtypes, self.gaps, strict=True)
+        return pd.DataFrame({name: _cell(*cell) for name, *cell in cells})
 
     def to_list(self) -> list[dict[str, Any]]:
         entries = []
-        for name, dtype in zip(self.names, self.dtypes, strict=True):
+        for name, dtype, gap in zip(self.names, self.dtypes, self.gaps, strict=True):
             entries.append({"name": name, "dtype": str(dtype)})
+            if gap is None or gap is pd.NA:
+                entries[-1]["gap"] = str(gap)
             if isinstance(dtype, pd.CategoricalDtype):
                 categories = [plain(category) for category in dtype.categories]
                 entries[-1] |= {"categories": categories, "ordered": bool(dtype.ordered)}
@@ -37,11 +42,12 @@ class Layout:
             else pd.api.types.pandas_dtype(entry["dtype"])
             for entry in entries
         )
-        return cls(tuple(entry["name"] for entry in entries), tuple(dtypes))
+        gaps = (_GAPS.get(entry.get("gap", ""), np.nan) for entry in entries)
+        return cls(tuple(entry["name"] for entry in entries), tuple(dtypes), tuple(gaps))
 
 
-def _cell(value: Value, dtype: Any) -> pd.Series:
+def _cell(value: Value, dtype: Any, gap: Any) -> pd.Series:
     if isinstance(dtype, pd.CategoricalDtype):
         code = -1 if value is None else [plain(c) for c in dtype.categories].index(value)
         return pd.Series(pd.Categorical.from_codes([code], dtype=dtype))
-    return pd.Series([np.nan if value is None else value], dtype=object).astype(dtype)
+    return pd.Series([gap if value is None else value], dtype=object).astype(dtype)

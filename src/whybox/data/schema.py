@@ -65,7 +65,7 @@ class Schema:
 
     @cached_property
     def layout(self) -> Layout:
-        return Layout(tuple(self.names), tuple(column.dtype for column in self))
+        return Layout(tuple(self.names), tuple(c.dtype for c in self), tuple(c.gap for c in self))
 
     def positions(self, names: Iterable[Hashable] | None, parameter: str) -> list[int]:
         """Where the columns that a user named in `parameter` are."""

@@ -9,7 +9,7 @@ import numpy as np
 from whybox.data.frames import Value, plain
 from whybox.errors import check_between, check_count, unknown
 from whybox.rules.certify.bins import Cuts, column_cuts
-from whybox.rules.certify.search import Verdict, certify_rule
+from whybox.rules.certify.search import RuleSearch, Verdict
 from whybox.rules.conditions import value_text
 from whybox.rules.explainer import RowExplainer
 from whybox.rules.explanation import Counterfactual, Explanation
@@ -81,9 +81,9 @@ class RuleExplainer(RowExplainer):
 
     def _explain(self, subject: Subject) -> Search[Explanation]:
         budget = self._max_queries * 2 // 3 if self._count else self._max_queries
-        verdict = yield from certify_rule(
+        verdict = yield from RuleSearch(
             subject, self._real, self._cuts, self._precision, self._max_conditions, budget
-        )
+        ).run()
         counterfactuals, notes = yield from self._counterfactuals(subject)
         certified = verdict.lower >= self._precision
         return Explanation(

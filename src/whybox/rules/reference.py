@@ -25,7 +25,8 @@ class Reference:
     def tally(self, j: int) -> tuple[np.ndarray, np.ndarray]:
         """A column's distinct codes in order, a gap last, and how often each occurs."""
         if j not in self._tallies:
-            self._tallies[j] = np.unique(self.codes[:, j], return_counts=True)
+            values, counts = np.unique(self.codes[:, j], return_counts=True)
+            self._tallies[j] = values, counts.astype(np.int32)
         return self._tallies[j]
 
     def draw(

@@ -25,7 +25,8 @@ class Cuts(NamedTuple):
 
 def column_cuts(reference: Reference, j: int) -> Cuts:
     values, counts = reference.tally(j)
-    values, counts = values[~np.isnan(values)], counts[~np.isnan(values)]
+    present = values.searchsorted(np.nan)
+    values, counts = values[:present], counts[:present]
     # Distinct values count too, so that the tail of a mostly-zero column gets cuts.
     mass = np.cumsum(0.7 * counts / counts.sum() + 0.3 / max(1, len(values)))
     if len(values) <= _LEVELS:
@@ -39,13 +40,13 @@ def column_cuts(reference: Reference, j: int) -> Cuts:
     column, thresholds = reference.schema[j], {}
     for a, b in zip(first, last, strict=True):
         cut = short_between(values[a], values[b + 1])
-        below = np.searchsorted(values, column.stored(np.array([cut]))[0], side="right") - 1
-        below = min(below, len(values) - 2)
-        on_a_value = not column.integer and np.isclose(values[below], cut, rtol=1e-6, atol=0)
-        thresholds[below] = short_cut(values[below], values[below + 1]) if on_a_value else cut
-    return Cuts(
-        values, np.append(0, np.cumsum(counts)), np.sort(np.array([*thresholds.values()], float))
-    )
+        stored = column.stored(np.array([cut]))[0]
+        below = min(values.searchsorted(stored, side="right") - 1, len(values) - 2)
+        # A float32 0.1 is above 0.1 or equal to it, depending on who compares them.
+        ambiguous = stored != cut and stored in values[below : below + 2]
+        thresholds[below] = short_cut(values[below], values[below + 1]) if ambiguous else cut
+    rows_below = np.cumsum(np.append(0, counts), dtype=np.int32)
+    return Cuts(values, rows_below, np.sort(np.array([*thresholds.values()], float)))
 
 
 class Bins:

@@ -47,9 +47,8 @@ class Draft:
         self._weights = np.zeros(self._bins.mass.shape)
         self._allowed = np.ones(self._bins.mass.shape, dtype=bool)
         self._prices = np.full(len(subject.row), _FIRST_PRICE)
-        self._zooms = 0
+        self._fading, self._zooms = _FADING, 0
         self.box: Box = {}
-        self.expected_error = 1.0
 
     def learn(self, rows: np.ndarray) -> Search[np.ndarray]:
         """Ask the model, and keep the answers. Returns where it gave the subject's class."""
@@ -62,6 +61,12 @@ class Draft:
     def hold_to_columns(self) -> None:
         self._prices[:] = _NEW_PRICE
         self._prices[list(self.box)] = _KEPT_PRICE
+
+    def forget_far_rows(self) -> None:
+        """Fit only to rows that violate at most one condition, and judge every column afresh."""
+        self._fading = 0.0
+        self._weights[:] = 0
+        self._prices[:] = _FIRST_PRICE
 
     def zoom(self) -> None:
         """Trust the next rows over the earlier ones, and let any column in."""
@@ -97,7 +102,7 @@ class Draft:
         violations = np.zeros(len(self._agrees), np.intp)
         for j in self.box:
             violations += ~self._allowed[j][self._seen[j]]
-        fading = _FADING ** np.maximum(np.arange(len(self.box) + 1) - 1, 0)
+        fading = self._fading ** np.maximum(np.arange(len(self.box) + 1) - 1, 0)
         importance = self._recency * fading[violations]
         near = np.flatnonzero(importance > 0.1)
         seen, agrees, importance = (
@@ -135,7 +140,7 @@ class Draft:
     ) -> None:
         search = Widest(land, self._prices[columns], limit, real_limit, self._max_conditions)
         best = search.run(self._allowed[columns], thorough)
-        self._allowed[columns], self.expected_error = best.allowed, best.moves.error[0]
+        self._allowed[columns] = best.allowed
         self.box = {j: self._bins.condition(j, self._allowed[j]) for j in self._used()}
 
     def _used(self) -> list[int]:

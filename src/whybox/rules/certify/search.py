@@ -12,12 +12,12 @@ from whybox.rules.neighborhoods import Labelled
 from whybox.rules.reference import Box
 from whybox.rules.subject import Subject
 
-_BLENDS = 500  # rows between the subject and the draft's sample
-_EXPLORATIONS = (700, 700)  # rows in and round each early draft
+_BLENDS = 500  # rows between the subject and a draft's sample
 _FIRST_ROWS = 2500  # a small reference is made up to this many with more blends
-_ZOOMS = 3
+_EXPLORED = 700  # rows in and round a draft
+_ROUNDS = 3  # of loosening or of zooming, between two attempts
 _CAUTION = 0.9  # each failed attempt lowers the aim by this
-_FAR_OFF = 3  # times the aim
+_FAR_UNDER, _FAR_OVER = 0.3, 3  # times the aim: errors that show the stand-in to be wrong
 
 
 class Verdict(NamedTuple):
@@ -26,80 +26,104 @@ class Verdict(NamedTuple):
     lower: float
 
 
-def certify_rule(
-    subject: Subject,
-    real: Labelled,
-    cuts: dict[int, Cuts],
-    precision: float,
-    max_conditions: int,
-    budget: int,
-) -> Search[Verdict]:
-    """The first rule whose bound reaches `precision`, or else the one with the highest bound."""
-    draft = Draft(subject, real, cuts, 1 - precision, max_conditions)
-    rng, fresh = subject.generator("explore"), subject.generator("certify")
-    first = max(_BLENDS, _FIRST_ROWS - len(real.rows))
-    scale = min(1, budget / 2 / (first + sum(_EXPLORATIONS)))
-    blends, trial = int(scale * _BLENDS), Trial.plan(precision, budget // 2)
-    limit = trial.aim
-
-    yield from draft.learn(_blended(subject, {}, int(scale * first), rng))
-    draft.revise(limit, thorough=True)
-    draft.hold_to_columns()
-    for size in _EXPLORATIONS:
-        skip = 1 / (len(draft.box) + 1)
-        yield from draft.learn(
-            subject.reference.perturb(draft.box, subject.row, int(scale * size), rng, skip)
+class RuleSearch:
+    def __init__(
+        self,
+        subject: Subject,
+        real: Labelled,
+        cuts: dict[int, Cuts],
+        precision: float,
+        max_conditions: int,
+        budget: int,
+    ) -> None:
+        self._subject, self._precision, self._budget = subject, precision, budget
+        self._draft = Draft(subject, real, cuts, 1 - precision, max_conditions)
+        self._trial = Trial.plan(precision, budget // 2)
+        self._rng = subject.generator("explore")
+        first = max(_BLENDS, _FIRST_ROWS - len(real.rows))
+        scale = min(1, budget / 2 / (first + 2 * _EXPLORED))
+        self._first, self._blends, self._explored = (
+            int(scale * n) for n in (first, _BLENDS, _EXPLORED)
         )
-        draft.revise(limit)
-    draft.hold_to_columns()
 
-    def error_on(rows: np.ndarray) -> Search[float]:
-        return float(1 - (yield from draft.learn(rows)).mean())
+    def run(self) -> Search[Verdict]:
+        """The first rule whose bound reaches the precision, or else the one with the highest."""
+        draft, trial, fresh = self._draft, self._trial, self._subject.generator("certify")
+        yield from self._blend(self._first)
+        draft.revise(trial.aim, thorough=True)
+        draft.hold_to_columns()
+        for _ in range(2):
+            yield from self._explore()
+        draft.hold_to_columns()
 
-    def perturbed(count: int, generator: np.random.Generator) -> np.ndarray:
-        return subject.reference.perturb(draft.box, subject.row, count, generator)
+        verdicts, may_loosen = [], True
+        for attempt in range(ATTEMPTS):
+            # The rule is fixed before its sample is drawn. The first third may end the attempt,
+            # as a failure; only the whole sample can pass it.
+            box, sample, glimpse = draft.box, self._perturbed(trial.size, fresh), trial.size // 3
+            errors = yield from self._errors(sample[:glimpse])
+            error = errors / glimpse
+            if may_loosen and attempt < 3 and box and error < _FAR_UNDER * trial.aim:
+                may_loosen = False
+                yield from self._loosen()
+                if draft.box != box:
+                    continue
+            last = attempt == ATTEMPTS - 1 or not self._affords(trial.size)
+            if last or error <= 1.25 * (trial.most_errors + 1) / trial.size:
+                errors += yield from self._errors(sample[glimpse:])
+                error = errors / trial.size
+                verdicts.append(
+                    Verdict(box, 1 - error, float(lower_bound(trial.size - errors, trial.size)))
+                )
+                if last or verdicts[-1].lower >= self._precision:
+                    break
+            aim = trial.aim * _CAUTION ** (attempt + 1)
+            if error < _FAR_OVER * trial.aim and attempt < 2:
+                draft.narrow(error, aim)
+            else:
+                yield from self._zoom(error, aim)
+        return max(verdicts, key=lambda verdict: verdict.lower)
 
-    verdicts: list[Verdict] = []
-    for attempt in range(ATTEMPTS):
-        # The rule is fixed before its sample is drawn. The first third may end the attempt, as
-        # a failure; only the whole sample can pass it.
-        sample, glimpse = perturbed(trial.size, fresh), trial.size // 3
-        error, expected = (yield from error_on(sample[:glimpse])), draft.expected_error
-        hopeless = error > 1.25 * (trial.most_errors + 1) / trial.size
-        timid = not attempt and bool(draft.box) and error < 0.4 * expected and expected > limit / 2
-        last = attempt == ATTEMPTS - 1 or subject.queries + 2 * trial.size > budget
-        if last or not (hopeless or timid):
-            errors = round(
-                error * glimpse + (yield from error_on(sample[glimpse:])) * (trial.size - glimpse)
-            )
-            error = errors / trial.size
-            verdicts.append(
-                Verdict(draft.box, 1 - error, float(lower_bound(trial.size - errors, trial.size)))
-            )
-            if last or verdicts[-1].lower >= precision:
-                break
-        if timid:
-            draft.revise(min(1.5 * limit, 0.5))
-            continue
-        aim = limit * _CAUTION ** (attempt + 1)
-        if error < _FAR_OFF * limit and attempt < 2:
-            draft.narrow(error, aim)
-            continue
-        # A row in a pocket of its class goes against the trend that the stand-in has learnt.
-        for _ in range(_ZOOMS):
-            if subject.queries + 2 * blends + trial.size > budget:
-                break
-            draft.zoom()
-            yield from draft.learn(_blended(subject, draft.box, blends, rng))
-            draft.narrow(error, max(aim, error / 4))
-            error = yield from error_on(perturbed(blends, rng))
-            if error <= limit:
-                break
-    return max(verdicts, key=lambda verdict: verdict.lower)
+    def _loosen(self) -> Search[None]:
+        """Far rows have made the stand-in too fearful, as interactions do. Ask round the rule."""
+        for _ in range(_ROUNDS):
+            if self._affords(self._explored):
+                before = self._draft.box
+                self._draft.forget_far_rows()
+                yield from self._explore()
+                if self._draft.box == before:
+                    return
 
+    def _zoom(self, error: float, aim: float) -> Search[None]:
+        """A row in a pocket of its class goes against the trend. Ask between it and the rule."""
+        for _ in range(_ROUNDS):
+            if self._affords(2 * self._blends):
+                self._draft.zoom()
+                yield from self._blend(self._blends)
+                self._draft.narrow(error, max(aim, error / 4))
+                error = (
+                    yield from self._errors(self._perturbed(self._blends, self._rng))
+                ) / self._blends
+                if error <= self._trial.aim:
+                    return
 
-def _blended(subject: Subject, box: Box, count: int, rng: np.random.Generator) -> np.ndarray:
-    """Rows under the rule, each with a random share of the subject's own values."""
-    rows = subject.reference.perturb(box, subject.row, count, rng)
-    kept = (rng.random(rows.shape) < rng.random((count, 1))) & subject.schema.usable
-    return np.where(kept, subject.row, rows)
+    def _explore(self) -> Search[None]:
+        skip = 1 / (len(self._draft.box) + 1)
+        yield from self._draft.learn(self._perturbed(self._explored, self._rng, skip))
+        self._draft.revise(self._trial.aim)
+
+    def _blend(self, count: int) -> Search[None]:
+        """Learn from rows under the rule, each with a random share of the subject's own values."""
+        rows, subject = self._perturbed(count, self._rng), self._subject
+        kept = (self._rng.random(rows.shape) < self._rng.random((count, 1))) & subject.schema.usable
+        yield from self._draft.learn(np.where(kept, subject.row, rows))
+
+    def _perturbed(self, count: int, rng: np.random.Generator, skip: float = 0.0) -> np.ndarray:
+        return self._subject.reference.perturb(self._draft.box, self._subject.row, count, rng, skip)
+
+    def _errors(self, rows: np.ndarray) -> Search[int]:
+        return int((~(yield from self._draft.learn(rows))).sum())
+
+    def _affords(self, rows: int) -> bool:
+        """Whether a whole attempt would still fit in the budget after these rows."""
+        return self._subject.queries + rows + self._trial.size <= self._budget

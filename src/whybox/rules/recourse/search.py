@@ -110,9 +110,8 @@ class CounterfactualSearch:
                 & (moved * offered > 0)
                 & (np.abs(offered) >= np.abs(moved))
             )
-            alike = (flips[:, column] == value) + further * (
-                np.abs(offered) / self._schema.spans[column] + 0.05
-            )
+            push = np.abs(offered) / self._schema.spans[column] + 0.05
+            alike = (flips[:, column] == value) + np.where(further, push, 0)
             votes = (1 / sizes**2) @ (
                 alike / np.maximum(alike.sum(axis=1, keepdims=True) / sizes[:, None], 1e-9)
             )
