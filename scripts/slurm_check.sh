@@ -9,7 +9,7 @@
 set -euo pipefail
 
 root=$(cd "$(dirname "$0")/.." && pwd)
-targets=(geometry_agreement)
+targets=(lore_vs_global)
 
 fail() {
     echo "slurm_check: $*" >&2

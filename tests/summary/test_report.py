@@ -60,7 +60,7 @@ def test_the_latex_tables_compile(make_run, tmp_path):
     """Tables full of markup, and every published one."""
     tables = [*make_run()["run"].parent.glob("tables/*.tex"), *PUBLISHED.glob("tables/*.tex")]
     lines = [
-        r"\documentclass{article}\usepackage[T1]{fontenc}\usepackage{booktabs,longtable}",
+        r"\documentclass{article}\usepackage[T1]{fontenc}\usepackage{array,booktabs,longtable}",
         r"\begin{document}",
         *(path.read_text(encoding="utf-8") for path in tables),
         r"\end{document}",

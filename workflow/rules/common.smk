@@ -27,6 +27,9 @@ except InputError as error:
     print(error, file=sys.stderr)
     sys.exit(2)
 
+# Outputs appear whole or not at all, so a killed run can simply go on.
+workflow.dag_settings.force_incomplete = True
+
 RUN = f"results/{config['run']}"
 RECORDS = f"{RUN}/records"
 LOGS = f"{RUN}/logs"
@@ -46,6 +49,8 @@ wildcard_constraints:
 
 
 def declare(kind, suffixes, study, name, call, title, caption, inputs, params):
+    if study in ("lore", "rules") and (waiting := absent(config[study]["datasets"])):
+        caption += f" Not run: {', '.join(waiting)}. `snakemake download` fetches them."
     OUTPUTS.append(
         {
             "name": name,

@@ -3,7 +3,7 @@
 from whybox.studies.lore import plan as lore_plan
 
 LORE = config["lore"]
-LORE_DATASETS = present(LORE["datasets"])
+LORE_DATASETS = present(LORE["datasets"]) or LORE["datasets"]
 LORE_SETTINGS = lore_plan.lore_settings(config)
 LORE_GROUPS = lore_plan.method_groups(config)
 LORE_CODE = source_files("whybox.studies.lore.run")

@@ -83,7 +83,7 @@ rule lime_records:
         JOB
 
 
-RULE_CASES = {"dataset": present(RULES["datasets"]), "model": RULES["models"]}
+RULE_CASES = {"dataset": present(RULES["datasets"]) or RULES["datasets"], "model": RULES["models"]}
 RULE_RECORDS = expand(rules.rule_records.output, **RULE_CASES, group=RULE_GROUPS)
 LIME_RECORDS = expand(rules.lime_records.output, **RULE_CASES)
 

@@ -39,7 +39,7 @@ properties:
       hint: give `path` and `target` (with `sha256` beside a `url`), or `bundled`, or `synthetic`.
       properties:
         bundled: {enum: [adult, compas, german, ecoli, iris, wine, cancer, digits]}
-        synthetic: {type: string}
+        synthetic: {enum: [ratio, cubic, tertiles, argmax, waves, powers, proxy, xor, cardinality]}
         rows: {type: integer, minimum: 20}
         features: {$ref: "#/$defs/count"}
         path: {type: string, minLength: 1}

@@ -1,7 +1,7 @@
 type: object
 additionalProperties: false
 properties:
-  datasets: {$ref: "#/$defs/datasets"}
+  datasets: {$ref: "#/$defs/datasets", minItems: 1}
   models: {$ref: "#/$defs/models", minItems: 1}
   rows:
     anyOf: [{const: all}, {$ref: "#/$defs/count"}]

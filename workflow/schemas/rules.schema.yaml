@@ -1,7 +1,7 @@
 type: object
 additionalProperties: false
 properties:
-  datasets: {$ref: "#/$defs/datasets"}
+  datasets: {$ref: "#/$defs/datasets", minItems: 1}
   models: {$ref: "#/$defs/models", minItems: 1}
   precision: {type: number, exclusiveMinimum: 0, exclusiveMaximum: 1}
   rows_per_class: {$ref: "#/$defs/count"}

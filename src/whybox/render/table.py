@@ -11,6 +11,7 @@ import pandas as pd
 from whybox.render.escaping import csv_cell, latex_text, markdown_text
 
 UNDEFINED = "n/a"
+_PAGE_WIDTH, _COLUMN_GAP = 112, 3  # in characters of \footnotesize, with 2 cm margins
 
 
 @dataclass
@@ -40,7 +41,7 @@ class Table:
 
     def to_latex(self, title: str, caption: str) -> str:
         lines = [
-            r"% Needs \usepackage[T1]{fontenc} and \usepackage{booktabs,longtable}.",
+            r"% Needs \usepackage[T1]{fontenc} and \usepackage{array,booktabs,longtable}.",
             r"{\footnotesize",
         ]
         for number, (heading, view) in enumerate(self._shown().items()):
@@ -102,9 +103,23 @@ def _right_aligned(view: pd.DataFrame) -> list[bool]:
 
 
 def _column_types(view: pd.DataFrame) -> str:
-    """Long text wraps, so that it stays on the page."""
-    long = [any(len(_text(v)) > 45 for v in values) for _, values in view.items()]
-    wrapped = rf"p{{{0.5 / max(1, sum(long)):.2f}\linewidth}}"
+    """The widest columns wrap, until the table fits the page."""
+    texts = [[str(name), *map(_text, values)] for name, values in view.items()]
+    widths = [max(map(len, column)) for column in texts]
+    narrowest = [
+        max(len(word) for text in column for word in [*text.split(), ""]) for column in texts
+    ]
+    room = _PAGE_WIDTH - _COLUMN_GAP * len(widths)
+    fitted = widths
+    for cap in range(max(widths), 0, -1):
+        fitted = [
+            max(min(width, cap), least) for width, least in zip(widths, narrowest, strict=True)
+        ]
+        if sum(fitted) <= room:
+            break
     return "".join(
-        wrapped if w else "lr"[r] for w, r in zip(long, _right_aligned(view), strict=True)
+        rf">{{\raggedright\arraybackslash}}p{{{fit / _PAGE_WIDTH:.3f}\linewidth}}"
+        if fit < width
+        else "lr"[right]
+        for fit, width, right in zip(fitted, widths, _right_aligned(view), strict=True)
     )

@@ -1,6 +1,10 @@
 """Check a run's config before any job starts, and cut it into the slices that jobs get."""
 
 import json
+import re
+from collections.abc import Iterator
+from functools import reduce
+from operator import getitem
 from pathlib import Path
 from typing import Any
 
@@ -9,6 +13,10 @@ import yaml
 
 from whybox.errors import InputError, unknown
 from whybox.plugins import plugin_file
+from whybox.studies.lore.plan import BASELINES, BUILT_IN
+
+_NUMBER_OR_FLAG = r"-?\d*\.?\d+|true|false"
+_OUR_RULE_METHODS = ["certified", "anchor", "lime", "lore", "global", "empty", BUILT_IN, *BASELINES]
 
 
 def check_config(config: dict[str, Any], schemas: Path) -> None:
@@ -25,9 +33,50 @@ def check_config(config: dict[str, Any], schemas: Path) -> None:
     validator = jsonschema.validators.extend(
         jsonschema.Draft202012Validator, {"catalogue": in_catalogue}
     )
+    _read_numbers(config, list(validator(schema).iter_errors(config)))
     problems = sorted(set(map(_describe, validator(schema).iter_errors(config))))
-    if problems:
+    if problems := problems or [f"  {problem}" for problem in _conflicts(config)]:
         raise InputError("\n".join(["The config is not valid.", *problems]))
+
+
+def _read_numbers(config: dict[str, Any], errors: list[jsonschema.ValidationError]) -> None:
+    """Snakemake passes the nested values of `--config 'lore={rows: 5}'` as text."""
+    for error in errors:
+        if isinstance(error.instance, str) and re.fullmatch(_NUMBER_OR_FLAG, error.instance):
+            *parents, key = error.absolute_path
+            reduce(getitem, parents, config)[key] = yaml.safe_load(error.instance)
+
+
+def _conflicts(config: dict[str, Any]) -> Iterator[str]:
+    """What a schema cannot see."""
+    for study in ("lore", "rules"):
+        for name in config[study]["datasets"]:
+            if config["datasets"][name].get("task") == "regression":
+                yield f"{study}.datasets: {name} has a numeric target, and rules explain classes."
+    methods = config["methods"]
+    names = [*_OUR_RULE_METHODS, *methods["rules"], *methods["neighborhoods"]]
+    for name in sorted({name for name in names if names.count(name) > 1}):
+        yield f"methods: the name {name!r} is taken. Choose another."
+    for kind, addresses in methods.items():
+        for name, address in addresses.items():
+            if (path := plugin_file(address)) and not Path(path).is_file():
+                yield f"methods.{kind}.{name}: there is no file {path}."
+    for name, entry in config["models"].items():
+        if entry.keys() - {"kind"} and (refusal := _refusal_of_model(entry)):
+            yield f"models.{name}: {refusal}"
+
+
+def _refusal_of_model(entry: dict[str, Any]) -> str | None:
+    """Why the entry builds no estimator for either task."""
+    from whybox.models.zoo import build_estimator  # heavy, so only for an entry that needs it
+
+    refusals = []
+    for task in ("classification", "regression"):
+        try:
+            build_estimator(entry, task, 0)
+        except InputError as error:
+            refusals.append(str(error))
+    return refusals[0] if len(refusals) == 2 else None
 
 
 def _describe(error: jsonschema.ValidationError) -> str:

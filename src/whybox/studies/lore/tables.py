@@ -55,6 +55,7 @@ def neighborhoods(records: pd.DataFrame, published: dict[str, Any]) -> Table:
         "By black box": mean_view(by_model, ["model", "method"], _METRICS),
         "By dataset and black box": mean_view(by_both, by, _METRICS),
     }
+    views = {heading: view for heading, view in views.items() if (view["rows"] != "").any()}
     data = stacked(overall, theirs, by_dataset, by_model, by_both)
     return Table(data, views, [_READING, DRAFT_NOTE, *reason_notes(local)])
 
