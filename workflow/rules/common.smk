@@ -27,9 +27,6 @@ except InputError as error:
     print(error, file=sys.stderr)
     sys.exit(2)
 
-# Outputs appear whole or not at all, so a killed run can simply go on.
-workflow.dag_settings.force_incomplete = True
-
 RUN = f"results/{config['run']}"
 RECORDS = f"{RUN}/records"
 LOGS = f"{RUN}/logs"
