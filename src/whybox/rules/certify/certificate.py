@@ -8,7 +8,8 @@ from scipy.special import betaincinv
 
 ATTEMPTS = 6
 RISK = 0.05 / ATTEMPTS  # repeated attempts share the 5%
-_ERRORS_AT_THE_LIMIT = 75  # sets the sample: 1,500 rows at precision .95
+_ERRORS_AT_THE_LIMIT = 120  # sets the sample: 2,400 rows at precision .95
+_FEWEST_ERRORS = 10
 
 
 def lower_bound(agreeing: np.ndarray | int, count: int) -> np.ndarray:
@@ -26,7 +27,10 @@ class Trial(NamedTuple):
 
     @classmethod
     def plan(cls, precision: float, most_rows: int) -> "Trial":
-        size = min(math.ceil(_ERRORS_AT_THE_LIMIT / min(1 - precision, 0.1)), most_rows)
+        rows_an_error = 1 / min(1 - precision, 0.1)
+        # Leave room for another attempt, unless the sample would be too small to pass.
+        room = max(most_rows // 2, min(most_rows, round(_FEWEST_ERRORS * rows_an_error)))
+        size = min(round(_ERRORS_AT_THE_LIMIT * rows_an_error), room)
         most_errors = int((lower_bound(np.arange(size + 1), size) >= precision).sum()) - 1
         # A standard deviation short of the limit, so that most attempts succeed.
         return cls(size, most_errors, max(most_errors - math.sqrt(max(most_errors, 0)), 0.5) / size)

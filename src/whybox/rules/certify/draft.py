@@ -19,9 +19,9 @@ _FADING = 0.4  # a row's importance, for each condition past the first that it v
 _OWN_BONUS = 0.2  # log-odds for the row's own bins, at each zoom
 _OUT_OF_BOUNDS = 10.0  # log-odds against what a rule being narrowed has already left out
 _FORGETTING = 0.35  # the importance that earlier rows keep at a zoom
-# What a condition costs, in the logarithm of coverage. Once a draft exists its own columns are
-# cheap and others dear: many rules are about as good, and noise should not pick among them.
-_FIRST_PRICE, _KEPT_PRICE, _NEW_PRICE = 0.9, 0.3, 2.0
+# What a condition costs, in the logarithm of coverage. Once a draft exists, a column new to it
+# costs more: many rules are about as good, and noise should not pick among them.
+_PRICE, _NEW_PRICE, _ZOOMED_PRICE = 1.1, 3.0, 0.3
 
 
 class Draft:
@@ -46,7 +46,7 @@ class Draft:
         self._luck = subject.generator("luck").permuted(evenly, axis=1)
         self._weights = np.zeros(self._bins.mass.shape)
         self._allowed = np.ones(self._bins.mass.shape, dtype=bool)
-        self._prices = np.full(len(subject.row), _FIRST_PRICE)
+        self._prices = np.full(len(subject.row), _PRICE)
         self._fading, self._zooms = _FADING, 0
         self.box: Box = {}
 
@@ -60,18 +60,18 @@ class Draft:
 
     def hold_to_columns(self) -> None:
         self._prices[:] = _NEW_PRICE
-        self._prices[list(self.box)] = _KEPT_PRICE
+        self._prices[list(self.box)] = _PRICE
 
     def forget_far_rows(self) -> None:
         """Fit only to rows that violate at most one condition, and judge every column afresh."""
         self._fading = 0.0
         self._weights[:] = 0
-        self._prices[:] = _FIRST_PRICE
+        self._prices[:] = _PRICE
 
     def zoom(self) -> None:
         """Trust the next rows over the earlier ones, and let any column in."""
         self._recency *= _FORGETTING
-        self._prices[:] = _KEPT_PRICE
+        self._prices[:] = _ZOOMED_PRICE
         self._zooms += 1
 
     def revise(self, limit: float, thorough: bool = False) -> None:
