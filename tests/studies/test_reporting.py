@@ -40,6 +40,12 @@ def test_verdicts(values, verdict):
     assert judge("study", "paper", "claim", "measure", values, above=0)["verdict"] == verdict
 
 
+def test_a_few_successes_do_not_prove_a_high_rate():
+    few, many = (judge("s", "ours", "c", "m", [1] * n, above=0.95, binary=True) for n in (8, 100))
+    assert (few["verdict"], many["verdict"]) == ("inconclusive", "holds")
+    assert few["low"] == pytest.approx(0.025 ** (1 / 8))
+
+
 def test_users_text_stays_text():
     names = ["=1+1", "<b>x</b>", "a|b", "*a* _b_ [c](d)", r"\input{x} 100% $"]
     table = Table(pd.DataFrame({"name": names, "value": [-1.5, 0, 1, 2, np.nan]}))

@@ -31,7 +31,14 @@ class Page(HTMLParser):
 def test_the_report_is_self_contained_with_the_verdicts_first(make_run):
     run = make_run(beans=None)
     page = Page(report(run["run"], run["contents"]))
-    assert page.ids == ["study-summary", "tables-claims", "study-spex", "figures-plot", "tables-scores", "this-run"]
+    assert page.ids == [
+        "study-summary",
+        "tables-claims",
+        "study-spex",
+        "figures-plot",
+        "tables-scores",
+        "this-run",
+    ]
     assert all(a.startswith("data:") or a[1:] in page.ids for a in page.addresses)
     assert "script" not in page.tags
     assert page.tags.count("img") == 1

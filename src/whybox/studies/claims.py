@@ -5,7 +5,7 @@ from typing import Any
 
 import pandas as pd
 
-from whybox.studies.intervals import bootstrap_mean
+from whybox.studies.intervals import bootstrap_mean, exact_share
 
 HOLDS, FAILS, INCONCLUSIVE = "holds", "does not hold", "inconclusive"
 
@@ -21,13 +21,15 @@ def judge(
     below: float = math.inf,
     strata: Any = None,
     strict: bool = True,
+    binary: bool = False,
 ) -> dict[str, Any]:
     """A claim that the mean of `values`, usually paired differences, is between two limits.
 
     It holds if the whole 95% interval is inside them, and does not hold if all of it is
     outside. `source` is "paper" or "ours". With `strict=False` the limits count as inside.
+    `binary` values, a yes or no for each row, get an exact interval.
     """
-    mean, low, high, n = bootstrap_mean(values, strata)
+    mean, low, high, n = exact_share(values) if binary else bootstrap_mean(values, strata)
     if math.isnan(low):
         verdict = INCONCLUSIVE
     elif (above < low and high < below) if strict else (above <= low and high <= below):

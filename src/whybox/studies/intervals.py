@@ -1,9 +1,10 @@
-"""Bootstrap intervals for means, the same way in every study."""
+"""Intervals for means and shares, the same way in every study."""
 
 from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
+from scipy.special import betaincinv
 
 _RESAMPLES = 2000
 
@@ -35,6 +36,20 @@ def bootstrap_mean(values: Any, strata: Any = None) -> Estimate:
         np.mean([_resampled_means(g, rng) for g in groups], axis=0), [0.025, 0.975]
     )
     return Estimate(mean, float(low), float(high), len(frame))
+
+
+def exact_share(values: Any) -> Estimate:
+    """The share of ones among the defined values, with a 95% Clopper-Pearson interval.
+
+    A bootstrap of a few values that are all one would claim certainty.
+    """
+    defined = pd.Series(values, dtype=float).dropna()
+    ones, n = int(defined.sum()), len(defined)
+    if not n:
+        return Estimate(np.nan, np.nan, np.nan, 0)
+    low = betaincinv(ones, n - ones + 1, 0.025) if ones else 0.0
+    high = betaincinv(ones + 1, n - ones, 0.975) if ones < n else 1.0
+    return Estimate(ones / n, float(low), float(high), n)
 
 
 def _resampled_means(values: np.ndarray, rng: np.random.Generator) -> np.ndarray:

@@ -102,6 +102,7 @@ def _ours(records: pd.DataFrame) -> list[dict[str, Any]]:
             "Certificates are true",
             "share of certified rules under their precision on a fresh sample",
             own(records, "false_certificate"),
+            binary=True,
             below=0.05,
         ),
         ours(
@@ -145,12 +146,14 @@ def _ours(records: pd.DataFrame) -> list[dict[str, Any]]:
             "Nearly every row gets a counterfactual",
             "share of rows",
             own(records, "cf_found"),
+            binary=True,
             above=0.99,
         ),
         ours(
             "Most rows get one with the immutable columns frozen",
             "share of rows",
             own(records, "cf_found", FROZEN),
+            binary=True,
             above=0.95,
         ),
         ours(
@@ -173,7 +176,11 @@ def _ours(records: pd.DataFrame) -> list[dict[str, Any]]:
         )
         found += [
             ours(
-                f"Rows are certified: {where}", "share of rows", own(part, "certified"), above=0.95
+                f"Rows are certified: {where}",
+                "share of rows",
+                own(part, "certified"),
+                binary=True,
+                above=0.95,
             ),
             ours(
                 f"Certified rules hold on real rows: {where}",
