@@ -62,3 +62,24 @@ def test_bundled_datasets_match_their_sources(name, shape, numeric, label, count
     )
     assert not data.X.isna().any().any()
     assert set(data.immutable) <= set(data.X)
+
+
+@pytest.mark.parametrize("name", [pd.Timestamp("2024"), ("a", "b"), None])
+def test_a_column_name_that_json_would_change_is_refused(name):
+    X = pd.DataFrame([[1, 2]], columns=pd.Index(["x", name], dtype=object, tupleize_cols=False))
+    with pytest.raises(whybox.InputError, match="names must be text or numbers"):
+        Schema.infer(X)
+
+
+@pytest.mark.filterwarnings("error::RuntimeWarning")
+@pytest.mark.parametrize("scale", [1e-200, 1e200])
+def test_standardizing_survives_extreme_magnitudes(scale):
+    X = pd.DataFrame(np.random.default_rng(0).normal(size=(60, 2)), columns=["a", "b"])
+    labels = whybox.SpEx(2, graph="knn").fit(X * scale).labels_
+    assert (labels == whybox.SpEx(2, graph="knn").fit(X).labels_).all()
+    assert whybox.trace(lambda rows: rows["a"] > 0, X * scale, [scale, 0]).agreement > 0.99
+
+
+def test_a_last_column_with_no_values_adds_nothing_to_the_design():
+    X = pd.DataFrame({"a": [*range(20), *range(100, 120)], "notes": None})
+    assert np.bincount(whybox.SpEx(2, graph="knn").fit(X).labels_).tolist() == [20, 20]

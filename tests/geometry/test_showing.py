@@ -54,5 +54,5 @@ def test_other_json_is_refused(result):
     }.items():
         with pytest.raises(InputError, match=message):
             kind.from_json(text)
-    with pytest.raises(InputError, match="This is not a"):
+    with pytest.raises(InputError, match="This is no "):
         (Boundary if kind is Placement else Placement).from_dict(stored)

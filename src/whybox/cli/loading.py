@@ -125,7 +125,8 @@ def load_setting(
         )
     X = features_of(table.without(target))
     # The name seeds the split, and a renamed file should give the same answer.
-    data = Dataset(table.name if table.bundled else "The file", X.loc[y.index], y, task)
+    labelled = X if len(y) == len(X) else X.loc[y.index]
+    data = Dataset(table.name if table.bundled else "The file", labelled, y, task)
     case = _train(data, model, seed)
     quality = _quality(case)
     about = (

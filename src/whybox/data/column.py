@@ -9,13 +9,13 @@ import numpy as np
 import pandas as pd
 from pandas.api import types
 
-from whybox.data.frames import Value, plain
+from whybox.data.frames import Value, as_decimal, plain
 from whybox.data.set_aside import reason_to_set_aside
 from whybox.errors import InputError, notify
 
 MAX_CATEGORIES = 10_000
 _EXACT_IN_FLOAT = 2**53
-_NUMBER_KINDS = {"integer", "floating", "mixed-integer-float"}
+_NUMBER_KINDS = {"integer", "floating", "mixed-integer-float", "decimal"}
 
 
 @dataclass(frozen=True, eq=False)
@@ -24,6 +24,7 @@ class Column:
     dtype: Any
     categories: pd.Index | None = None  # None for a numeric column
     integer: bool = False
+    decimal: bool = False  # the model gets `Decimal` objects, as a database gives them
     low: float = 0.0
     high: float = 0.0
     has_gaps: bool = False
@@ -45,7 +46,8 @@ class Column:
                 low, high = (numbers.min(), numbers.max()) if len(numbers) else (0.0, 0.0)
                 if kind != "integer" or max(-low, high) < _EXACT_IN_FLOAT:
                     whole = bool((numbers == np.rint(numbers)).all())
-                    return replace(column, integer=whole, low=float(low), high=float(high))
+                    column = replace(column, integer=whole, decimal=kind == "decimal")
+                    return replace(column, low=float(low), high=float(high))
                 reason = "identifiers"
             categories = _categories(present)
         except TypeError as error:
@@ -73,6 +75,11 @@ class Column:
         """The range that distances are scaled by."""
         return (self.high - self.low) or 1.0
 
+    @property
+    def unit(self) -> float:
+        """The step between the values of a fixed-point type, and otherwise 0."""
+        return 0.0 if self._places is None else 10.0**-self._places
+
     def encode(self, values: pd.Series) -> np.ndarray:
         """Codes for the values, with NaN for a gap."""
         if self.categories is None:
@@ -88,6 +95,9 @@ class Column:
         """The values of the codes, in the column's own dtype."""
         if self.categories is not None:
             values = self._pool.take(np.where(np.isnan(codes), -1, codes).astype(np.intp))
+        elif self.decimal:
+            numbers = self.stored(codes).tolist()
+            values = [self.gap if math.isnan(n) else as_decimal(n) for n in numbers]
         elif self.dtype == object:
             values = np.array(
                 [self.gap if (v := self.value(c)) is None else v for c in codes], object
@@ -102,7 +112,8 @@ class Column:
             return None
         if self.categories is not None:
             return self.labels[int(code)]
-        return int(code) if self.integer and code == int(code) else float(code)
+        whole = self.integer and code == int(code) and abs(code) < _EXACT_IN_FLOAT
+        return int(code) if whole else float(code)
 
     def valid(self, numbers: np.ndarray) -> np.ndarray:
         """The nearest numbers that this numeric column can hold."""
@@ -111,7 +122,9 @@ class Column:
 
     def stored(self, numbers: np.ndarray) -> np.ndarray:
         """The numbers as the model receives them: a float32 column rounds them."""
-        dtype = getattr(self.dtype, "numpy_dtype", self.dtype)
+        if self._places is not None:
+            return numbers.round(self._places)
+        dtype = self._number_type
         narrow = dtype.kind == "f" and dtype.itemsize < 8
         return numbers.astype(dtype).astype(float) if narrow else numbers
 
@@ -164,12 +177,21 @@ class Column:
         if (bad := ~np.isfinite(numbers) & values.notna().to_numpy()).any():
             raise self._refusal(values.iloc[bad.argmax()], "is not a finite number")
         if types.is_integer_dtype(self.dtype) and values.dtype != self.dtype:
-            limits = np.iinfo(getattr(self.dtype, "numpy_dtype", self.dtype))
+            limits = np.iinfo(self._number_type)
             if (bad := (numbers % 1 > 0) | (numbers < limits.min) | (numbers > limits.max)).any():
                 raise self._refusal(
                     values.iloc[bad.argmax()], f"does not fit its type, {self.dtype}"
                 )
         return numbers
+
+    @cached_property
+    def _number_type(self) -> Any:
+        """The NumPy type under a nullable, Arrow or sparse one."""
+        return getattr(self.dtype, "numpy_dtype", getattr(self.dtype, "subtype", self.dtype))
+
+    @cached_property
+    def _places(self) -> int | None:
+        return getattr(getattr(self.dtype, "pyarrow_dtype", None), "scale", None)
 
     @cached_property
     def _pool(self) -> Any:

@@ -1,7 +1,9 @@
 """What users pass as data or rows, as DataFrames and plain Python values."""
 
+import numbers
 import re
 from collections.abc import Hashable, Mapping, Sequence
+from decimal import Decimal
 from typing import Any
 
 import numpy as np
@@ -23,6 +25,11 @@ def plain(value: Any) -> Value:
     return value if isinstance(value, str | int | float | bool) else str(value)
 
 
+def as_decimal(number: Any) -> Decimal:
+    """The decimal that the number prints as."""
+    return Decimal(str(number).removesuffix(".0"))
+
+
 def as_frame(X: Any) -> pd.DataFrame:
     """`X` as a DataFrame with rows and distinct column names. An array's are x0, x1, ..."""
     if not isinstance(X, pd.DataFrame):
@@ -39,6 +46,12 @@ def as_frame(X: Any) -> pd.DataFrame:
         raise InputError(f"X is empty: it has {len(X)} rows and {X.shape[1]} columns.")
     if isinstance(X.columns, pd.MultiIndex):
         raise InputError("X has several levels of column names. Flatten them to one.")
+    for name in X.columns:
+        if not isinstance(name, str | numbers.Real | np.bool_) or name != name:
+            raise InputError(
+                f"Column names must be text or numbers; got {name!r}. Rename them, as with "
+                "X.rename(columns=str)."
+            )
     _refuse_duplicates(X.columns, "X")
     return X
 

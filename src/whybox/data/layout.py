@@ -1,5 +1,6 @@
 """Column names and dtypes: what a stored row needs to become a frame that the model accepts."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
@@ -7,7 +8,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from whybox.data.frames import Value, plain
+from whybox.data.frames import Value, as_decimal, plain
 
 _GAPS = {"None": None, "<NA>": pd.NA}
 
@@ -17,10 +18,15 @@ class Layout:
     names: tuple[Any, ...]
     dtypes: tuple[Any, ...]
     gaps: tuple[Any, ...]  # what stands for a missing value in each column
+    decimals: frozenset[Any] = frozenset()  # the columns that hold `Decimal` objects
 
     def frame(self, values: Sequence[Value]) -> pd.DataFrame:
         """The values as a one-row DataFrame."""
-        cells = zip(self.names, values, self.dtypes, self.gaps, strict=True)
+        typed = (
+            as_decimal(value) if name in self.decimals and value is not None else value
+            for name, value in zip(self.names, values, strict=True)
+        )
+        cells = zip(self.names, typed, self.dtypes, self.gaps, strict=True)
         return pd.DataFrame({name: _cell(*cell) for name, *cell in cells})
 
     def to_list(self) -> list[dict[str, Any]]:
@@ -29,6 +35,8 @@ class Layout:
             entries.append({"name": name, "dtype": str(dtype)})
             if gap is None or gap is pd.NA:
                 entries[-1]["gap"] = str(gap)
+            if name in self.decimals:
+                entries[-1]["decimal"] = True
             if isinstance(dtype, pd.CategoricalDtype):
                 categories = [plain(category) for category in dtype.categories]
                 entries[-1] |= {"categories": categories, "ordered": bool(dtype.ordered)}
@@ -36,17 +44,26 @@ class Layout:
 
     @classmethod
     def from_list(cls, entries: list[dict[str, Any]]) -> "Layout":
-        dtypes = (
-            pd.CategoricalDtype(entry["categories"], entry["ordered"])
-            if "categories" in entry
-            else pd.api.types.pandas_dtype(entry["dtype"])
-            for entry in entries
-        )
+        names = tuple(entry["name"] for entry in entries)
         gaps = (_GAPS.get(entry.get("gap", ""), np.nan) for entry in entries)
-        return cls(tuple(entry["name"] for entry in entries), tuple(dtypes), tuple(gaps))
+        decimals = frozenset(entry["name"] for entry in entries if entry.get("decimal"))
+        return cls(names, tuple(map(_dtype, entries)), tuple(gaps), decimals)
 
 
-def _cell(value: Value, dtype: Any, gap: Any) -> pd.Series:
+def _dtype(entry: dict[str, Any]) -> Any:
+    if "categories" in entry:
+        return pd.CategoricalDtype(entry["categories"], entry["ordered"])
+    # pandas prints these two Arrow types in a way that it does not read back.
+    if fixed := re.fullmatch(r"(decimal\d+)\((\d+), (-?\d+)\)\[pyarrow\]", entry["dtype"]):
+        import pyarrow
+
+        return pd.ArrowDtype(getattr(pyarrow, fixed[1])(int(fixed[2]), int(fixed[3])))
+    if entry["dtype"].startswith("dictionary<"):
+        return np.dtype(object)
+    return pd.api.types.pandas_dtype(entry["dtype"])
+
+
+def _cell(value: Any, dtype: Any, gap: Any) -> pd.Series:
     if isinstance(dtype, pd.CategoricalDtype):
         code = -1 if value is None else [plain(c) for c in dtype.categories].index(value)
         return pd.Series(pd.Categorical.from_codes([code], dtype=dtype))

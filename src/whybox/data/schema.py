@@ -65,7 +65,8 @@ class Schema:
 
     @cached_property
     def layout(self) -> Layout:
-        return Layout(tuple(self.names), tuple(c.dtype for c in self), tuple(c.gap for c in self))
+        dtypes, gaps = tuple(c.dtype for c in self), tuple(c.gap for c in self)
+        return Layout(tuple(self.names), dtypes, gaps, frozenset(c.name for c in self if c.decimal))
 
     def positions(self, names: Iterable[Hashable] | None, parameter: str) -> list[int]:
         """Where the columns that a user named in `parameter` are."""

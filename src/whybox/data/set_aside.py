@@ -25,7 +25,7 @@ def reason_to_set_aside(present: pd.Series) -> str | None:
     kind = types.infer_dtype(present)
     if kind in _DATE_KINDS:
         return "dates"
-    if kind in ("integer", "floating"):
+    if kind in ("integer", "floating", "decimal"):
         named = _IDENTIFIER_NAME.fullmatch(str(present.name))
         return "identifiers" if named and _mostly_distinct(present) and _whole(present) else None
     if kind != "string" or present.empty:
@@ -44,4 +44,4 @@ def _mostly_distinct(present: pd.Series, share: float = 0.9) -> bool:
 
 
 def _whole(numbers: pd.Series) -> bool:
-    return bool((numbers % 1 == 0).all())
+    return bool((numbers.astype(float) % 1 == 0).all())

@@ -7,6 +7,7 @@ from typing import Any
 
 import numpy as np
 
+from whybox.data.spread import deviation
 from whybox.rules.conditions import Interval
 
 _PRECISION = 2e-4  # of an axis's range, at worst
@@ -34,7 +35,7 @@ class Axis:
     def over(cls, name: Any, numbers: np.ndarray, value: float, whole: bool = False) -> "Axis":
         low, high = float(min(numbers.min(), value)), float(max(numbers.max(), value))
         digits = 0 if whole or low == high else -math.floor(math.log10((high - low) * _PRECISION))
-        scale = float(numbers.std()) if np.ptp(numbers) else 1.0
+        scale = deviation(numbers) if np.ptp(numbers) else 1.0
         return cls(name, float(value), low, high, scale, digits)
 
     def ticks(self, start: float, end: float, count: int) -> list[float]:

@@ -3,6 +3,7 @@
 import numpy as np
 
 from whybox.data.schema import Schema
+from whybox.data.spread import deviation
 
 
 class Encoder:
@@ -14,12 +15,10 @@ class Encoder:
 
     def __init__(self, schema: Schema, codes: np.ndarray) -> None:
         self.numeric = np.flatnonzero(schema.numeric)
-        self.categorical = np.flatnonzero(~schema.numeric & schema.usable)
-        numbers = np.ma.masked_invalid(codes[:, self.numeric])
-        self.mean = numbers.mean(axis=0).filled(0.0)
-        deviation = numbers.std(axis=0).filled(0.0)
-        self.scale = np.where(deviation > 0, deviation, 1.0)
-        self.with_gaps = self.numeric[np.isnan(codes[:, self.numeric]).any(axis=0)]
+        self.categorical = np.flatnonzero([bool(c.labels) and not c.set_aside for c in schema])
+        moments = np.array([_moments(codes[:, j]) for j in self.numeric]).reshape(-1, 2)
+        self.mean, self.scale = moments.T.copy()
+        self.with_gaps = self.numeric[np.isnan(codes).any(axis=0)[self.numeric]]
         self.levels = np.array([len(schema[j].labels) for j in self.categorical], dtype=np.intp)
         self.owner = np.concatenate(
             [self.numeric, self.with_gaps, self.categorical.repeat(self.levels)]
@@ -29,11 +28,20 @@ class Encoder:
     def __call__(self, codes: np.ndarray) -> np.ndarray:
         design = np.zeros((len(codes), len(self.owner)))
         count = len(self.numeric)
-        scaled = (codes[:, self.numeric] - self.mean) / self.scale
-        design[:, :count] = np.where(np.isnan(scaled), 0.0, scaled)
+        scaled = codes[:, self.numeric].astype(float, copy=False)
+        scaled -= self.mean
+        scaled /= self.scale
+        np.copyto(design[:, :count], scaled, where=~np.isnan(scaled))
         design[:, count : count + len(self.with_gaps)] = np.isnan(codes[:, self.with_gaps])
         categories = codes[:, self.categorical]
         known = categories < self.levels  # False for a gap, and for a category new to the model
         cells = np.where(known, categories, 0).astype(np.intp) + self._first
         np.put_along_axis(design, cells, known, axis=1)
         return design
+
+
+def _moments(numbers: np.ndarray) -> tuple[float, float]:
+    """A column's mean and scale, leaving out its gaps."""
+    if np.isnan(numbers).all():
+        return 0.0, 1.0
+    return float(np.nanmean(numbers)), deviation(numbers) or 1.0

@@ -191,7 +191,7 @@ def _nearest_valid(subject: Subject, j: int, condition: Condition) -> float:
         return values[np.argmax(usable * np.where(np.isnan(values), 0.5, counts))]
     wanted = float(np.clip(subject.row[j], condition.low, condition.high))
     if not column.integer and not condition.holds(column.stored(np.array([wanted])))[0]:
-        reach = min(condition.high - condition.low, column.span / 1000)
+        reach = min(condition.high - condition.low, max(column.span / 1000, 2 * column.unit))
         wanted = short_between(
             *sorted([wanted, wanted + (reach if wanted == condition.low else -reach)])
         )
