@@ -1,14 +1,18 @@
 """The default explainer: a rule with a certificate, and counterfactuals that the model confirms."""
 
+import math
 from collections.abc import Hashable, Iterable, Mapping
+from fractions import Fraction
 from functools import cached_property
 from typing import Any
 
 import numpy as np
+import pandas as pd
 
 from whybox.data.frames import Value, plain
-from whybox.errors import check_between, check_count, unknown
+from whybox.errors import InputError, check_between, check_count, unknown
 from whybox.rules.certify.bins import Cuts, column_cuts
+from whybox.rules.certify.certificate import fewest_rows
 from whybox.rules.certify.search import RuleSearch, Verdict
 from whybox.rules.conditions import value_text
 from whybox.rules.explainer import RowExplainer
@@ -40,7 +44,8 @@ class RuleExplainer(RowExplainer):
         max_changes: the most columns that a counterfactual may change.
         target: the label that counterfactuals must reach. By default, any other.
         max_conditions: the longest rule.
-        max_queries: the most rows that the model labels for one explanation.
+        max_queries: the most rows that the model labels for one explanation. Beside these,
+            it labels the row itself, and up to 10,000 rows of `X` once for all explanations.
         categorical: numeric columns that hold category codes.
     """
 
@@ -77,10 +82,11 @@ class RuleExplainer(RowExplainer):
             ranges,
             max_changes,
         )
-        self._target = self._known_label(plain(target))
+        self._target = self._known_label(target)
+        self._rule_share = Fraction(2, 3) if self._count else Fraction(1)  # of the queries
 
     def _explain(self, subject: Subject) -> Search[Explanation]:
-        budget = self._max_queries * 2 // 3 if self._count else self._max_queries
+        budget = int(self._max_queries * self._rule_share)
         verdict = yield from RuleSearch(
             subject, self._real, self._cuts, self._precision, self._max_conditions, budget
         ).run()
@@ -117,6 +123,11 @@ class RuleExplainer(RowExplainer):
     def _why_none(self, subject: Subject, search: CounterfactualSearch) -> str:
         seen = [self._labels[index] for index in np.unique(self._real.classes)]
         goal = "another label" if self._target is None else value_text(self._target)
+        if search.cut_short:
+            return (
+                f"a change gives {goal}, but max_queries={self._max_queries} ran out before it "
+                "was shown to be minimal"
+            )
         if seen == [subject.prediction]:
             return "the model is constant on the reference data and on every change tried"
         if self._target is not None and self._target not in seen:
@@ -126,6 +137,14 @@ class RuleExplainer(RowExplainer):
         return f"no permitted change that was tried gives {goal} ({subject.queries:,} queries)"
 
     def _why_uncertified(self, verdict: Verdict) -> str:
+        # An attempt's sample takes at most half of the rule's queries.
+        needed = math.ceil(2 * fewest_rows(self._precision) / self._rule_share)
+        if self._max_queries < needed:
+            return (
+                f"Not certified: no rule can reach a precision bound of {self._precision:g} with "
+                f"max_queries={self._max_queries}; it takes at least {needed}. This is the best "
+                "one found."
+            )
         capped = len(verdict.box) >= self._max_conditions
         limit = (
             f"max_conditions={self._max_conditions}"
@@ -137,7 +156,10 @@ class RuleExplainer(RowExplainer):
             f"{limit} and the permitted attempts. This is the best one found."
         )
 
-    def _known_label(self, target: Value) -> Value:
+    def _known_label(self, target: Any) -> Value:
+        if pd.api.types.is_list_like(target):
+            raise InputError(f"target must be one label; got {target!r}.")
+        target = plain(target)
         classes = [plain(label) for label in getattr(self._black_box.model, "classes_", ())]
         if target is not None and classes and target not in classes:
             raise unknown("target", target, classes)

@@ -1,5 +1,6 @@
 """One row under explanation, and its line to the model."""
 
+import hashlib
 from dataclasses import dataclass, field
 
 import numpy as np
@@ -11,6 +12,8 @@ from whybox.rules.lockstep import Search
 from whybox.rules.reference import Reference, differs, steps
 from whybox.rules.rule import Rule
 from whybox.seeds import generator_from
+
+_WIDEST_KEY = 64  # columns; a wider row is remembered by its digest, to save memory
 
 
 @dataclass(eq=False)
@@ -49,11 +52,10 @@ class Subject:
     def classify(self, rows: np.ndarray) -> Search[np.ndarray]:
         """The model's classes for the rows. It is asked about each distinct row once."""
         rows = np.ascontiguousarray(rows)
-        keys = rows.view(f"V{rows.shape[1] * rows.itemsize}").ravel().tolist()
-        known = self._known
+        keys, known = _keys(rows), self._known
         new = {key: i for i, key in enumerate(keys) if key not in known}
         if new:
-            classes = yield rows[list(new.values())]
+            classes = yield rows if len(new) == len(rows) else rows[list(new.values())]
             known.update(zip(new, classes.tolist(), strict=True))
         return np.fromiter(map(known.__getitem__, keys), np.intp, len(keys))
 
@@ -74,3 +76,9 @@ class Subject:
             tuple(values),
             self.schema.layout,
         )
+
+
+def _keys(rows: np.ndarray) -> list[bytes]:
+    if rows.shape[1] > _WIDEST_KEY:
+        return [hashlib.sha256(row).digest() for row in rows]
+    return list(rows.view(f"V{rows.shape[1] * rows.itemsize}").ravel().tolist())

@@ -18,6 +18,11 @@ def lower_bound(agreeing: np.ndarray | int, count: int) -> np.ndarray:
     return np.where(np.asarray(agreeing) > 0, bound, 0.0)
 
 
+def fewest_rows(precision: float) -> int:
+    """The smallest sample that can certify `precision`: one with no error."""
+    return math.ceil(math.log(RISK) / math.log(precision))
+
+
 class Trial(NamedTuple):
     """The sample of an attempt, the errors that it may hold, and the error rate to aim for."""
 

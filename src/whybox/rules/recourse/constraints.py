@@ -10,7 +10,8 @@ import numpy as np
 from whybox.data.column import Column
 from whybox.data.frames import plain
 from whybox.data.schema import Schema
-from whybox.errors import InputError, check_count, unknown
+from whybox.errors import InputError, check_count, notify, unknown
+from whybox.rules.conditions import value_text
 
 Names = Iterable[Hashable] | None
 
@@ -64,7 +65,7 @@ class Constraints:
             low = max(low, own)
         if j in self._falling:
             high = min(high, own)
-        return (math.ceil(low), math.floor(high)) if column.integer else (low, high)
+        return (float(math.ceil(low)), float(math.floor(high))) if column.integer else (low, high)
 
     def permits(self, j: int, column: Column, own: float, codes: np.ndarray) -> np.ndarray:
         """Which values column `j` may change to, from `own`. A gap is never among them."""
@@ -132,8 +133,14 @@ def _limits(column: Column, limits: Any) -> tuple[float, float]:
     if len(pair) == 2 and all(end is None or isinstance(end, numbers.Real) for end in pair):
         low = -math.inf if pair[0] is None else float(pair[0])
         high = math.inf if pair[1] is None else float(pair[1])
-        if low <= high:
-            return min(low, column.high + 1), max(high, column.low - 1)
+        if low <= high and low < math.inf and high > -math.inf:
+            if low > column.high or high < column.low:
+                notify(
+                    f"The range for {column.name!r} lies outside its values in the data "
+                    f"({value_text(column.low)} to {value_text(column.high)}). Counterfactuals "
+                    "stay within those, so this column will not change."
+                )
+            return low, high
     raise InputError(
         f"ranges[{column.name!r}] must be (low, high), with low <= high and None for no limit; "
         f"got {limits!r}."

@@ -67,7 +67,7 @@ def _numbers(subject: Subject, j: int, low: float, high: float) -> np.ndarray:
     strides = np.outer(_STRIDES[1:], [low - start, high - start]).ravel()
     typical = values[(_QUANTILES * len(values)).astype(np.intp)]
     column = subject.schema[j]
-    ends = column.stored(np.array([low, high, start], float))
+    ends = column.valid(np.array([low, high, start]))
     between = tidy(column, start + strides, np.abs(strides) / 5)
     return np.concatenate(
         [ends[:2], between, tidy(column, typical, np.abs(typical - start) / 20), ends[2:]]

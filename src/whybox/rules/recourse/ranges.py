@@ -51,6 +51,22 @@ def with_rule(
     )
 
 
+def with_exact_rule(subject: Subject, row: np.ndarray) -> Search[Counterfactual]:
+    """The rule that holds only the new values. For a row already labelled, it costs no query."""
+    (outcome,) = yield from subject.classify(row[None])
+    conditions: list[Condition] = []
+    for j in np.flatnonzero(differs(row, subject.row)).tolist():
+        column, code = subject.schema[j], float(row[j])
+        if np.isnan(code):
+            conditions.append(Categories(column.name, (), missing=True))
+        elif column.numeric:
+            conditions.append(Interval(column.name, code, code))
+        else:
+            conditions.append(Categories(column.name, (column.value(code),)))
+    rule = Rule(tuple(conditions), subject.labels[outcome])
+    return subject.counterfactual(row, outcome, rule, precision=1.0)
+
+
 def _stretch(values: np.ndarray, kept: np.ndarray, new: float, old: float) -> tuple[float, float]:
     """The ends of the unbroken run of kept values round `new`, on its side of `old`."""
     breaks = np.append(values[~kept], old)

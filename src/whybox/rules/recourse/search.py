@@ -8,7 +8,7 @@ from whybox.rules.lockstep import Search, together
 from whybox.rules.neighborhoods import Labelled, nearest
 from whybox.rules.recourse.constraints import Constraints
 from whybox.rules.recourse.options import Options, single_changes, tidy, varied
-from whybox.rules.recourse.ranges import with_rule
+from whybox.rules.recourse.ranges import with_exact_rule, with_rule
 from whybox.rules.reference import differs, steps
 from whybox.rules.subject import Subject
 
@@ -41,6 +41,7 @@ class CounterfactualSearch:
         self._rng = subject.generator("counterfactuals")
         self._flips = np.empty((0, len(self._row)))
         self.options = Options(np.empty(0, np.intp), np.empty(0))
+        self.cut_short = False  # whether the budget ended before a flip was shown to be minimal
 
     def run(self) -> Search[list[Counterfactual]]:
         # Making a value missing is no advice, so it is tried only when nothing else flips.
@@ -57,9 +58,7 @@ class CounterfactualSearch:
             -1, len(self._row)
         )
         found = yield from together(map(self._with_rule, self._diverse()))
-        return sorted(
-            (c for c in found if c is not None), key=lambda c: (c.distance, len(c.changes))
-        )
+        return sorted(found, key=lambda c: (c.distance, len(c.changes)))
 
     def _gather(self, reserve: int) -> Search[None]:
         """Try every single change, then combinations of the changes that flips have in common."""
@@ -107,7 +106,7 @@ class CounterfactualSearch:
             moved, offered = flips[:, column] - self._row[column], value - self._row[column]
             further = (
                 self._schema.numeric[column]
-                & (moved * offered > 0)
+                & (np.sign(moved) * np.sign(offered) > 0)
                 & (np.abs(offered) >= np.abs(moved))
             )
             push = np.abs(offered) / self._schema.spans[column] + 0.05
@@ -127,13 +126,15 @@ class CounterfactualSearch:
         return rows
 
     def _polish(self, row: np.ndarray) -> Search[np.ndarray | None]:
+        minimal = None
         try:
-            row = yield from self._prune(row)
+            row = minimal = yield from self._prune(row)
             for j in np.flatnonzero(self._schema.numeric & (np.abs(row - self._row) > 0)).tolist():
                 row = yield from self._draw_near(row, j)
             return (yield from self._prune(row))  # last, so that the result is minimal as it stands
         except _OutOfQueries:
-            return None
+            self.cut_short = True
+            return minimal
 
     def _prune(self, row: np.ndarray) -> Search[np.ndarray]:
         """Undo changes until undoing any one more loses the flip."""
@@ -160,14 +161,14 @@ class CounterfactualSearch:
     def _draw_near(self, row: np.ndarray, j: int) -> Search[np.ndarray]:
         """Move one number as near its own value as still flips, to about 1/500 of the change."""
         column, own = self._schema[j], self._row[j]
-        short = float(np.clip(own, *self._constraints.reach(j, column, own)))
+        short = start = float(np.clip(own, *self._constraints.reach(j, column, own)))
         for _ in range(3):
             values = tidy(
                 column, short + (row[j] - short) * np.arange(8) / 8, abs(row[j] - short) / 8
             )
             values = values[
                 self._constraints.permits(j, column, own, values)
-                & (abs(values - own) < abs(row[j] - own))
+                & (abs(values - start) < abs(row[j] - start))
             ]
             rows = varied(row, j, values)
             first = np.append((yield from self._flip(rows)), True).argmax()
@@ -175,11 +176,11 @@ class CounterfactualSearch:
             short = values[first - 1] if first else short
         return row
 
-    def _with_rule(self, row: np.ndarray) -> Search[Counterfactual | None]:
+    def _with_rule(self, row: np.ndarray) -> Search[Counterfactual]:
         try:
             return (yield from with_rule(self._subject, row, self.options, self._classify))
         except _OutOfQueries:
-            return None
+            return (yield from with_exact_rule(self._subject, row))
 
     def _best(self, count: int, capped: bool = True) -> np.ndarray:
         """The cheapest flip for each set of changed columns that holds no other such set."""
