@@ -127,6 +127,17 @@ def test_a_higher_precision_is_honored(lender, loans, applicant):
     assert set(e.rule.features) == {"age", "income", "job"}
 
 
+@pytest.mark.parametrize(
+    ("model", "coverage"),
+    [(lambda X: (X[:, 0] > 0) & (X[:, 1] > -1), 0.3), (lambda X: X.sum(axis=1) > 0, 0.01)],
+)
+def test_a_very_high_precision_still_gives_a_rule_of_use(model, coverage):
+    X = np.random.default_rng(0).normal(size=(2000, 3))
+    found = whybox.RuleExplainer(model, X, 0.999, n_counterfactuals=0).explain_many(X[model(X)][:5])
+    assert all(e.certified for e in found)
+    assert np.mean([e.coverage for e in found]) > coverage
+
+
 def test_a_thousand_columns():
     X = np.random.default_rng(0).normal(size=(500, 1000))
     row = X[(X[:, 17] > 0.5) & (X[:, 900] < -0.5)][0]

@@ -9,7 +9,7 @@ from scipy.special import betaincinv
 ATTEMPTS = 6
 RISK = 0.05 / ATTEMPTS  # repeated attempts share the 5%
 _ERRORS_AT_THE_LIMIT = 120  # sets the sample: 2,400 rows at precision .95
-_FEWEST_ERRORS = 10
+_FEWEST_ERRORS = 5  # a sample with room for fewer would fail even with none
 
 
 def lower_bound(agreeing: np.ndarray | int, count: int) -> np.ndarray:

@@ -138,6 +138,9 @@ class Draft:
     def _adopt(
         self, columns: np.ndarray, land: Landscape, limit: float, real_limit: float, thorough: bool
     ) -> None:
+        real_limit = max(
+            real_limit, limit
+        )  # or real errors would be scaled past 1, and all look alike
         search = Widest(land, self._prices[columns], limit, real_limit, self._max_conditions)
         best = search.run(self._allowed[columns], thorough)
         self._allowed[columns] = best.allowed

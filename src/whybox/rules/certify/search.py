@@ -16,6 +16,7 @@ _BLENDS = 500  # rows between the subject and a draft's sample
 _FIRST_ROWS = 2500  # a small reference is made up to this many with more blends
 _EXPLORED = 700  # rows in and round a draft
 _ROUNDS = 3  # of loosening or of zooming, between two attempts
+_LEAST_LIMIT = 0.008  # the stand-in is smooth, and expects this much even of an exact rule
 _CAUTION = 0.9  # each failed attempt lowers the aim by this
 _FAR_UNDER, _FAR_OVER = 0.3, 3  # times the aim: errors that show the stand-in to be wrong
 
@@ -39,6 +40,7 @@ class RuleSearch:
         self._subject, self._precision, self._budget = subject, precision, budget
         self._draft = Draft(subject, real, cuts, 1 - precision, max_conditions)
         self._trial = Trial.plan(precision, budget // 2)
+        self._limit = max(self._trial.aim, _LEAST_LIMIT)
         self._rng = subject.generator("explore")
         first = max(_BLENDS, _FIRST_ROWS - len(real.rows))
         scale = min(1, budget / 2 / (first + 2 * _EXPLORED))
@@ -50,7 +52,7 @@ class RuleSearch:
         """The first rule whose bound reaches the precision, or else the one with the highest."""
         draft, trial, fresh = self._draft, self._trial, self._subject.generator("certify")
         yield from self._blend(self._first)
-        draft.revise(trial.aim, thorough=True)
+        draft.revise(self._limit, thorough=True)
         draft.hold_to_columns()
         for _ in range(2):
             yield from self._explore()
@@ -68,14 +70,14 @@ class RuleSearch:
                 yield from self._loosen()
                 if draft.box != box:
                     continue
-            last = attempt == ATTEMPTS - 1 or not self._affords(trial.size)
+            last = attempt == ATTEMPTS - 1 or not self._affords(0)
             if last or error <= 1.25 * (trial.most_errors + 1) / trial.size:
                 errors += yield from self._errors(sample[glimpse:])
                 error = errors / trial.size
                 verdicts.append(
                     Verdict(box, 1 - error, float(lower_bound(trial.size - errors, trial.size)))
                 )
-                if last or verdicts[-1].lower >= self._precision:
+                if verdicts[-1].lower >= self._precision or last or not self._affords(0):
                     break
             aim = trial.aim * _CAUTION ** (attempt + 1)
             if error < _FAR_OVER * trial.aim and attempt < 2:
@@ -110,7 +112,7 @@ class RuleSearch:
     def _explore(self) -> Search[None]:
         skip = 1 / (len(self._draft.box) + 1)
         yield from self._draft.learn(self._perturbed(self._explored, self._rng, skip))
-        self._draft.revise(self._trial.aim)
+        self._draft.revise(self._limit)
 
     def _blend(self, count: int) -> Search[None]:
         """Learn from rows under the rule, each with a random share of the subject's own values."""
