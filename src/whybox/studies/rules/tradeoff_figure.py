@@ -20,7 +20,7 @@ _SIDES = {
 def draw(records: pd.DataFrame, precision: float) -> Any:
     data = estimates(records[records["method"] != FROZEN], ["side"], [_X, _Y])
     markers = dict(zip(records["method"].unique(), cycle("*osD^v<>PX"), strict=False))
-    figure, axes = panels(1, 2, size=(4.8, 3.9), sharey=True)
+    figure, axes = panels(1, 2, size=(4.8, 3.9), sharex=True, sharey=True)
     for ax, (side, title) in zip(axes[0], _SIDES.items(), strict=True):
         ax.axhline(precision, color=GREY, linestyle=":", linewidth=1)
         for _, point in data[data["class"] == side].iterrows():
@@ -38,7 +38,7 @@ def draw(records: pd.DataFrame, precision: float) -> Any:
             )
         ax.set(title=title, xlabel="held-out coverage (log scale)")
         ax.set_xscale("symlog", linthresh=0.001, linscale=0.3)  # linear near zero, so that 0 shows
-        ax.set_xlim(left=max(ax.get_xlim()[0], -0.0005), right=1.4)
+        ax.set_xlim(0.7 * data[_X].min() - 0.0005, 1.4)
         ax.xaxis.set_major_formatter("{x:g}")
         ax.tick_params(axis="x", which="minor", labelbottom=False)
         ax.grid()
