@@ -91,8 +91,8 @@ class Column:
         codes[gaps] = np.nan
         return codes
 
-    def decode(self, codes: np.ndarray) -> pd.Series:
-        """The values of the codes, in the column's own dtype."""
+    def decode(self, codes: np.ndarray) -> Any:
+        """The values of the codes, as an array or Series of the column's own dtype."""
         if self.categories is not None:
             values = self._pool.take(np.where(np.isnan(codes), -1, codes).astype(np.intp))
         elif self.decimal:
@@ -104,7 +104,9 @@ class Column:
             )
         else:
             values = codes.astype(self.dtype) if isinstance(self.dtype, np.dtype) else codes
-        return pd.Series(values, dtype=self.dtype, copy=False)
+        # Frames are built far faster from arrays, but would guess a dtype for objects.
+        exact = self.dtype != object and not isinstance(values, list) and self.dtype == values.dtype
+        return values if exact else pd.Series(values, dtype=self.dtype, copy=False)
 
     def value(self, code: float) -> Value:
         """One code as a plain Python value."""

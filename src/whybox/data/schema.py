@@ -83,7 +83,8 @@ class Schema:
         codes = np.asfortranarray(codes)
         if self._one_number_type is not None:  # one block, which matters at a thousand columns
             return pd.DataFrame(codes.astype(self._one_number_type), columns=self.names, copy=False)
-        return pd.DataFrame({c.name: c.decode(codes[:, j]) for j, c in enumerate(self)}, copy=False)
+        columns = {column.name: column.decode(codes[:, j]) for j, column in enumerate(self)}
+        return pd.DataFrame(columns, pd.RangeIndex(len(codes)), copy=False)
 
     def model_input(self, codes: np.ndarray) -> pd.DataFrame | np.ndarray:
         """The rows in the form that the user's data came in."""

@@ -86,6 +86,7 @@ class RuleExplainer(RowExplainer):
         self._rule_share = Fraction(2, 3) if self._count else Fraction(1)  # of the queries
 
     def _explain(self, subject: Subject) -> Search[Explanation]:
+        yield from subject.identify()
         budget = int(self._max_queries * self._rule_share)
         verdict = yield from RuleSearch(
             subject, self._real, self._cuts, self._precision, self._max_conditions, budget

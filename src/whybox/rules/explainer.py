@@ -68,7 +68,11 @@ class RowExplainer(ABC):
             for novelty, positions in self._by_novelty(part).items():
                 try:
                     results.update(
-                        zip(positions, self._run(part.iloc[positions], search), strict=True)
+                        zip(
+                            positions,
+                            self._run(part.iloc[positions], bool(novelty), search),
+                            strict=True,
+                        )
                     )
                 except InputError as error:
                     if not novelty or error.__cause__ is None:
@@ -92,15 +96,16 @@ class RowExplainer(ABC):
             groups.setdefault(novelty, []).append(position)
         return groups
 
-    def _run(self, frame: pd.DataFrame, search: Callable[[Subject], Search[T]]) -> list[T]:
-        schema = self._reference.schema.admit(frame)
+    def _run(
+        self, frame: pd.DataFrame, novel: bool, search: Callable[[Subject], Search[T]]
+    ) -> list[T]:
+        schema = self._reference.schema
+        if novel or not schema.usable.all():
+            schema = schema.admit(frame)
         reference = replace(self._reference, schema=schema)
         black_box = self._black_box.under(schema)
         rows = np.ascontiguousarray(schema.encode(frame))
-        subjects = zip(rows, self._classify(rows, black_box).tolist(), strict=True)
-        searches = (
-            search(Subject(row, own, self._labels, reference, self._seed)) for row, own in subjects
-        )
+        searches = (search(Subject(row, self._labels, reference, self._seed)) for row in rows)
         return run(together(searches), lambda codes: self._classify(codes, black_box))
 
     def _classify(self, codes: np.ndarray, black_box: BlackBox | None = None) -> np.ndarray:

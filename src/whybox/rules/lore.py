@@ -14,7 +14,7 @@ from whybox.rules.conditions import Condition, Interval, value_text
 from whybox.rules.distances import DISTANCES, Distance
 from whybox.rules.explainer import RowExplainer
 from whybox.rules.explanation import Explanation
-from whybox.rules.lockstep import Search
+from whybox.rules.lockstep import Search, together
 from whybox.rules.neighborhoods import (
     CLOSEST_ROWS,
     Labelled,
@@ -83,6 +83,7 @@ class Lore(RowExplainer):
 
     def _fit(self, subject: Subject) -> Search[Fit]:
         if self._neighborhood == "global":
+            yield from subject.identify()
             sample = self._labelled_reference
             shared = subject.schema is self._reference.schema
             tree = (
@@ -91,7 +92,9 @@ class Lore(RowExplainer):
                 else Surrogate(sample, subject.schema, self._seed % 2**32)
             )
         else:
-            sample = yield from self._sample(subject)
+            # The row's class is first needed with the first answers, so it shares their call.
+            first: list[Search[Any]] = [subject.identify(), self._sample(subject)]
+            _, sample = yield from together(first)
             tree = Surrogate(sample, subject.schema, int(subject.generator("tree").integers(2**32)))
 
         row = subject.row.tolist()

@@ -24,10 +24,10 @@ class Subject:
     """
 
     row: np.ndarray
-    own_class: int
     labels: list[Value]
     reference: Reference
     seed: int
+    own_class: int = -1  # until `identify` has run
     _known: dict[bytes, int] = field(default_factory=dict)
 
     def __post_init__(self) -> None:
@@ -48,6 +48,10 @@ class Subject:
 
     def generator(self, purpose: str) -> np.random.Generator:
         return generator_from(self.seed, purpose, self.values)
+
+    def identify(self) -> Search[None]:
+        """Ask for the row's own class."""
+        self.own_class = int((yield self.row[None])[0])
 
     def classify(self, rows: np.ndarray) -> Search[np.ndarray]:
         """The model's classes for the rows. It is asked about each distinct row once."""

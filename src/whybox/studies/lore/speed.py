@@ -70,7 +70,9 @@ def _lore(case: Case, settings: dict[str, Any], count: int, peer_rows: int) -> l
     alone = cpu_seconds(lambda: case.model.predict(distinct), 2) / len(rows)
     lore = Lore(case.model, case.X_train, **settings)
     many = cpu_seconds(lambda: lore.explain_many(rows), 2) / len(rows)
-    single = cpu_seconds(lambda: [lore.explain(rows.iloc[i]) for i in range(peer_rows)]) / peer_rows
+    single = (
+        cpu_seconds(lambda: [lore.explain(rows.iloc[i]) for i in range(peer_rows)], 2) / peer_rows
+    )
     peer = _lore_sa(case, settings, rows[:peer_rows]) / peer_rows
     few, more = (_peak_megabytes(lore, case.X_train[:n]) for n in (count, 3 * count))
     return [
