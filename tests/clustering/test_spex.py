@@ -109,6 +109,12 @@ def test_dates_and_identifiers_are_set_aside(name, values):
         assert SpEx().fit(frame, frame["x"] > 9).rules_[0].premise == "x <= 9"
 
 
+def test_a_fraction_in_a_column_of_whole_numbers_is_placed_by_its_value():
+    frame = pd.DataFrame({"age": [20, 30, 40, 50, 60, 70], "city": ["Graz", "Lyon"] * 3})
+    rows = pd.DataFrame({"age": [39.5, 40.5, 65.5], "city": "Graz"})
+    assert SpEx().fit(frame, HALVES).predict(rows).tolist() == [0, 1, 1]
+
+
 def test_columns_are_matched_by_name(iris):
     tree = pickle.loads(pickle.dumps(SpEx().fit(iris.X, iris.y)))
     assert (tree.predict(iris.X.iloc[:, ::-1].assign(extra="a")) == tree.labels_).all()

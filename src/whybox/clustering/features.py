@@ -119,7 +119,7 @@ def _column(values: pd.Series) -> Column:
     if column.set_aside:
         notify(f"Column {column.name!r} holds {column.set_aside}, so it is set aside.")
     # Any number can be placed in the tree, whatever type the column had.
-    return replace(column, dtype=np.dtype(float)) if column.numeric else column
+    return replace(column, dtype=np.dtype(float), integer=False) if column.numeric else column
 
 
 def _features(j: int, column: Column) -> list[Feature]:
