@@ -20,7 +20,7 @@ from whybox.attributions.result import Consensus
 from whybox.attributions.subject import REFERENCE_ROWS, Subject
 from whybox.attributions.supplied import read_attributions, read_certainty
 from whybox.data.dataset import Task
-from whybox.data.frames import as_frame
+from whybox.data.frames import as_frame, listed
 from whybox.data.schema import Schema
 from whybox.errors import InputError, check_between, check_choice, check_count, notify
 from whybox.seeds import generator_from, resolve_seed
@@ -161,12 +161,11 @@ def _panel(explainers: Any) -> dict[str, Explainer]:
     if explainers is None:
         return EXPLAINERS
     if not isinstance(explainers, Mapping):
-        alone = isinstance(explainers, str) or not isinstance(explainers, Iterable)
-        listed = [explainers] if alone else list(explainers)
+        given = listed(explainers)
         explainers = {
-            e if isinstance(e, str) else getattr(e, "__name__", type(e).__name__): e for e in listed
+            e if isinstance(e, str) else getattr(e, "__name__", type(e).__name__): e for e in given
         }
-        if len(explainers) < len(listed):
+        if len(explainers) < len(given):
             raise InputError("Two explainers have the same name. Pass a mapping that names each.")
     if not explainers:
         raise InputError("explainers is empty; the panel needs at least one.")

@@ -9,16 +9,15 @@ import numpy as np
 import pandas as pd
 
 from whybox.clustering.tree import Path
-from whybox.data.column import Column
+from whybox.data.column import EXACT_IN_FLOAT, Column
 from whybox.data.frames import plain
-from whybox.data.schema import MAX_COLUMNS, Schema
+from whybox.data.schema import Schema, check_width
 from whybox.data.set_aside import reason_to_set_aside
 from whybox.errors import InputError, notify
 from whybox.models.encoder import Encoder
 from whybox.rules.conditions import Categories, Condition, Interval
 
 MAX_ADDED_CELLS = 500_000_000  # 4 GB of features beyond one a column
-_EXACT_IN_FLOAT = 2**53
 
 
 class Feature(NamedTuple):
@@ -44,8 +43,7 @@ class Features:
 
     @classmethod
     def infer(cls, frame: pd.DataFrame) -> "Features":
-        if frame.shape[1] > MAX_COLUMNS:
-            raise InputError(f"X has {frame.shape[1]:,} columns; the limit is {MAX_COLUMNS:,}.")
+        check_width(frame.shape[1], "X")
         numbers = _plain_numbers(frame) is not None
         if numbers and not any(reason_to_set_aside(values) for _, values in frame.items()):
             columns = [Column(plain(name), np.dtype(float)) for name in frame.columns]
@@ -110,7 +108,7 @@ def _plain_numbers(frame: pd.DataFrame) -> np.ndarray | None:
     if not all(isinstance(dtype, np.dtype) and dtype.kind in "iuf" for dtype in frame.dtypes):
         return None
     numbers = frame.to_numpy(dtype=float)
-    exact = numbers.min(initial=0) > -_EXACT_IN_FLOAT and numbers.max(initial=0) < _EXACT_IN_FLOAT
+    exact = numbers.min(initial=0) > -EXACT_IN_FLOAT and numbers.max(initial=0) < EXACT_IN_FLOAT
     return numbers if exact else None
 
 

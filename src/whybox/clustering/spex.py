@@ -16,7 +16,7 @@ from whybox.clustering.graphs import checked_graph, neighbor_graph
 from whybox.clustering.growth import Criterion, grow
 from whybox.clustering.refinement import refine
 from whybox.clustering.sweep import Node
-from whybox.data.frames import as_frame, as_rows
+from whybox.data.frames import as_frame, as_rows, refuse_sparse
 from whybox.errors import InputError, check_choice, check_count, notify
 from whybox.rules.rule import Rule
 
@@ -195,8 +195,7 @@ class SpEx(BaseEstimator):
 
 
 def _numbers(X: Any, dtype: type = float) -> np.ndarray:
-    if sparse.issparse(X):
-        raise InputError("X is a sparse matrix. Pass the raw columns, or X.toarray().")
+    refuse_sparse(X)
     try:
         return check_array(X, dtype=dtype, ensure_all_finite=False)
     except ValueError as error:

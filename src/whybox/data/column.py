@@ -14,7 +14,7 @@ from whybox.data.set_aside import reason_to_set_aside
 from whybox.errors import InputError, notify
 
 MAX_CATEGORIES = 10_000
-_EXACT_IN_FLOAT = 2**53
+EXACT_IN_FLOAT = 2**53
 _NUMBER_KINDS = {"integer", "floating", "mixed-integer-float", "decimal"}
 
 
@@ -44,7 +44,7 @@ class Column:
             if kind in _NUMBER_KINDS and not (categorical or reason):
                 numbers = column.encode(present)
                 low, high = (numbers.min(), numbers.max()) if len(numbers) else (0.0, 0.0)
-                if kind != "integer" or max(-low, high) < _EXACT_IN_FLOAT:
+                if kind != "integer" or max(-low, high) < EXACT_IN_FLOAT:
                     whole = bool((numbers == np.rint(numbers)).all())
                     column = replace(column, integer=whole, decimal=kind == "decimal")
                     return replace(column, low=float(low), high=float(high))
@@ -114,7 +114,7 @@ class Column:
             return None
         if self.categories is not None:
             return self.labels[int(code)]
-        whole = self.integer and code == int(code) and abs(code) < _EXACT_IN_FLOAT
+        whole = self.integer and code == int(code) and abs(code) < EXACT_IN_FLOAT
         return int(code) if whole else float(code)
 
     def valid(self, numbers: np.ndarray) -> np.ndarray:

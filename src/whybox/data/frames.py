@@ -2,7 +2,7 @@
 
 import numbers
 import re
-from collections.abc import Hashable, Mapping, Sequence
+from collections.abc import Hashable, Iterable, Mapping, Sequence
 from decimal import Decimal
 from typing import Any
 
@@ -25,6 +25,13 @@ def plain(value: Any) -> Value:
     return value if isinstance(value, str | int | float | bool) else str(value)
 
 
+def listed(value: Any) -> list[Any]:
+    """One item, many or None, as a list."""
+    if value is None:
+        return []
+    return [value] if isinstance(value, str) or not isinstance(value, Iterable) else list(value)
+
+
 def as_decimal(number: Any) -> Decimal:
     """The decimal that the number prints as."""
     return Decimal(str(number).removesuffix(".0"))
@@ -33,8 +40,7 @@ def as_decimal(number: Any) -> Decimal:
 def as_frame(X: Any) -> pd.DataFrame:
     """`X` as a DataFrame with rows and distinct column names. An array's are x0, x1, ..."""
     if not isinstance(X, pd.DataFrame):
-        if hasattr(X, "toarray"):
-            raise InputError("X is a sparse matrix. Pass the raw columns, or X.toarray().")
+        refuse_sparse(X)
         array = np.asarray(X)
         if array.ndim != 2:
             raise InputError(
@@ -97,6 +103,11 @@ def column_of(frame: Any, feature: Hashable) -> pd.Series:
     if position and int(position[1]) in frame.columns:
         return frame[int(position[1])]
     raise unknown("column", feature, frame.columns)
+
+
+def refuse_sparse(X: Any) -> None:
+    if not isinstance(X, pd.DataFrame) and hasattr(X, "toarray"):
+        raise InputError("X is a sparse matrix. Pass the raw columns, or X.toarray().")
 
 
 def _refuse_duplicates(names: pd.Index, owner: str) -> None:

@@ -9,7 +9,7 @@ import numpy as np
 import pandas as pd
 
 from whybox.data.column import Column
-from whybox.data.frames import Value, as_frame, as_rows
+from whybox.data.frames import Value, as_frame, as_rows, listed
 from whybox.data.layout import Layout
 from whybox.errors import InputError, notify, unknown
 
@@ -25,8 +25,7 @@ class Schema:
     def infer(cls, X: Any, categorical: Iterable[Hashable] | None = None) -> "Schema":
         """Read the columns of `X`. `categorical` names numeric ones that hold category codes."""
         frame = as_frame(X)
-        if frame.shape[1] > MAX_COLUMNS:
-            raise InputError(f"X has {frame.shape[1]:,} columns; the limit is {MAX_COLUMNS:,}.")
+        check_width(frame.shape[1], "X")
         declared = _positions(list(frame.columns), categorical, "categorical")
         columns = tuple(Column.infer(frame[n], j in declared) for j, n in enumerate(frame.columns))
         for column in columns:
@@ -113,10 +112,13 @@ class Schema:
         return dtype if alike and isinstance(dtype, np.dtype) and dtype.kind in "iuf" else None
 
 
+def check_width(count: int, owner: str = "It") -> None:
+    if count > MAX_COLUMNS:
+        raise InputError(f"{owner} has {count:,} columns; the limit is {MAX_COLUMNS:,}.")
+
+
 def _positions(known: list[Any], names: Iterable[Hashable] | None, parameter: str) -> list[int]:
-    if names is None:
-        return []
-    wanted = [names] if isinstance(names, str) or not isinstance(names, Iterable) else list(names)
+    wanted = listed(names)
     for name in wanted:
         if name not in known:
             raise unknown(f"column in {parameter}:", name, known)

@@ -21,7 +21,7 @@ from whybox.geometry.placement import (
     ranked,
 )
 from whybox.geometry.plane import Plane, fit_plane
-from whybox.geometry.probing import Axis, Classify, probe
+from whybox.geometry.probing import CELLS_A_BATCH, Axis, Classify, probe
 from whybox.geometry.space import Space, one_class_error
 from whybox.geometry.taxonomy import kind_of
 from whybox.geometry.tracing import Tracer
@@ -30,7 +30,6 @@ from whybox.seeds import generator_from, resolve_seed
 
 _BACKGROUND_ROWS = 201
 _AVERAGED_STEPS = 32  # an average is smooth, and each step costs a whole background
-_CELLS_A_BATCH = 4_000_000
 _PLANE_MAY_LOSE = 0.01  # of balanced accuracy, against a forest
 _LEAST_SAMPLE = 100
 _TIE_BREAKING_POINTS = 1000
@@ -171,7 +170,7 @@ def _averaged(tracer: Tracer, kept: list[int]) -> Classify:
         return classes[[np.bincount(ballot).argmax() for ballot in ballots]]
 
     def classify(points: np.ndarray) -> np.ndarray:
-        step = max(1, _CELLS_A_BATCH // background.size)
+        step = max(1, CELLS_A_BATCH // background.size)
         return np.concatenate([vote(points[i : i + step]) for i in range(0, len(points), step)])
 
     return classify

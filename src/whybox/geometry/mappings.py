@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from whybox.data.frames import as_frame, as_rows, plain
+from whybox.data.frames import as_frame, as_rows, listed, plain
 from whybox.errors import InputError, check_choice, describe
 
 
@@ -25,7 +25,7 @@ def listed_columns(mapping: Any, columns: list[Any]) -> list[Any] | None:
 
 
 def named_columns(names: Any, columns: list[Any], parameter: str) -> list[Any]:
-    wanted = [names] if isinstance(names, str) or not isinstance(names, Iterable) else list(names)
+    wanted = listed(names)
     if not wanted:
         raise InputError(f"{parameter} is empty; name at least one column.")
     for name in wanted:
@@ -33,7 +33,7 @@ def named_columns(names: Any, columns: list[Any], parameter: str) -> list[Any]:
     return list(dict.fromkeys(map(plain, wanted)))
 
 
-def model_columns(model: Any, X: Any, listed: list[Any]) -> list[Any]:
+def model_columns(model: Any, X: Any, mapped: list[Any]) -> list[Any]:
     """The columns that the model says it takes, and otherwise all of them."""
     columns = list(as_frame(X).columns)
     own = getattr(
@@ -41,7 +41,7 @@ def model_columns(model: Any, X: Any, listed: list[Any]) -> list[Any]:
     )
     if own is not None and isinstance(X, pd.DataFrame):
         return named_columns(own, columns, "the model's inputs")
-    others = [name for name in columns if name not in listed]
+    others = [name for name in columns if name not in mapped]
     return others if len(others) == getattr(model, "n_features_in_", None) else columns
 
 

@@ -12,7 +12,7 @@ from whybox.rules.conditions import Interval
 
 _PRECISION = 2e-4  # of an axis's range, at worst
 _SPLITS = 4  # a bracket shrinks by this factor with each batch
-_CELLS_A_BATCH = 4_000_000
+CELLS_A_BATCH = 4_000_000
 
 Classify = Callable[[np.ndarray], np.ndarray]
 
@@ -101,7 +101,7 @@ def _ask(classify: Classify, point: np.ndarray, sides: list[_Side], label: Any) 
     positions = np.repeat([side.position for side in sides], counts)
     values = np.concatenate([side.waiting for side in sides])
     stays = np.empty(len(values), bool)
-    step = max(1, _CELLS_A_BATCH // len(point))
+    step = max(1, CELLS_A_BATCH // len(point))
     for start in range(0, len(values), step):
         part = slice(start, start + step)
         moved = np.tile(point, (len(values[part]), 1))

@@ -41,10 +41,6 @@ def _template(name: str) -> jinja2.Template:
         lstrip_blocks=True,
     )
     shared: dict[str, Any] = {"words": explanation_words, "style": style, "chart": chart}
-    environment.globals.update(shared, row_of=_row_of)
+    environment.globals.update(shared, row_of=explanation_words.row_of)
     environment.filters.update(name=name_text, value=value_text)
     return environment.get_template(name)
-
-
-def _row_of(e: Explanation) -> dict[Any, Any]:
-    return dict(zip(e.layout.names, e.values, strict=True))

@@ -38,7 +38,7 @@ def paragraph(text: str, width: int, indent: int = 2) -> list[str]:
 
 
 def _conditions(e: Explanation, width: int) -> list[str]:
-    row = dict(zip(e.layout.names, e.values, strict=True))
+    row = words.row_of(e)
     asked = [words.condition_words(condition) for condition in e.rule.conditions]
     column = max((size for size in map(cell_len, asked) if size <= _WIDEST_ALIGNED), default=0)
     lines = []

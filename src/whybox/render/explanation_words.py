@@ -1,7 +1,7 @@
 """The sentences of an explanation, which its text and its HTML share. Values are never rounded."""
 
 import math
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from whybox.data.frames import Value
 from whybox.rules.conditions import Condition, Interval, name_text, value_text
@@ -48,6 +48,10 @@ def predicate(condition: Condition) -> str:
 
 def condition_words(condition: Condition) -> str:
     return f"{name_text(condition.feature)} {predicate(condition)}"
+
+
+def row_of(e: Explanation) -> dict[Any, Value]:
+    return dict(zip(e.layout.names, e.values, strict=True))
 
 
 def rule_lead(e: Explanation) -> str:

@@ -4,9 +4,10 @@ import re
 from collections.abc import Iterator
 from pathlib import Path
 
-from whybox.data.reading.grid import Grid, Row, check_width, grid_of
+from whybox.data.reading.grid import Grid, Row, grid_of
 from whybox.data.reading.options import Options
 from whybox.data.reading.text_file import TextFile
+from whybox.data.schema import check_width
 from whybox.errors import InputError
 
 _QUOTED = r"""'(?:\\.|[^'\\])*'|"(?:\\.|[^"\\])*\""""

@@ -12,7 +12,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from whybox.data.schema import MAX_COLUMNS
+from whybox.data.schema import check_width
 from whybox.errors import InputError, notify
 
 HEAD_ROWS = 100  # the rows that the separator and the header are judged from
@@ -55,11 +55,6 @@ def column_name(cell: str, position: int) -> str:
 
 def is_blank(cells: Sequence[str]) -> bool:
     return not any(cell.strip() for cell in cells)
-
-
-def check_width(count: int) -> None:
-    if count > MAX_COLUMNS:
-        raise InputError(f"It has {count:,} columns; the limit is {MAX_COLUMNS:,}.")
 
 
 def usual_width(rows: Sequence[Row]) -> tuple[int, int]:

@@ -1,10 +1,10 @@
 """The options of `read_table`, checked. The CLI's flags and the config's `read` share the names."""
 
 import codecs
-from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import Any
 
+from whybox.data.frames import listed
 from whybox.errors import InputError, check_choice, check_count
 
 # "None" is not here: it is often a real category.
@@ -61,10 +61,3 @@ class Options:
     def gaps(self) -> list[str]:
         """The cells that stand for a missing value."""
         return [gap for gap in (*GAPS, *self.missing) if gap not in self.not_missing]
-
-
-def listed(value: Any) -> list[Any]:
-    """One item, many or None, as a list."""
-    if value is None:
-        return []
-    return [value] if isinstance(value, str) or not isinstance(value, Iterable) else list(value)
