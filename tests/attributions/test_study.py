@@ -123,6 +123,8 @@ def test_plugins_are_scored_like_ours_and_failures_are_counted(study):
     assert overall.loc[["crash", "jam"], "undefined"].tolist() == [2, 2]
     assert overall.loc[["crash", "jam"], "mean"].isna().all()
     assert "jam: failed in 2 of 2 cases (ValueError: no luck)." in table.notes
+    ablation = tables.ablation_table(study[1], [])
+    assert "jam (shap removed): failed in 2 of 2 cases (ValueError: no luck)." in ablation.notes
 
 
 def test_the_ablation_misleads_wisca_and_not_faithful(study):
@@ -140,8 +142,15 @@ def test_verdicts_follow_the_records(study):
         verdicts = wisca_claims(records, scores, {"powers": "F1", "bike": "registered"})
         verdicts = verdicts.set_index("claim")["verdict"]
         assert verdicts[claim] == verdict
-    assert verdicts["On powers, WISCA ranks F1 first"] == "does not hold"
     assert verdicts["On bike, WISCA ranks registered first"] == "inconclusive"
+
+
+@pytest.mark.parametrize(("copies", "verdict"), [(1, "inconclusive"), (3, "does not hold")])
+def test_a_finding_is_not_refuted_by_two_cases(study, copies, verdict):
+    scores = pd.concat(study[2].assign(model=f"model {k}") for k in range(copies))
+    found = wisca_claims(study[1], scores, {"powers": "F1"}).set_index("claim")
+    claim = found.loc["On powers, WISCA ranks F1 first"]
+    assert claim[["estimate", "n", "verdict"]].tolist() == [0, 2 * copies, verdict]
 
 
 def test_a_users_file_without_expected_features_gives_every_output(tmp_path):

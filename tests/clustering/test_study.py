@@ -94,6 +94,16 @@ def test_a_tiny_dataset_runs_and_its_undefined_folds_say_so(tmp_path):
     assert records.loc[records["status"] != "ok", "ref"].isna().all()
 
 
+def test_one_dataset_has_no_quartiles():
+    key = {"dataset": "a", "experiment": "quality", "setting": "untuned", "reference": "spectral"}
+    scores = {"reference": 0.9, "cart": 0.5}
+    records = as_records([key | {"method": m, "ari": s, "ami": s} for m, s in scores.items()])
+    assert tables.spex_summary(records, []).views[""]["ARI shortfall"].tolist() == [
+        "0.000",
+        "0.400",
+    ]
+
+
 def test_drawn_cuts_part_the_drawn_clusters(tmp_path):
     X, kind = make_blobs(60, centers=[[0, 0], [0, 9], [9, 4]], random_state=0)
     drawn = run_file(tmp_path, pd.DataFrame({"u": X[:, 0], "v": X[:, 1], "kind": kind}))[1]

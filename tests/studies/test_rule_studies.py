@@ -11,9 +11,11 @@ from whybox.studies.lore.run import neighborhood_records
 from whybox.studies.rule_metrics import f1, stability
 from whybox.studies.rules import tables
 from whybox.studies.rules.baselines import EmptyRule, LoreMethod
+from whybox.studies.rules.claims import claims
 from whybox.studies.rules.ground import Ground
 from whybox.studies.rules.known_rules import known_case
-from whybox.studies.rules.lime_run import Lime
+from whybox.studies.rules.lime_run import Lime, lime_records
+from whybox.studies.rules.measures import MEASURES
 from whybox.studies.rules.peers import Anchor
 from whybox.studies.rules.run import leaderboard_records
 from whybox.studies.training import train_and_score, train_case
@@ -84,6 +86,7 @@ def test_common_ground_matches_closed_forms():
     offered = pd.concat([row.assign(a=40.0, flag=~row["flag"]), row.assign(b=1.0)])
     scores = ground.score_counterfactuals(offered, position)
     assert (scores["cf_confirmed"], scores["cf_changes"]) == (0.5, 2)
+    assert "cf_violations" not in scores  # the rule set declares no immutable column
     assert scores["cf_distance"] == pytest.approx(1 + (row["a"].item() - 40) / 100, abs=0.01)
 
 
@@ -134,6 +137,40 @@ def test_a_method_that_fails_on_some_rows_is_reported_and_the_run_goes_on(case, 
     table = tables.leaderboard(records)
     assert table.data["failed"].iloc[0] == 3
     assert "moody failed on 3 rows: RuntimeError: not today (3)." in table.notes
+
+
+@pytest.fixture(scope="module")
+def lime(case):
+    return lime_records(case, SETTINGS, 2, 0)
+
+
+def verdicts_on(lime, **measures):
+    """Of 100 rows in one class, explained by the certified method alone."""
+    key = {"dataset": "d", "model": "m", "prediction": "p", "method": "certified", "failure": ""}
+    records = pd.DataFrame(dict.fromkeys(MEASURES, np.nan) | key | {"row": range(100)} | measures)
+    return claims(records, lime).set_index("claim")
+
+
+def test_a_row_that_failed_counts_against_our_claims(lime):
+    done = [1.0] * 80 + [np.nan] * 20
+    found = verdicts_on(lime, certified=done, cf_found=done, failure=[""] * 80 + ["Error"] * 20)
+    for claim in ("Rows are certified: d, p", "Nearly every row gets a counterfactual"):
+        assert found.loc[claim, ["estimate", "verdict"]].tolist() == [0.8, "does not hold"]
+
+
+def test_a_few_flawless_rules_do_not_prove_their_precision(lime):
+    found = verdicts_on(lime, heldout_precision=[1.0] * 20 + [np.nan] * 80)
+    claim = found.loc["Certified rules hold on real rows: d, p"]
+    assert (claim["low"], claim["verdict"]) == (pytest.approx(0.025 ** (1 / 20)), "inconclusive")
+
+
+def test_the_lime_table_counts_what_is_undefined(lime):
+    hidden = (lime["method"] == "lime") & (lime["row"] == lime["row"].iloc[0])
+    records = lime.assign(l_fidelity=np.where(lime["method"] == "lore", 1, 0.5))
+    records = records.assign(l_fidelity=records["l_fidelity"].mask(hidden))
+    published = {"german": {"lr": {"lore": 0.9, "lime": 0.8}}}
+    (row,) = tables.versus_lime(records, published).views[""].to_dict("records")
+    assert (row["published hit"], row["l-fidelity"]) == ("0.900 / 0.800", "1.000 / 0.500 (1)")
 
 
 def lore_with(neighborhood):

@@ -30,10 +30,10 @@ table(
     "whybox.studies.summary.verdicts:claims_table",
     "The papers' claims, and ours",
     "Each claim is a measure that must meet a limit. The estimate is its mean over n defined "
-    "values, paired where two methods are compared, with a 95% interval: a bootstrap, or "
-    "an exact one for a share of rows. A claim holds "
-    "if the whole interval meets the limit, does not hold if none of it does, and is otherwise "
-    "inconclusive. The intervals are not corrected for the number of claims.",
+    "values, paired where two methods are compared, with a 95% interval: a bootstrap, or an exact "
+    "one for a share of rows or cases. A claim holds if the whole interval meets the limit, does "
+    "not hold if none of it does, and is otherwise inconclusive. A claim of every or of none "
+    "speaks of this run's cases alone. The intervals are not corrected for the number of claims.",
     inputs={"claims": [f"{RECORDS}/claims/{s}.parquet" for s in config["studies"] if s in CLAIMS]},
 )
 table(

@@ -26,6 +26,7 @@ def geometry_claims(sample_size: int, seed: int) -> pd.DataFrame:
             f"After the mapping, one linear inequality agrees with the model {side} the ellipse",
             f"share of fresh points {side} it that the inequality places there",
             agrees[members],
+            binary=True,
             above=0.99,
             strict=False,
         )

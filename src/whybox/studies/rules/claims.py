@@ -94,6 +94,10 @@ def _ours(records: pd.DataFrame) -> list[dict[str, Any]]:
     def own(part: pd.DataFrame, measure: str, method: str = "certified") -> pd.Series:
         return part[part["method"] == method].set_index(_ROW)[measure]
 
+    def achieved(part: pd.DataFrame, measure: str, method: str = "certified") -> pd.Series:
+        """A row that the method failed on got no certificate and no counterfactual."""
+        return own(part, measure, method).mask(own(part, "failure", method) != "", 0.0)
+
     def gap(measure: str, other: str) -> pd.Series:
         return _gap(records, measure, "certified", other)
 
@@ -145,14 +149,14 @@ def _ours(records: pd.DataFrame) -> list[dict[str, Any]]:
         ours(
             "Nearly every row gets a counterfactual",
             "share of rows",
-            own(records, "cf_found"),
+            achieved(records, "cf_found"),
             binary=True,
             above=0.99,
         ),
         ours(
             "Most rows get one with the immutable columns frozen",
             "share of rows",
-            own(records, "cf_found", FROZEN),
+            achieved(records, "cf_found", FROZEN),
             binary=True,
             above=0.95,
         ),
@@ -174,18 +178,21 @@ def _ours(records: pd.DataFrame) -> list[dict[str, Any]]:
         margin = own(part, "heldout_coverage") - _COVERAGE_FACTOR * own(
             part, "heldout_coverage", "anchor"
         )
+        precision = own(part, "heldout_precision")
         found += [
             ours(
                 f"Rows are certified: {where}",
                 "share of rows",
-                own(part, "certified"),
+                achieved(part, "certified"),
                 binary=True,
                 above=0.95,
             ),
             ours(
                 f"Certified rules hold on real rows: {where}",
                 "held-out precision",
-                own(part, "heldout_precision"),
+                precision,
+                # Narrow rules are all right or all wrong, and a bootstrap of ones has no width.
+                binary=precision.dropna().isin([0, 1]).all(),
                 above=0.93,
             ),
             ours(

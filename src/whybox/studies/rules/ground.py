@@ -80,8 +80,9 @@ class Ground:
             "cf_offered": 1.0,
             "cf_found": float(flips.any()),
             "cf_confirmed": share(flips),
-            "cf_violations": share(changed[:, self._immutable].any(axis=1)),
         }
+        if self._case.data.immutable:  # with none declared, there is nothing to violate
+            scores["cf_violations"] = share(changed[:, self._immutable].any(axis=1))
         first = zip(schema.names, schema.values(codes[0]), changed[0], strict=True)
         words = ", ".join(
             f"{name_text(name)} = {value_text(value)}" for name, value, new in first if new

@@ -5,6 +5,7 @@ from typing import Any
 import pandas as pd
 
 from whybox.render.table import Table, number, with_interval
+from whybox.studies.lore.plan import BASELINES
 from whybox.studies.lore.tables import DRAFT_NOTE
 from whybox.studies.rules.estimates import KEYS, estimates
 from whybox.studies.rules.lime_best import at_best
@@ -27,8 +28,14 @@ _READING = (
     "stability is measured on a subset, and changes and distances need a counterfactual that "
     "flips. n/a: no row has the measure."
 )
-_BASELINES = ["crn", "rnd", "ris", "ros", "global", FROZEN]
+_BASELINES = [*BASELINES, "global", FROZEN]
 _CORE = ["perturbation_precision", "heldout_precision", "heldout_coverage", "conditions"]
+_AGAINST_LIME = {
+    "hit": "hit",
+    "published_hit": "published hit",
+    "fidelity": "fidelity",
+    "l_fidelity": "l-fidelity",
+}
 
 
 def _view(
@@ -59,7 +66,7 @@ def _themed_views(overall: pd.DataFrame) -> dict[str, pd.DataFrame]:
     offering = overall[overall["cf_offered_n"] > 0]
     return {
         "Rules": _view(rules, ["method"], _CORE),
-        "Rules: misses and empty rules": _view(rules, ["method"], ["hit", "covers_none"]),
+        "Rules: hits, and covering no other row": _view(rules, ["method"], ["hit", "covers_none"]),
         "Stability and certificates": _view(rules, ["method"], TRUST),
         "Counterfactuals": _view(offering, ["method"], COUNTERFACTUALS),
         "Counterfactuals that flip": _view(offering, ["method"], EFFORT),
@@ -119,9 +126,8 @@ def versus_anchor(records: pd.DataFrame) -> Table:
     data = pd.concat([estimates(both, by, measures) for by in ([], ["dataset", "model"])])
     note = (
         "Own precision is the paper's: on LORE's neighborhood, and on Anchor's samples. "
-        "Perturbation "
-        "precision is on the same fresh sample for both. The paper's draft has no figures for "
-        "Anchor."
+        "Perturbation precision is on a fresh sample, drawn the same way for both. The paper's "
+        "draft has no figures for Anchor."
     )
     view = _view(data, [k for k in KEYS if k != "class"], measures)
     return Table(data, {"": view}, [_READING, note, *reason_notes(both)])
@@ -145,29 +151,30 @@ def versus_lime(records: pd.DataFrame, published: dict[str, Any]) -> Table:
     data["published_hit"] = [
         theirs.get(key, float("nan")) for key in data[by].itertuples(index=False, name=None)
     ]
-    wide = (
-        data.set_index(by)[["hit", "published_hit", *measures[1:]]]
-        .map(number)
-        .unstack("method", sort=False)
-    )
-    view = pd.DataFrame(
-        {
-            m.replace("_", "-", m[0] == "l").replace("_", " "): wide[m, "lore"]
-            + " / "
-            + wide[m, "lime"]
-            for m in wide.columns.unique(0)
-        }
-    )
+    view = _side_by_side(data)
     note = (
         f"Cells are LORE / LIME, over the first {data['rows'].max()} test rows. LIME is shown at "
         "its best number of features, from 2 to 10, for each cell. Each method is scored on its "
-        "own sample."
+        "own sample. In parentheses: rows where a measure is undefined, which are left out."
     )
-    return Table(
-        data,
-        {"": view.reset_index().rename(columns={"model": "black box"})},
-        [note, DRAFT_NOTE, *reason_notes(records)],
+    return Table(data, {"": view}, [note, DRAFT_NOTE, *reason_notes(records)])
+
+
+def _side_by_side(data: pd.DataFrame) -> pd.DataFrame:
+    """Cells of "LORE's / LIME's", a row for each dataset and black box."""
+    cells = data[["dataset", "model", "method"]].copy()
+    for measure, heading in _AGAINST_LIME.items():
+        undefined = data.get(f"{measure}_undefined", [0] * len(data))
+        cells[heading] = [
+            number(mean) + (f" ({n})" if n else "")
+            for mean, n in zip(data[measure], undefined, strict=True)
+        ]
+    lore, lime = (
+        cells[cells["method"] == method].drop(columns="method").set_index(["dataset", "model"])
+        for method in ("lore", "lime")
     )
+    view = lore + " / " + lime.reindex(lore.index)
+    return view.reset_index().rename(columns={"model": "black box"})
 
 
 def examples(records: pd.DataFrame, lime: pd.DataFrame) -> Table:

@@ -43,6 +43,7 @@ def spex_claims(records: pd.DataFrame) -> pd.DataFrame:
             "With a kernel k-means reference, Kernel IMM is often best",
             "share of datasets where no method of the paper has a higher REF",
             _is_best(kernel, "kernel-imm", ["spex-clique", *carts]),
+            binary=True,
             above=0.5,
             strict=False,
         ),
@@ -58,7 +59,8 @@ def spex_claims(records: pd.DataFrame) -> pd.DataFrame:
             "spex",
             "paper",
             "SpEx takes O(k d n log n) time",
-            "cells swept after the one sort, over k d n (counted; the speed table has the times)",
+            "cells swept after the one sort, over k d n (a count that k - 1 splits cannot take "
+            "past 1; the speed table has the times)",
             work["swept"],
             below=1,
             strict=False,

@@ -1,5 +1,6 @@
 """The study's tables. Each takes all the records, and the datasets that are not downloaded."""
 
+import math
 from typing import Any
 
 import pandas as pd
@@ -49,6 +50,8 @@ def spex_summary(records: pd.DataFrame, absent: list[str]) -> Table:
         for score in ("ari", "ami"):
             shortfall = own["dataset"].map(best[score]) - own[score]
             quartiles = shortfall.quantile([0.5, 0.25, 0.75])
+            if len(own) == 1:  # one dataset has no spread
+                quartiles.iloc[1:] = math.nan
             names = (f"{score}_shortfall_{part}" for part in ("median", "q1", "q3"))
             row |= dict(zip(names, quartiles, strict=True))
             line[f"{score.upper()} shortfall"] = with_interval(*quartiles)

@@ -135,6 +135,7 @@ def _on_real_data(scores: pd.DataFrame, findings: dict[str, str]) -> Verdicts:
             f"On {dataset}, WISCA ranks {feature} first",
             "share of models and seeds where it does",
             first[own["feature"] == feature].astype(float),
+            binary=True,
             above=0.5,
         )
 

@@ -41,6 +41,8 @@ def scored(measures: pd.DataFrame) -> pd.DataFrame:
 
 def as_is(measures: pd.DataFrame) -> pd.DataFrame:
     """Without the ablation, and with the consensus functions first."""
+    if measures.empty:
+        return measures
     kept = measures[measures["variant"] == names.AS_IS]
     return kept.sort_values("kind", kind="stable")
 
@@ -61,11 +63,12 @@ def with_absent(table: Table, absent: list[str]) -> Table:
     return table
 
 
-def failure_notes(measures: pd.DataFrame) -> list[str]:
+def failure_notes(records: pd.DataFrame) -> list[str]:
     """Each reason that a method gave no result, and how often."""
-    if measures.empty:
+    if records.empty:
         return []
-    records = as_is(measures)
+    variant = (" (" + records["variant"] + ")").where(records["variant"] != names.AS_IS, "")
+    records = records.assign(method=records["method"] + variant)
     total = len(records[names.CASE].drop_duplicates())
     reasons = records[records["status"] != "ok"].groupby(["method", "status", "reason"]).size()
     gaps = records[records["missing"] > 0].groupby("method").size()

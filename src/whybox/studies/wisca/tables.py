@@ -41,7 +41,7 @@ def models_table(cases: pd.DataFrame, absent: list[str]) -> Table:
 def leaderboard(measures: pd.DataFrame, shown: list[str], absent: list[str]) -> Table:
     """Every method on the first of the `shown` measures, and on the others by group alone."""
     if scored(measures).empty:
-        return _nothing(absent, NO_EXPECTED, *failure_notes(measures))
+        return _nothing(absent, NO_EXPECTED, *failure_notes(as_is(measures)))
     records, parts, views = as_is(scored(measures)), [], {}
     for measure in shown:
         by_group, by_dataset, by_model, cells = (
@@ -59,12 +59,12 @@ def leaderboard(measures: pd.DataFrame, shown: list[str], absent: list[str]) -> 
     data = pd.concat(parts).fillna({"dataset": _ALL, "model": _ALL}).set_index(keys).reset_index()
     unscored = measures.loc[~measures["has_expected"], "dataset"].unique()
     notes = [f"{name} declares no expected features, so it is not scored." for name in unscored]
-    return with_absent(Table(data, views, [*failure_notes(measures), *notes]), absent)
+    return with_absent(Table(data, views, [*failure_notes(as_is(measures)), *notes]), absent)
 
 
 def agreement_table(agreement: pd.DataFrame, measures: pd.DataFrame, absent: list[str]) -> Table:
     if agreement.empty:
-        return _nothing(absent, *failure_notes(measures))
+        return _nothing(absent, *failure_notes(as_is(measures)))
     headings = {"spearman": "Spearman correlation", "jensen_shannon": "Jensen-Shannon divergence"}
     parts, views = [], {}
     for measure, heading in headings.items():
@@ -73,6 +73,7 @@ def agreement_table(agreement: pd.DataFrame, measures: pd.DataFrame, absent: lis
         parts += [overall, summarize(agreement, ["method", "explainer", "dataset"], measure)]
     undefined = agreement[list(headings)].isna().any(axis=1).sum()
     notes = [f"{undefined} of {len(agreement)} pairs are undefined, as one side is constant."]
+    notes = notes if undefined else []
     members = measures[measures["kind"] == names.EXPLAINER].rename(columns={"method": "explainer"})
     for measure, heading in {
         "faithfulness": "Faithfulness",
@@ -82,7 +83,7 @@ def agreement_table(agreement: pd.DataFrame, measures: pd.DataFrame, absent: lis
         views[f"{heading}, by model"] = grid(parts[-1], "explainer", "model")
     keys = ["dataset", "model", "method", "explainer"]
     data = pd.concat(parts).fillna({"dataset": _ALL, "model": _ALL}).set_index(keys).reset_index()
-    return with_absent(Table(data, views, notes if undefined else []), absent)
+    return with_absent(Table(data, views, [*notes, *failure_notes(as_is(measures))]), absent)
 
 
 def linear_table(measures: pd.DataFrame, absent: list[str]) -> Table:
@@ -99,7 +100,8 @@ def linear_table(measures: pd.DataFrame, absent: list[str]) -> Table:
         view.insert(1, names.LINEAR, own["mean"].map(number).tolist())
         views[measure.replace("_", " ").capitalize()] = view
         parts += [own, summarize(rivals, ["dataset", "method"], measure), gain]
-    return with_absent(Table(pd.concat(parts), views), absent)
+    notes = failure_notes(pd.concat([linear, rivals]))
+    return with_absent(Table(pd.concat(parts), views, notes), absent)
 
 
 def ablation_table(measures: pd.DataFrame, absent: list[str]) -> Table:
@@ -119,7 +121,7 @@ def ablation_table(measures: pd.DataFrame, absent: list[str]) -> Table:
     panels = level[~level["variant"].isin([names.NO_SCALING, names.NO_CONFIDENCE])]
     for group, own in panels.groupby("group", sort=False):
         views[f"Hit rate on the {group} sets, by panel"] = grid(own, "method", "variant")
-    return with_absent(Table(pd.concat([level, change]), views), absent)
+    return with_absent(Table(pd.concat([level, change]), views, failure_notes(records)), absent)
 
 
 def _nothing(absent: list[str], *notes: str) -> Table:
