@@ -103,6 +103,7 @@ def test_a_damaged_or_foreign_archive_is_named(workbook, saved, tmp_path):
 def test_parquet_keeps_its_types(tmp_path, saved):
     table = TRUTH.assign(
         code=["1", "2", "1"],
+        answer=["true", "false", "true"],
         grade=pd.Categorical(["b", "a", "b"], ["b", "a"], ordered=True),
         small=np.float32([0.1, 0.2, 0.3]),
         day=pd.to_datetime(["2024-01-01"] * 3),

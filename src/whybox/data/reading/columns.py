@@ -17,7 +17,7 @@ from whybox.data.reading.options import Options
 from whybox.errors import InputError, check_choice, notify
 
 _FEW = 10  # distinct values
-_BOOLEANS = {"true": True, "false": False}
+_BOOLEANS = {"true", "false"}
 
 
 def typed_table(grid: Grid, options: Options) -> pd.DataFrame:
@@ -195,7 +195,8 @@ class _Column:
             words = pa.array([tidy(word) or None for word in words.to_pylist()], pa.string())
         if len(words) <= 1000:
             spellings = [word for word in dict.fromkeys(words.to_pylist()) if word]
-            if all(word.lower() in _BOOLEANS for word in spellings):
+            declared = self.name in self.grid.text
+            if not declared and all(word.lower() in _BOOLEANS for word in spellings):
                 flags = pc.equal(pc.utf8_lower(words), "true").take(cells.indices).to_pandas()
                 return flags.where(flags.notna(), np.nan)
             self._notice_twins(spellings)
