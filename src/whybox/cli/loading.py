@@ -10,10 +10,10 @@ import pandas as pd
 from whybox.cli.flags import reading_options, split
 from whybox.cli.terminal import progress, text_width
 from whybox.data.bundled import BUNDLED, load_dataset
+from whybox.data.catalogue import with_columns
 from whybox.data.dataset import Dataset, Task
 from whybox.data.files import read_table
 from whybox.data.from_file import features_of, target_of
-from whybox.data.reading.columns import as_categories
 from whybox.errors import InputError, check_choice, check_count, describe, notify, unknown
 from whybox.models.zoo import MODELS, train_model
 from whybox.render.explanation_text import WIDTH, paragraph
@@ -87,15 +87,11 @@ def load_table(data: str, flags: dict[str, Any]) -> Table:
             raise InputError(f"There is no file {data}. {unknown('dataset', data, BUNDLED)}")
         with progress("Reading"):
             return Table(Path(data).name, read_table(data, **options), options)
-    dataset = load_dataset(data)
-    frame = dataset.X.join(dataset.y)
-    for option, names in options.items():
+    for option in options:
         if option not in ("categorical", "drop"):
             raise InputError(f"--{option.replace('_', '-')} is for files, and {data} is bundled.")
-        for name in names:
-            check_choice(f"column in {option}:", name, dataset.X.columns)
-    frame = frame.assign(**{n: as_categories(frame[n]) for n in options.get("categorical", ())})
-    return Table(data, frame.drop(columns=options.get("drop", [])), options, dataset)
+    dataset = with_columns(load_dataset(data), options)
+    return Table(data, dataset.X.join(dataset.y), options, dataset)
 
 
 def load_setting(

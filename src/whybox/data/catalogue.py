@@ -1,23 +1,54 @@
 """Load a dataset from its entry in the config's `datasets` catalogue."""
 
+from dataclasses import replace
 from typing import Any
 
+from whybox.data.bundled import load_dataset
 from whybox.data.dataset import Dataset
+from whybox.data.synthetic import generate
+from whybox.errors import InputError, check_choice
 
 
 def load_entry(entry: dict[str, Any], seed: int = 0) -> Dataset:
     """`entry` is the config's, plus its `name`. The seed matters to synthetic data alone."""
     if "bundled" in entry:
-        from dataclasses import replace
+        data = replace(load_dataset(entry["bundled"]), name=entry["name"])
+    elif "synthetic" in entry:
+        data = generate(entry, seed)
+    else:
+        from whybox.data.from_file import dataset_from_file
 
-        from whybox.data.bundled import load_dataset
+        return _with_roles(dataset_from_file(entry), entry)
+    return _with_roles(with_columns(data, entry), entry)
 
-        declared = {key: tuple(entry[key]) for key in ("immutable", "expected") if key in entry}
-        return replace(load_dataset(entry["bundled"]), name=entry["name"], **declared)  # type: ignore[arg-type]
-    if "synthetic" in entry:
-        from whybox.data.synthetic import generate
 
-        return generate(entry, seed)
-    from whybox.data.from_file import dataset_from_file
+def with_columns(data: Dataset, options: dict[str, Any]) -> Dataset:
+    """Apply `categorical` and `drop` to a built-in dataset, as the reader does to a file."""
+    X, dropped = data.X, _columns(data, options, "drop")
+    if coded := _columns(data, options, "categorical"):
+        from whybox.data.reading.columns import as_categories
 
-    return dataset_from_file(entry)
+        X = X.assign(**{name: as_categories(X[name]) for name in coded})
+    if set(dropped) == set(X.columns):
+        raise InputError(f"drop names every column of {data.name}, so none is left to learn from.")
+    return replace(
+        data,
+        X=X.drop(columns=list(dropped)),
+        immutable=tuple(name for name in data.immutable if name not in dropped),
+        expected=tuple(name for name in data.expected if name not in dropped),
+    )
+
+
+def _with_roles(data: Dataset, entry: dict[str, Any]) -> Dataset:
+    """The entry's `immutable` and `expected` columns replace the dataset's own."""
+    roles: dict[str, Any] = {
+        key: _columns(data, entry, key) for key in ("immutable", "expected") if key in entry
+    }
+    return replace(data, **roles)
+
+
+def _columns(data: Dataset, options: dict[str, Any], key: str) -> tuple[str, ...]:
+    names = tuple(map(str, options.get(key, ())))
+    for name in names:
+        check_choice(f"column in {key}:", name, data.X.columns)
+    return names

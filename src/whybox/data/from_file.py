@@ -35,13 +35,9 @@ def dataset_from_file(entry: dict[str, Any]) -> Dataset:
         raise InputError(f"{entry['path']} does not have the SHA-256 in the config.{remedy}")
     y, task = target_of(table, str(entry["target"]), entry.get("task"))
     X = features_of(table.drop(columns=y.name))
-    declared = {key: tuple(map(str, entry.get(key, ()))) for key in ("immutable", "expected")}
-    for key, names in declared.items():
-        for name in names:
-            check_choice(f"column in {key}:", name, X.columns)
     if len(y) < len(X):
         X, y = X.loc[y.index].reset_index(drop=True), y.reset_index(drop=True)
-    return Dataset(entry["name"], X, y, task, declared["immutable"], declared["expected"])
+    return Dataset(entry["name"], X, y, task)
 
 
 def features_of(table: pd.DataFrame) -> pd.DataFrame:

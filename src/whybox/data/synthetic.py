@@ -102,7 +102,6 @@ def generate(entry: dict[str, Any], seed: int) -> Dataset:
         pd.DataFrame(X, columns=names),
         pd.Series(y, name="y", dtype=int if task == "classification" else float),
         task,
-        immutable=tuple(entry.get("immutable", ())),
         expected=tuple(names[j] for j in causes),
     )
 
