@@ -115,6 +115,14 @@ def test_a_model_is_interpreted_in_columns_that_it_never_saw(X, form):
     assert placement.agreement > 0.98
 
 
+def test_a_categorical_column_that_nothing_reads_is_left_out(X):
+    X, options = X.assign(zone=np.arange(200) % 3), {"inputs": list("abc"), "size": 200}
+    placement = whybox.interpretation(linear, X, ROW, ["a", "b"], categorical="zone", **options)
+    assert placement == whybox.interpretation(linear, X[list("abc")], ROW, ["a", "b"], **options)
+    with pytest.raises(InputError, match="Did you mean 'zone'"):
+        whybox.interpretation(linear, X, ROW, ["a", "b"], categorical="zon", **options)
+
+
 def test_one_class_among_three():
     iris = whybox.load_dataset("iris")
     model = LogisticRegression(max_iter=500).fit(iris.X, iris.y)
@@ -135,7 +143,8 @@ def test_every_explanation_has_a_kind(X):
         "approximation",
         "interpretation",
     ]
-    assert kind(whybox.SpEx(n_leaves=2).fit(X, linear(X))) == "approximation"
+    for table in (X, X.to_numpy(), X.set_axis([0, 1, 2], axis=1)):
+        assert kind(whybox.SpEx(n_leaves=2).fit(table, linear(X))) == "approximation"
     assert (
         kind(whybox.Lore(linear, X.assign(d=1), size=100).explain(ROW | {"d": 1}))
         == "approximation"

@@ -77,7 +77,7 @@ class SpEx(BaseEstimator):
 
         self._tree, self._features = tree, features
         self._named = isinstance(X, pd.DataFrame)
-        self.n_features_in_ = frame.shape[1]
+        self.columns_, self.n_features_in_ = features.schema.names, frame.shape[1]
         self.__dict__.pop("feature_names_in_", None)
         if self._named and all(isinstance(name, str) for name in frame.columns):
             self.feature_names_in_ = frame.columns.to_numpy(dtype=object)
@@ -161,7 +161,7 @@ class SpEx(BaseEstimator):
 
     def _codes(self, X: Any) -> np.ndarray:
         check_is_fitted(self)
-        names = self._features.schema.names
+        names = self.columns_
         first = X[0] if isinstance(X, list) and X else X
         if isinstance(first, pd.DataFrame | pd.Series | Mapping):
             by_position = isinstance(X, pd.DataFrame) and not self._named

@@ -26,7 +26,7 @@ class Schema:
         """Read the columns of `X`. `categorical` names numeric ones that hold category codes."""
         frame = as_frame(X)
         check_width(frame.shape[1], "X")
-        declared = _positions(list(frame.columns), categorical, "categorical")
+        declared = positions_in(list(frame.columns), categorical, "categorical")
         columns = tuple(Column.infer(frame[n], j in declared) for j, n in enumerate(frame.columns))
         for column in columns:
             if column.set_aside:
@@ -69,7 +69,7 @@ class Schema:
 
     def positions(self, names: Iterable[Hashable] | None, parameter: str) -> list[int]:
         """Where the columns that a user named in `parameter` are."""
-        return _positions(self.names, names, parameter)
+        return positions_in(self.names, names, parameter)
 
     def encode(self, rows: Any) -> np.ndarray:
         frame = as_rows(rows, self.names)
@@ -117,7 +117,7 @@ def check_width(count: int, owner: str = "It") -> None:
         raise InputError(f"{owner} has {count:,} columns; the limit is {MAX_COLUMNS:,}.")
 
 
-def _positions(known: list[Any], names: Iterable[Hashable] | None, parameter: str) -> list[int]:
+def positions_in(known: list[Any], names: Iterable[Hashable] | None, parameter: str) -> list[int]:
     wanted = listed(names)
     for name in wanted:
         if name not in known:

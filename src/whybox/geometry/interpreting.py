@@ -9,7 +9,7 @@ import numpy as np
 import pandas as pd
 
 from whybox.data.frames import as_frame, as_rows, plain
-from whybox.data.schema import Schema
+from whybox.data.schema import Schema, positions_in
 from whybox.errors import InputError, check_count
 from whybox.geometry.mappings import Mapping, listed_columns, model_columns, named_columns
 from whybox.geometry.placement import (
@@ -86,6 +86,8 @@ def interpretation(
     if listed and isinstance(X, pd.DataFrame):  # a gap in a column that nothing reads is no fault
         row = as_rows(row, columns) if isinstance(row, np.ndarray | list | tuple) else row
         X = X[[name for name in columns if name in inputs or name in listed]]
+        coded = positions_in(columns, categorical, "categorical")
+        categorical = [columns[j] for j in coded if columns[j] in X.columns]
     space = Space(X, row, categorical)
     _refuse_fixed(listed or [], space, "mapping")
     taken = space.schema.positions(inputs, "inputs")

@@ -46,9 +46,8 @@ def _features(explanation: Any) -> tuple[Iterable[Any], Any]:
     if hasattr(explanation, "scores"):  # a consensus
         return explanation.scores.index, explanation.scores.index
     if hasattr(explanation, "rules_"):  # a clustering tree
-        positional = [f"x{j}" for j in range(explanation.n_features_in_)]
         used = [feature for rule in explanation.rules_ for feature in rule.features]
-        return used, getattr(explanation, "feature_names_in_", positional)
+        return used, explanation.columns_
     if hasattr(explanation, "conditions"):
         return explanation.features, None
     if isinstance(explanation, pd.Series):  # scores by feature
