@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from whybox.render.table import number, with_deviation
+from whybox.render.table import with_deviation
 
 ALL = "all"
 _REASONS = {
@@ -68,18 +68,11 @@ def mean_view(summary: pd.DataFrame, keys: list[str], measures: list[str]) -> pd
 
 def _cell(row: pd.Series, measure: str) -> str:
     mean, undefined = row.get(measure, np.nan), row.get(f"{measure}_undefined", pd.NA)
-    if pd.isna(undefined):
-        return (
-            ""
-            if pd.isna(mean)
-            else with_deviation(mean, row[f"{measure}_sd"], 2 if mean > 1 else 3)
-        )
-    text = (
-        number(mean)
-        if pd.isna(mean)
-        else with_deviation(mean, row[f"{measure}_sd"], 2 if mean > 1 else 3)
-    )
-    return f"{text} ({undefined})" if undefined else text
+    published = pd.isna(undefined)
+    if published and pd.isna(mean):
+        return ""
+    text = with_deviation(mean, row[f"{measure}_sd"], 2 if mean > 1 else 3)
+    return text if published or not undefined else f"{text} ({undefined})"
 
 
 def reason_notes(records: pd.DataFrame) -> list[str]:

@@ -1,9 +1,10 @@
-"""CPU times, and the records of the `speed` table."""
+"""CPU times and memory, and the records of the `speed` table."""
 
 import math
 import resource
 import sys
 import time
+import tracemalloc
 from collections.abc import Callable
 from typing import Any
 
@@ -16,6 +17,16 @@ def cpu_seconds(work: Callable[[], Any], repeats: int = 1) -> float:
         work()
         times.append(time.process_time() - started)
     return min(times)
+
+
+def allocated_megabytes(work: Callable[[], Any]) -> float:
+    """The most memory that `work` holds at once, beyond what was held before it."""
+    tracemalloc.start()
+    try:
+        work()
+        return tracemalloc.get_traced_memory()[1] / 2**20
+    finally:
+        tracemalloc.stop()
 
 
 def peak_megabytes() -> float:

@@ -1,7 +1,7 @@
 """Our claims for the geometric procedures, and their speed. The paper itself makes no claim."""
 
-import tracemalloc
 from collections.abc import Callable
+from functools import partial
 
 import numpy as np
 import pandas as pd
@@ -11,7 +11,7 @@ from whybox.geometry.tracing import trace
 from whybox.seeds import generator_from
 from whybox.studies.claims import judge
 from whybox.studies.geometry import ellipse
-from whybox.studies.timing import cpu_seconds, speed_record
+from whybox.studies.timing import allocated_megabytes, cpu_seconds, speed_record
 
 
 def geometry_claims(sample_size: int, seed: int) -> pd.DataFrame:
@@ -59,10 +59,8 @@ def geometry_speed(boundary_points: int, seed: int) -> pd.DataFrame:
 
     X, _, model = _linear_case(3, seed)
     decision_boundary(model, X, size=100)  # imports are not the boundary's memory
-    tracemalloc.start()
-    seconds = cpu_seconds(lambda: decision_boundary(model, X, size=boundary_points))
-    peak = tracemalloc.get_traced_memory()[1] / 2**20
-    tracemalloc.stop()
+    draw = partial(decision_boundary, model, X, size=boundary_points)
+    seconds, peak = cpu_seconds(draw), allocated_megabytes(draw)  # apart: tracing slows the work
     memory = speed_record(
         "Memory of a decision boundary, MB",
         f"{boundary_points:,} points, 3 features",

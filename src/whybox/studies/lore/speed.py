@@ -1,7 +1,7 @@
 """LORE's speed against lore-sa and against the model alone, and the fast predictors'."""
 
 import logging
-import tracemalloc
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -17,7 +17,7 @@ from whybox.data.catalogue import load_entry
 from whybox.errors import require
 from whybox.rules.lore import Lore
 from whybox.studies.case import Case, split_rows
-from whybox.studies.timing import cpu_seconds, speed_record
+from whybox.studies.timing import allocated_megabytes, cpu_seconds, speed_record
 
 # The stock predictor of each fast one, and how many times faster ours must be.
 _STOCK = {
@@ -74,7 +74,10 @@ def _lore(case: Case, settings: dict[str, Any], count: int, peer_rows: int) -> l
         cpu_seconds(lambda: [lore.explain(rows.iloc[i]) for i in range(peer_rows)], 2) / peer_rows
     )
     peer = _lore_sa(case, settings, rows[:peer_rows]) / peer_rows
-    few, more = (_peak_megabytes(lore, case.X_train[:n]) for n in (count, 3 * count))
+    few, more = (
+        allocated_megabytes(partial(lore.explain_many, case.X_train[:n]))
+        for n in (count, 3 * count)
+    )
     return [
         speed_record(
             "lore-sa / Lore.explain_many, CPU a row",
@@ -106,14 +109,6 @@ def _lore(case: Case, settings: dict[str, Any], count: int, peer_rows: int) -> l
             at_most=1.2,
         ),
     ]
-
-
-def _peak_megabytes(lore: Lore, rows: pd.DataFrame) -> float:
-    tracemalloc.start()
-    lore.explain_many(rows)
-    peak = tracemalloc.get_traced_memory()[1]
-    tracemalloc.stop()
-    return peak / 2**20
 
 
 def _lore_sa(case: Case, settings: dict[str, Any], rows: pd.DataFrame) -> float:

@@ -1,6 +1,6 @@
 """The certified explainer's speed against Anchor's, and both explainers' growth with the data."""
 
-import tracemalloc
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -12,7 +12,7 @@ from whybox.studies.lore.speed import stock_case
 from whybox.studies.rules.contract import answers
 from whybox.studies.rules.ground import common_rows
 from whybox.studies.rules.peers import Anchor
-from whybox.studies.timing import cpu_seconds, speed_record
+from whybox.studies.timing import allocated_megabytes, cpu_seconds, speed_record
 
 
 def measure(
@@ -50,11 +50,8 @@ def _growth(kind: Any, small: tuple[int, int], large: tuple[int, int]) -> list[d
 
     rng = np.random.default_rng(0)
     tables = [pd.DataFrame(rng.normal(size=shape)) for shape in (small, large)]
-    before, after = (cpu_seconds(lambda X=X: explain_one(X), 2) for X in tables)  # type: ignore[misc]
-    tracemalloc.start()
-    explain_one(tables[1])
-    peak = tracemalloc.get_traced_memory()[1] / 2**20
-    tracemalloc.stop()
+    before, after = (cpu_seconds(partial(explain_one, X), 2) for X in tables)
+    peak = allocated_megabytes(partial(explain_one, tables[1]))
     size, setting = (
         tables[1].memory_usage().sum() / 2**20,
         f"{large[0]:,} rows, {large[1]:,} columns",

@@ -1,7 +1,6 @@
 """Time and memory of the whole of `SpEx.fit`, on Gaussian blobs."""
 
 import math
-import tracemalloc
 from collections.abc import Callable
 from functools import partial
 from typing import Any
@@ -14,7 +13,7 @@ from sklearn.preprocessing import scale
 
 from whybox.clustering.graphs import neighbor_graph
 from whybox.clustering.spex import SpEx
-from whybox.studies.timing import cpu_seconds, speed_record
+from whybox.studies.timing import allocated_megabytes, cpu_seconds, speed_record
 
 _MOST_SORTS = {"SpEx-Clique": 3, "SpEx-kNN": 15}
 _MOST_MEMORY, _GROWTH = 4, 10
@@ -43,7 +42,7 @@ def spex_speed(rows: int, columns: int, clusters: int, repeats: int, seed: int) 
         exact[name]()  # compiles
         sort, fit = _in_turns([partial(np.argsort, X, axis=0), exact[name]], repeats)
         before, after = _in_turns([small[name], large[name]], repeats)
-        held = _peak_bytes(large[name])
+        held, size = allocated_megabytes(large[name]), large_X.nbytes / 2**20
         given = ", given its graph" if name == "SpEx-kNN" else ""
         blocks = f"; neighbors within random blocks of {_BLOCK} rows" if given else ""
         records += [
@@ -64,8 +63,8 @@ def spex_speed(rows: int, columns: int, clusters: int, repeats: int, seed: int) 
             speed_record(
                 f"{name}{given}: peak memory with the data, over the data",
                 f"n = {len(large_X):,}, {shape}{blocks}",
-                1 + held / large_X.nbytes,
-                f"{held / 2**20:,.0f} MB beside {large_X.nbytes / 2**20:,.0f} MB of data",
+                1 + held / size,
+                f"{held:,.0f} MB beside {size:,.0f} MB of data",
                 at_most=_MOST_MEMORY,
             ),
         ]
@@ -85,11 +84,3 @@ def _block_graph(X: np.ndarray, seed: int) -> sparse.csr_array:
 def _in_turns(works: list[Callable[[], Any]], repeats: int) -> np.ndarray:
     """The least CPU time of each. They take turns, so that a busy machine slows them alike."""
     return np.min([[cpu_seconds(work) for work in works] for _ in range(repeats)], axis=0)
-
-
-def _peak_bytes(work: Callable[[], Any]) -> int:
-    tracemalloc.start()
-    work()
-    peak = tracemalloc.get_traced_memory()[1]
-    tracemalloc.stop()
-    return peak

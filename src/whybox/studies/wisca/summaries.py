@@ -28,6 +28,11 @@ def grid(summary: pd.DataFrame, rows: str, columns: str, intervals: bool = False
     """A summary as a reader sees it, in the order that its rows came in."""
     estimates = zip(summary["mean"], summary["low"], summary["high"], strict=True)
     text = [with_interval(*e) if intervals else number(e[0]) for e in estimates]
+    return spread_out(summary, text, rows, columns)
+
+
+def spread_out(summary: pd.DataFrame, text: list[str], rows: str, columns: str) -> pd.DataFrame:
+    """One text for each row of `summary`, laid out by two of its columns."""
     cells = summary.assign(text=text).pivot(index=rows, columns=columns, values="text")
     cells = cells.reindex(index=summary[rows].unique(), columns=summary[columns].unique())
     # A dataset may have the name of the first column.

@@ -11,6 +11,7 @@ from whybox.studies.wisca.summaries import (
     grid,
     less,
     scored,
+    spread_out,
     summarize,
     with_absent,
 )
@@ -27,9 +28,9 @@ def models_table(cases: pd.DataFrame, absent: list[str]) -> Table:
     views = {}
     for measure, heading in zip(quality, ["Accuracy", "Balanced accuracy", "R²"], strict=True):
         if len(part := data.dropna(subset=measure)):
-            spread = part.groupby(["dataset", "model"], sort=False)[measure].agg(["mean", "std"])
-            text = spread.apply(lambda row: with_deviation(*row), axis=1).unstack(sort=False)
-            views[heading] = text.rename_axis(columns=None).reset_index(allow_duplicates=True)
+            means = part.groupby(["dataset", "model"], sort=False)[measure].agg(["mean", "std"])
+            text = [with_deviation(*row) for row in means.to_numpy()]
+            views[heading] = spread_out(means.reset_index(), text, "dataset", "model")
     constant = data[data["constant"]].groupby(["dataset", "model"], sort=False).size()
     notes = [
         f"CONSTANT: {model} on {dataset} gives every held-out row one prediction, on {n} seed(s)."
