@@ -16,6 +16,7 @@ include: "workflow/rules/geometry.smk"
 include: "workflow/rules/summary.smk"
 include: "workflow/rules/outputs.smk"
 include: "workflow/rules/report.smk"
+include: "workflow/rules/notices.smk"
 
 
 rule all:

@@ -70,6 +70,7 @@ def quick(clone):
         ({"rules": {"precision": 95}}, "rules.precision: 95 is greater than"),
         ({"lore": {"datasets": ["bike"]}}, "bike has a numeric target"),
         ({"datasets": {"mine": {"path": "mine.csv"}}}, "datasets.mine: give `path` and `target`"),
+        ({"datasets": {"german": {"rows": 100}}}, "`rows` does not go with `bundled`"),
         ({"models": {"rf": {"params": {"depth": 3}}}}, "models.rf: Unknown parameter"),
         ({"methods": {"rules": {"lore": "examples/methods/stump.py:Stump"}}}, "'lore' is taken"),
         ({"methods": {"rules": {"mine": "nowhere.py:Mine"}}}, "no file nowhere.py"),
@@ -86,6 +87,15 @@ def test_a_bad_config_stops_the_run_before_any_job(clone, config, message):
 @pytest.mark.parametrize("config", ["config/exhaustive.yaml", ROOT / "tests/stored/config_v1.yaml"])
 def test_other_configs_are_accepted(clone, config):
     snakemake(clone, "lore", "--dry-run", "--configfile", config, "--config", "lore={size: 500}")
+
+
+def test_a_run_ends_with_the_notices_of_the_jobs_that_it_ran(clone):
+    arguments = ["black_boxes", "--configfile", "examples/own_data/config.yaml"]
+    arguments += ["--config", "lore={models: [lr, knn]}"]
+    notices = re.findall(r"^Notice: .+", snakemake(clone, *arguments), re.MULTILINE)
+    assert sum("identifiers, so it is set aside" in notice for notice in notices) == 1
+    (clone / "results/loans/tables/black_boxes.csv").unlink()
+    assert "Notice:" not in snakemake(clone, *arguments)
 
 
 def test_the_quick_config_builds_every_target(quick):

@@ -17,6 +17,13 @@ from whybox.studies.lore.plan import BASELINES, BUILT_IN
 
 _NUMBER_OR_FLAG = r"-?\d*\.?\d+|true|false"
 _OUR_RULE_METHODS = ["certified", "anchor", "lime", "lore", "global", "empty", BUILT_IN, *BASELINES]
+# The keys that each kind of dataset reads. The schema allows any mix, and the rest would be lost.
+_COLUMN_KEYS = ["categorical", "drop", "immutable", "expected"]
+_DATASET_KEYS = {
+    "bundled": _COLUMN_KEYS,
+    "synthetic": ["rows", "features", *_COLUMN_KEYS],
+    "path": ["target", "task", *_COLUMN_KEYS, "read", "url", "sha256"],
+}
 
 
 def check_config(config: dict[str, Any], schemas: Path) -> None:
@@ -49,6 +56,11 @@ def _read_numbers(config: dict[str, Any], errors: list[jsonschema.ValidationErro
 
 def _conflicts(config: dict[str, Any]) -> Iterator[str]:
     """What a schema cannot see."""
+    for name, entry in config["datasets"].items():
+        kind = next(key for key in _DATASET_KEYS if key in entry)
+        for key in sorted(entry.keys() - {kind, *_DATASET_KEYS[kind]}):
+            choices = ", ".join(_DATASET_KEYS[kind])
+            yield f"datasets.{name}: `{key}` does not go with `{kind}`. Choices: {choices}."
     for study in ("lore", "rules"):
         for name in config[study]["datasets"]:
             if config["datasets"][name].get("task") == "regression":
