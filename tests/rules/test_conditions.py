@@ -9,6 +9,8 @@ from hypothesis import strategies as st
 
 import whybox
 from whybox import Categories, Interval, Rule
+from whybox.data.schema import Schema
+from whybox.rules.reference import holds
 from whybox.rules.rounding import short_between, short_cut
 
 STORED = Path(__file__).parents[1] / "stored"
@@ -38,6 +40,15 @@ def test_text_and_cover(condition, text, covered):
     frame = pd.DataFrame({"n": [1, 2, 3, None], "a or b": ["None", "x\n", "new", None]})
     assert str(condition) == text
     assert condition.covers(frame).tolist() == covered
+
+
+def test_an_interval_on_categories_reads_their_values():
+    frame = pd.DataFrame({"grade": pd.Categorical([30, 10, None, 20]), "town": list("abab")})
+    schema = Schema.infer(frame)
+    grades, towns = schema.encode(frame).T
+    assert holds(Interval("grade", 20), schema[0], grades).tolist() == [True, False, False, True]
+    with pytest.raises(whybox.InputError, match="'town' must hold numbers"):
+        holds(Interval("town", 1), schema[1], towns)
 
 
 def test_a_rule_takes_one_condition_a_feature():

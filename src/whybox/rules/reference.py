@@ -4,6 +4,7 @@ from dataclasses import dataclass, field
 from typing import Any
 
 import numpy as np
+import pandas as pd
 
 from whybox.data.column import Column
 from whybox.data.schema import Schema
@@ -58,16 +59,19 @@ class Reference:
 
 def holds(condition: Condition, column: Column, codes: np.ndarray) -> np.ndarray:
     """`condition.covers`, on codes."""
-    if isinstance(condition, Interval):
-        return condition.holds(codes)
     if column.numeric:
+        if isinstance(condition, Interval):
+            return condition.holds(codes)
         return np.where(
             np.isnan(codes),
             condition.missing,
             np.isin(codes, np.array(condition.values)) != condition.negated,
         )
-    listed = set(condition.values)
-    accepted = [(label in listed) != condition.negated for label in column.labels]
+    if isinstance(condition, Interval):  # on categories that are numbers, not on their indices
+        accepted = list(condition.covers(pd.DataFrame({column.name: column.labels})))
+    else:
+        listed = set(condition.values)
+        accepted = [(label in listed) != condition.negated for label in column.labels]
     return np.array([*accepted, condition.missing])[np.fmax(codes, -1).astype(np.intp)]
 
 
