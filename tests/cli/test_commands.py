@@ -167,6 +167,13 @@ def test_cluster_gives_rules_that_reproduce_its_labels(run):
         assert (covered == (np.array(stored["labels"]) == cluster["cluster"])).all()
 
 
+def test_cluster_leaves_out_unlabelled_rows_and_keeps_their_places(run, tmp_path):
+    path = tmp_path / "groups.csv"
+    path.write_text("size,kind\n1,x\n2,x\n7,\n8,y\n?,\n9,y\n")
+    stored = json.loads(run("cluster", path, "--labels", "kind", "--json").stdout)
+    assert stored["labels"] == [0, 0, None, 1, None, 1]
+
+
 def test_cluster_without_labels_does_not_peek_at_a_bundled_target(run):
     text = run("cluster", "iris", "--clusters", 4).stdout
     assert text.startswith("4 clusters") and "species" not in text

@@ -34,13 +34,17 @@ def describe_clusters(
     with progress("Growing the tree"):
         if clusters is None and column is not None:
             y, _ = target_of(table.frame, column, "classification")
-            tree = SpEx(leaves, refine=refine).fit(X.loc[y.index], y)
+            X = X.loc[y.index]
+            tree = SpEx(leaves, refine=refine).fit(X, y)
         else:
             tree = SpEx(clusters, graph="knn").fit(X)
-    return _to_dict(tree, tree.predict(X)) if as_json else str(tree)
+    if not as_json:
+        return str(tree)
+    assigned = dict(zip(X.index, tree.labels_.tolist(), strict=True))
+    return _to_dict(tree, [assigned.get(row) for row in table.frame.index])
 
 
-def _to_dict(tree: SpEx, assigned: np.ndarray) -> dict[str, Any]:
+def _to_dict(tree: SpEx, assigned: list[int | None]) -> dict[str, Any]:
     sizes = np.bincount(tree.labels_)
     return {
         "format": FORMAT,
@@ -55,5 +59,5 @@ def _to_dict(tree: SpEx, assigned: np.ndarray) -> dict[str, Any]:
             }
             for leaf, rule in enumerate(tree.rules_)
         ],
-        "labels": assigned.tolist(),
+        "labels": assigned,
     }
