@@ -9,8 +9,8 @@ import numpy as np
 import pandas as pd
 
 from whybox.clustering.tree import Path
-from whybox.data.column import EXACT_IN_FLOAT, Column
-from whybox.data.frames import plain
+from whybox.data.column import Column
+from whybox.data.frames import EXACT_IN_FLOAT, plain
 from whybox.data.schema import Schema, check_width
 from whybox.data.set_aside import reason_to_set_aside
 from whybox.errors import InputError, notify

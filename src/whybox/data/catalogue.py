@@ -5,6 +5,7 @@ from typing import Any
 
 from whybox.data.bundled import load_dataset
 from whybox.data.dataset import Dataset
+from whybox.data.frames import as_categories
 from whybox.data.synthetic import generate
 from whybox.errors import InputError, check_choice
 
@@ -25,10 +26,8 @@ def load_entry(entry: dict[str, Any], seed: int = 0) -> Dataset:
 def with_columns(data: Dataset, options: dict[str, Any]) -> Dataset:
     """Apply `categorical` and `drop` to a built-in dataset, as the reader does to a file."""
     X, dropped = data.X, _columns(data, options, "drop")
-    if coded := _columns(data, options, "categorical"):
-        from whybox.data.reading.columns import as_categories
-
-        X = X.assign(**{name: as_categories(X[name]) for name in coded})
+    coded = _columns(data, options, "categorical")
+    X = X.assign(**{name: as_categories(X[name]) for name in coded})
     if set(dropped) == set(X.columns):
         raise InputError(f"drop names every column of {data.name}, so none is left to learn from.")
     return replace(

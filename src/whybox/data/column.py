@@ -9,12 +9,11 @@ import numpy as np
 import pandas as pd
 from pandas.api import types
 
-from whybox.data.frames import Value, as_decimal, plain
+from whybox.data.frames import EXACT_IN_FLOAT, Value, as_decimal, plain
 from whybox.data.set_aside import reason_to_set_aside
 from whybox.errors import InputError, notify
 
 MAX_CATEGORIES = 10_000
-EXACT_IN_FLOAT = 2**53
 _NUMBER_KINDS = {"integer", "floating", "mixed-integer-float", "decimal"}
 
 

@@ -12,6 +12,7 @@ import pandas as pd
 from whybox.errors import InputError, unknown
 
 Value = str | int | float | bool | None
+EXACT_IN_FLOAT = 2**53
 
 
 def plain(value: Any) -> Value:
@@ -35,6 +36,15 @@ def listed(value: Any) -> list[Any]:
 def as_decimal(number: Any) -> Decimal:
     """The decimal that the number prints as."""
     return Decimal(str(number).removesuffix(".0"))
+
+
+def as_categories(values: pd.Series) -> pd.Series:
+    """The `category` dtype, in which the code 3 stays 3 even if the column has gaps."""
+    values = values.astype("category")
+    labels = values.cat.categories
+    if labels.dtype.kind == "f" and (labels % 1 == 0).all() and all(abs(labels) < EXACT_IN_FLOAT):
+        return values.cat.rename_categories(labels.astype("int64"))
+    return values
 
 
 def as_frame(X: Any) -> pd.DataFrame:

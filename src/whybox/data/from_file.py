@@ -10,8 +10,7 @@ from whybox.data.column import MAX_CATEGORIES
 from whybox.data.dataset import Dataset, Task
 from whybox.data.download import has_checksum
 from whybox.data.files import read_table
-from whybox.data.frames import listed
-from whybox.data.reading.columns import as_categories
+from whybox.data.frames import as_categories, listed
 from whybox.data.reading.options import Options
 from whybox.data.set_aside import reason_to_set_aside
 from whybox.errors import InputError, check_choice, notify

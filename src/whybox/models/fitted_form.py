@@ -9,7 +9,7 @@ import pandas as pd
 from pandas.api import types
 from sklearn.impute import SimpleImputer
 
-from whybox.data.reading.columns import as_categories
+from whybox.data.frames import as_categories
 from whybox.data.reading.grid import tidy
 from whybox.data.reading.options import GAPS
 from whybox.data.schema import Schema

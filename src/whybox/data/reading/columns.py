@@ -10,7 +10,7 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from whybox.data.column import EXACT_IN_FLOAT
+from whybox.data.frames import as_categories
 from whybox.data.reading.grid import Grid, column_name, tidy
 from whybox.data.reading.numbers import Reading, is_zero_padded, readings
 from whybox.data.reading.options import Options
@@ -212,12 +212,3 @@ class _Column:
                     "values. If they are one, mend the file."
                 )
                 return
-
-
-def as_categories(values: pd.Series) -> pd.Series:
-    """The `category` dtype, in which the code 3 stays 3 even if the column has gaps."""
-    values = values.astype("category")
-    labels = values.cat.categories
-    if labels.dtype.kind == "f" and (labels % 1 == 0).all() and all(abs(labels) < EXACT_IN_FLOAT):
-        return values.cat.rename_categories(labels.astype("int64"))
-    return values
