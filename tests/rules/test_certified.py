@@ -63,9 +63,8 @@ def test_certificates_hold_on_an_independent_sample(german):
     assert {e.prediction for e in explanations} == {"good", "bad"}
     for e in explanations:
         assert e.certified
-        assert (
-            np.mean(model.predict(perturbed(e.rule, german.X[:800], 4000)) == e.prediction) > 0.95
-        )
+        sample = perturbed(e.rule, german.X[:800], 40_000)  # measures to about 0.001
+        assert np.mean(model.predict(sample) == e.prediction) > 0.95
 
 
 @pytest.mark.parametrize("name", KNOWN_RULES)

@@ -12,9 +12,9 @@ from whybox.rules.neighborhoods import Labelled
 from whybox.rules.reference import Box
 from whybox.rules.subject import Subject
 
-_BASE_ROWS = 1600
+_BASE_ROWS = 3200
 _COLUMNS_SEARCHED = 32
-_SWEEPS = 10
+_SWEEPS = 7  # short of convergence: a closer fit follows noise, and rules vary more
 _FADING = 0.4  # a row's importance, for each condition past the first that it violates
 _OWN_BONUS = 0.2  # log-odds for the row's own bins, at each zoom
 _OUT_OF_BOUNDS = 10.0  # log-odds against what a rule being narrowed has already left out

@@ -13,7 +13,9 @@ from whybox.rules.reference import Box
 from whybox.rules.subject import Subject
 
 _BLENDS = 500  # rows between the subject and a draft's sample
-_FIRST_ROWS = 2500  # a small reference is made up to this many with more blends
+# The first draft picks the columns, so its noise decides how alike rules are across seeds.
+_FIRST_ROWS = 6000  # a small reference is made up to this many with more blends
+_FIRST_CELLS = 2_000_000
 _EXPLORED = 700  # rows in and round a draft
 _ROUNDS = 3  # of loosening or of zooming, between two attempts
 _LEAST_LIMIT = 0.008  # the stand-in is smooth, and expects this much even of an exact rule
@@ -42,7 +44,8 @@ class RuleSearch:
         self._trial = Trial.plan(precision, budget // 2)
         self._limit = max(self._trial.aim, _LEAST_LIMIT)
         self._rng = subject.generator("explore")
-        first = max(_BLENDS, _FIRST_ROWS - len(real.rows))
+        lacking = min(_FIRST_ROWS, _FIRST_CELLS // len(subject.row)) - len(real.rows)
+        first = max(_BLENDS, min(lacking, budget // 3))
         scale = min(1, budget / 2 / (first + 2 * _EXPLORED))
         self._first, self._blends, self._explored = (
             int(scale * n) for n in (first, _BLENDS, _EXPLORED)
