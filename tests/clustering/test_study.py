@@ -5,7 +5,7 @@ import pandas as pd
 import pytest
 from sklearn.datasets import make_blobs
 
-from whybox.studies.spex import tables
+from whybox.studies.spex import tables, time_claim
 from whybox.studies.spex.claims import spex_claims
 from whybox.studies.spex.layout import as_records, select
 from whybox.studies.spex.measures import merged, price
@@ -82,7 +82,7 @@ def test_categories_gaps_and_sampling_are_stated(tmp_path):
     X[::7, 0] = np.nan
     frame = pd.DataFrame({"a": X[:, 0], "b": X[:, 1], "city": np.where(kind, "Graz", "Lyon")})
     records, partitions = run_file(tmp_path, frame.assign(kind=kind), max_rows=100)
-    assert records[["ari", "ref", "swept"]].notna().any(axis=1).all()
+    assert records[["ari", "ref"]].notna().any(axis=1).all()
     for text in every_output(records, partitions, absent=["beans"]):
         assert all(words in text for words in ("100 of its 120", "one-hot", "set to the mean"))
 
@@ -120,7 +120,18 @@ def test_with_nothing_to_run_every_output_says_why(tmp_path):
     assert all("target is a quantity" in text for text in every_output(records, partitions))
     nothing = pd.DataFrame()
     assert all("snakemake download" in text for text in every_output(nothing, nothing, ["r15"]))
-    assert set(spex_claims(nothing)["verdict"]) == {"inconclusive"}
+    untimed = spex_claims(nothing, 0).query("not measure.str.contains('CPU')")
+    assert set(untimed["verdict"]) == {"inconclusive"}
+
+
+@pytest.mark.parametrize(
+    ("cost", "exponent", "verdict"),
+    [(lambda n: n * np.log(n), 1.108, "holds"), (lambda n: n**2, 2, "does not hold")],
+)
+def test_the_time_claim_tells_n_log_n_from_quadratic(monkeypatch, cost, exponent, verdict):
+    monkeypatch.setattr(time_claim, "cpu_seconds", lambda work, repeats: work())
+    row = time_claim.time_claim(lambda X, labels, leaves: cost(len(X)), 0)
+    assert (row["estimate"], row["verdict"]) == (pytest.approx(exponent, abs=1e-3), verdict)
 
 
 def test_prices_and_merging_by_hand():
@@ -142,7 +153,7 @@ def test_a_method_leads_only_if_it_beats_every_rival(rival, verdict):
         for method, ref in scores.items()
         for setting, sign in [("untuned", 1), ("paper", -9)]  # the tuned setting must not count
     ]
-    claims = spex_claims(as_records(rows)).set_index("claim")
+    claims = spex_claims(as_records(rows), 0).set_index("claim")
     claim = claims.loc["With a k-means reference, EMN has the best REF"]
     assert (claim["verdict"], claim["estimate"]) == (verdict, pytest.approx(0.8 - rival))
 

@@ -63,7 +63,7 @@ SPEED.append(SPEX_SPEED)
 CLAIMS["spex"] = {
     "call": "whybox.studies.spex.claims:spex_claims",
     "inputs": SPEX_INPUTS,
-    "params": {},
+    "params": {"seed": SEED},
 }
 
 table(

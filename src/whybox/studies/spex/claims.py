@@ -6,14 +6,16 @@ import pandas as pd
 
 from whybox.studies.claims import FAILS, HOLDS, INCONCLUSIVE, judge, paired
 from whybox.studies.spex.layout import select, untuned_means
+from whybox.studies.spex.methods import clique_tree
+from whybox.studies.spex.time_claim import time_claim
 
 _ROUNDING = 1e-9  # two methods with one partition tie, whatever the last bits of their scores
 _WORST_FIRST = [FAILS, INCONCLUSIVE, HOLDS]
 
 
-def spex_claims(records: pd.DataFrame) -> pd.DataFrame:
-    quality, price, leaves, work = (
-        untuned_means(records, experiment) for experiment in ("quality", "price", "leaves", "work")
+def spex_claims(records: pd.DataFrame, seed: int) -> pd.DataFrame:
+    quality, price, leaves = (
+        untuned_means(records, experiment) for experiment in ("quality", "price", "leaves")
     )
     spectral, kmeans, kernel = (
         quality[quality["reference"] == name] for name in ("spectral", "k-means", "kernel k-means")
@@ -55,16 +57,7 @@ def spex_claims(records: pd.DataFrame) -> pd.DataFrame:
             "spex-clique",
             ["exkmc", "cart"],
         ),
-        judge(
-            "spex",
-            "paper",
-            "SpEx takes O(k d n log n) time",
-            "cells swept after the one sort, over k d n (a count that k - 1 splits cannot take "
-            "past 1; the speed table has the times)",
-            work["swept"],
-            below=1,
-            strict=False,
-        ),
+        time_claim(clique_tree, seed),
     ]
     return pd.DataFrame([*claims, *_refinement_claims(records)])
 

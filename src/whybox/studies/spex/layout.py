@@ -9,7 +9,7 @@ NOT_DOWNLOADED = "not run: fetch it with snakemake download"
 
 _TEXTS = ["dataset", "experiment", "setting", "reference", "kernel", "method", "status", "changes"]
 _COUNTS = ["rows", "columns", "draw", "fold", "neighbors", "leaves"]
-MEASURES = ["ari", "ami", "ref", "price", "swept"]
+MEASURES = ["ari", "ami", "ref", "price"]
 _TYPES = (
     dict.fromkeys(_TEXTS, "string")
     | dict.fromkeys(_COUNTS, "Int64")

@@ -12,10 +12,7 @@ import numpy as np
 import pandas as pd
 from sklearn.metrics import adjusted_rand_score
 
-from whybox.clustering.conductance import CliqueConductance
-from whybox.clustering.growth import Proposal, grow
 from whybox.clustering.refinement import refine
-from whybox.clustering.sweep import Node
 from whybox.data.catalogue import load_entry
 from whybox.errors import InputError
 from whybox.seeds import generator_from, seed_from
@@ -92,7 +89,6 @@ class _Experiments:
         key: Record = {"experiment": "quality", "setting": "untuned"}
         yield from self.scored(key, spectral)
         yield from self._held_out(key, spectral, folds)
-        yield self._work(key, spectral)
         for draw in range(seeds):
             key = key | {"draw": draw}
             kmeans = references.kmeans(self.sample, self._seed("k-means", draw), standardize=True)
@@ -155,18 +151,6 @@ class _Experiments:
                     yield record | {"status": "undefined: a fold of one row has no pairs"}
                 else:
                     yield record | {"ref": adjusted_rand_score(labels[test], tree.predict(X[test]))}
-
-    def _work(self, key: Record, reference: Reference) -> Record:
-        """The cells that SpEx-Clique's sweeps read, over k d n."""
-        conductance, cells = CliqueConductance(reference.labels), []
-
-        def counting(leaf: Node) -> Proposal | None:
-            cells.append(leaf.order.size)
-            return conductance(leaf)
-
-        grow(Node.root(self.sample.X), counting, self.sample.k)
-        about = {"experiment": "work", "reference": reference.name, "method": "spex-clique"}
-        return key | about | {"swept": sum(cells) / (self.sample.k * self.sample.X.size)}
 
     def _seed(self, *purpose: Any) -> int:
         return seed_from(self.seed, self.sample.name, *purpose)
