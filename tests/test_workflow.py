@@ -84,7 +84,9 @@ def test_a_bad_config_stops_the_run_before_any_job(clone, config, message):
     assert not (clone / "results/bad").exists()
 
 
-@pytest.mark.parametrize("config", ["config/exhaustive.yaml", ROOT / "tests/stored/config_v1.yaml"])
+@pytest.mark.parametrize(
+    "config", ["config/exhaustive.yaml", *sorted(ROOT.glob("tests/release/v*/config*.yaml"))]
+)
 def test_other_configs_are_accepted(clone, config):
     snakemake(clone, "lore", "--dry-run", "--configfile", config, "--config", "lore={size: 500}")
 

@@ -1,6 +1,4 @@
-import json
 import math
-from pathlib import Path
 
 import pandas as pd
 import pytest
@@ -12,8 +10,6 @@ from whybox import Categories, Interval, Rule
 from whybox.data.schema import Schema
 from whybox.rules.reference import holds
 from whybox.rules.rounding import short_between, short_cut
-
-STORED = Path(__file__).parents[1] / "stored"
 
 
 @pytest.mark.parametrize(
@@ -70,14 +66,6 @@ def test_cuts_are_short():
         0.127,
         0,
     ]
-
-
-def test_version_1_json_still_opens_whole():
-    text = (STORED / "explanation_v1.json").read_text()
-    e = whybox.Explanation.from_json(text)
-    assert json.loads(e.to_json()) == json.loads(text)
-    assert e.rule.covers(e.row)[0]
-    assert e.counterfactuals[0].row["checking_account"].dtype == "category"
 
 
 @pytest.mark.parametrize(

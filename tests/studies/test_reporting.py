@@ -1,5 +1,4 @@
 import io
-from pathlib import Path
 
 import numpy as np
 import pandas as pd
@@ -73,9 +72,3 @@ def test_records_carry_their_version(tmp_path):
     frame.to_parquet(tmp_path / "foreign.parquet")
     with pytest.raises(whybox.InputError, match="version"):
         whybox.read_records(tmp_path)
-
-
-def test_version_1_records_still_open():
-    records = whybox.read_records(Path(__file__).parents[1] / "stored/records_v1.parquet")
-    assert len(records) == 12
-    assert {"dataset", "model", "method", "row", "hit", "fidelity", "rule"} <= set(records)
