@@ -7,8 +7,8 @@ from hypothesis import strategies as st
 ROWS = 120
 
 
-def with_gaps(values, rng, gap=np.nan):
-    return pd.Series(values).where(rng.random(len(values)) > 0.15, gap)
+def with_missing(values, rng, missing_value=np.nan):
+    return pd.Series(values).where(rng.random(len(values)) > 0.15, missing_value)
 
 
 COLUMNS = {
@@ -20,21 +20,25 @@ COLUMNS = {
     "uint8": lambda rng: pd.Series(rng.integers(0, 256, ROWS), dtype="uint8"),
     "mostly zero": lambda rng: pd.Series((np.arange(ROWS) < 3) * 1000),
     "constant": lambda rng: pd.Series([7.5] * ROWS),
-    "all gaps": lambda rng: pd.Series([np.nan] * ROWS),
-    "float gaps": lambda rng: with_gaps(rng.normal(size=ROWS), rng),
-    "Int64 gaps": lambda rng: with_gaps(rng.integers(0, 9, ROWS), rng).astype("Int64"),
+    "all missing values": lambda rng: pd.Series([np.nan] * ROWS),
+    "float missing values": lambda rng: with_missing(rng.normal(size=ROWS), rng),
+    "Int64 missing values": lambda rng: with_missing(rng.integers(0, 9, ROWS), rng).astype("Int64"),
     "bool": lambda rng: pd.Series(rng.random(ROWS) < 0.5),
-    "boolean gaps": lambda rng: with_gaps(rng.random(ROWS) < 0.5, rng).astype("boolean"),
+    "boolean missing values": lambda rng: with_missing(rng.random(ROWS) < 0.5, rng).astype(
+        "boolean"
+    ),
     "text": lambda rng: pd.Series(rng.choice(["None", "a, b", '"q"', "é<b>"], ROWS)),
     "one word": lambda rng: pd.Series(["same"] * ROWS),
-    "object gaps": lambda rng: pd.Series(rng.choice(["u", "v", None], ROWS), dtype=object),
+    "object missing values": lambda rng: pd.Series(
+        rng.choice(["u", "v", None], ROWS), dtype=object
+    ),
     "category": lambda rng: pd.Series(pd.Categorical(rng.choice([3, 1, 2], ROWS), [3, 1, 2, 9])),
     "binned": lambda rng: pd.Series(pd.cut(rng.random(ROWS), 3)),
 }
 
 
 class ScoreModel:
-    """Labels by a sum over columns. It refuses other names or dtypes, new gaps and new ranges."""
+    """Labels by a sum over columns. It refuses other names or dtypes, new NaN and new ranges."""
 
     def __init__(self, X, labels, rng):
         self.X, self.labels = X.copy(), np.array(labels)
@@ -44,16 +48,16 @@ class ScoreModel:
     def score(self, rows):
         total = np.zeros(len(rows))
         for name, effect in self.effects.items():
-            known, gaps = self.X[name].dropna(), rows[name].isna().to_numpy()
-            assert not gaps.any() or len(known) < len(self.X), f"a gap in {name}"
+            known, missing = self.X[name].dropna(), rows[name].isna().to_numpy()
+            assert not missing.any() or len(known) < len(self.X), f"a gap in {name}"
             if known.dtype.kind in "fiu" and len(known):
                 values = rows[name].to_numpy(float, na_value=np.nan)
                 assert not ((values < known.min()) | (values > known.max())).any(), name
                 levels = np.searchsorted(known.astype(float).quantile([0.3, 0.7]), values)
             else:
                 levels = pd.Index(known.unique()).get_indexer(rows[name])
-                assert ((levels >= 0) | gaps).all(), f"a new category in {name}"
-            total += effect[np.where(gaps, 7, levels)]
+                assert ((levels >= 0) | missing).all(), f"a new category in {name}"
+            total += effect[np.where(missing, 7, levels)]
         return total
 
     def predict(self, rows):

@@ -54,7 +54,7 @@ def result(messy):
         return whybox.consensus(model, data, y, **SMALL)
 
 
-def test_a_pipeline_with_text_and_gaps(result, messy):
+def test_a_pipeline_with_text_and_missing_values(result, messy):
     assert list(result.scores.index) == list(messy[0].columns[:-1])
     assert result.ranks.loc["<b>plan</b>"].tolist() == [1, 1, 1]
     assert len(result.weights) == 6

@@ -16,15 +16,15 @@ from sklearn.preprocessing import OneHotEncoder
 from whybox.attributions import shapley
 from whybox.attributions.counterfactuals import counterfactual_shares, find_counterfactuals
 from whybox.attributions.explainers import EXPLAINERS, run_explainers
+from whybox.attributions.explanandum import Explanandum
 from whybox.attributions.gradients import integrated_gradients
 from whybox.attributions.importance import impurity_decrease, permutation_importance
 from whybox.attributions.inside import look_inside
 from whybox.attributions.lime_weights import lime_weights
 from whybox.attributions.removal import Removal
-from whybox.attributions.subject import Subject
 from whybox.attributions.vectors import profile
+from whybox.bench.models.zoo import MODELS, train_model
 from whybox.data.schema import Schema
-from whybox.models.zoo import MODELS, train_model
 
 RNG = np.random.default_rng(0)
 NUMBERS = pd.DataFrame(RNG.normal(size=(500, 3)), columns=["a", "b", "idle"])
@@ -41,7 +41,7 @@ SMALL["ann"] = {"max_epochs": 20, "learning_rate": 0.02}
 
 def subject_of(model, X, y=None, rows=4, samples=600):
     y = None if y is None else np.asarray(y)
-    return Subject.of(model, Schema.infer(X), X, X, y, X[:rows], samples, 0)
+    return Explanandum.of(model, Schema.infer(X), X, X, y, X[:rows], samples, 0)
 
 
 def trained(kind, target, **options):
@@ -82,15 +82,15 @@ def test_a_pipeline_that_mixes_columns_is_not_opened():
     assert look_inside(subject_of(model, NUMBERS)) is None
 
 
-def shapley_by_brute_force(subject, i):
-    row, background = subject.rows[i], subject.reference[: shapley.BACKGROUND_ROWS]
+def shapley_by_brute_force(explanandum, i):
+    row, background = explanandum.rows[i], explanandum.reference[: shapley.BACKGROUND_ROWS]
     orders, values = list(permutations(range(len(row)))), np.zeros(len(row))
     for order in orders:
         mixed = background.copy()
         for j in order:
-            values[j] -= subject.row_output(i, mixed).mean()
+            values[j] -= explanandum.row_output(i, mixed).mean()
             mixed[:, j] = row[j]
-            values[j] += subject.row_output(i, mixed).mean()
+            values[j] += explanandum.row_output(i, mixed).mean()
     return values / len(orders)
 
 
@@ -100,26 +100,32 @@ def shapley_by_brute_force(subject, i):
 )
 def test_exact_shap_is_the_shapley_value(kind, target, monkeypatch):
     monkeypatch.delattr(shapley, "_kernel_values")
-    subject = trained(kind, target)
-    expected = shapley_by_brute_force(subject, 1)
+    explanandum = trained(kind, target)
+    expected = shapley_by_brute_force(explanandum, 1)
     # Dummies of one column are separate players to the tree algorithm, which differs a little.
-    assert_allclose(shapley.shap_values(subject)[1], expected, atol=0.05 * np.abs(expected).max())
+    assert_allclose(
+        shapley.shap_values(explanandum)[1], expected, atol=0.05 * np.abs(expected).max()
+    )
 
 
 def test_tree_shap_explains_xgboosts_probability(monkeypatch):
     monkeypatch.delattr(shapley, "_kernel_values")
-    subject = trained("xgb", "binary")
-    base = subject.outputs(subject.reference[: shapley.BACKGROUND_ROWS])[:, 1].mean()
+    explanandum = trained("xgb", "binary")
+    base = explanandum.outputs(explanandum.reference[: shapley.BACKGROUND_ROWS])[:, 1].mean()
     assert_allclose(
-        shapley.shap_values(subject).sum(axis=1), subject.row_outputs[:, 1] - base, atol=1e-4
+        shapley.shap_values(explanandum).sum(axis=1),
+        explanandum.row_outputs[:, 1] - base,
+        atol=1e-4,
     )
 
 
 def test_sampled_shap_is_the_shapley_value_and_leaves_the_global_generator():
-    subject = trained("svm", "multiclass", samples=1600)
-    subject = replace(subject, reference=subject.reference[: shapley.BACKGROUND_ROWS])
+    explanandum = trained("svm", "multiclass", samples=1600)
+    explanandum = replace(explanandum, reference=explanandum.reference[: shapley.BACKGROUND_ROWS])
     before = np.random.get_state()[1].copy()  # noqa: NPY002
-    assert_allclose(shapley.shap_values(subject)[2], shapley_by_brute_force(subject, 2), atol=1e-8)
+    assert_allclose(
+        shapley.shap_values(explanandum)[2], shapley_by_brute_force(explanandum, 2), atol=1e-8
+    )
     assert (np.random.get_state()[1] == before).all()  # noqa: NPY002
 
 
@@ -132,23 +138,23 @@ def test_lime_gives_the_effect_of_being_in_the_rows_category():
 @pytest.mark.parametrize("target", TARGETS)
 @pytest.mark.parametrize("kind", ["lr", "mlp", "ann"])
 def test_integrated_gradients_sum_to_the_change_from_the_mean_row(kind, target):
-    subject = trained(kind, target)
-    model = subject.outputs.box.model
-    mean = model.encoder(subject.reference).mean(axis=0, keepdims=True)
+    explanandum = trained(kind, target)
+    model = explanandum.outputs.box.model
+    mean = model.encoder(explanandum.reference).mean(axis=0, keepdims=True)
     if target == "regression":
         start = model.estimator.predict(mean) * model.target_scale + model.target_mean
     else:
         start = model.estimator.predict_proba(mean)[0]
-    change = (subject.row_outputs - start)[np.arange(4), subject.explained]
-    found = integrated_gradients(subject).sum(axis=1)
-    assert_allclose(found, change, atol=0.03 * np.ptp(subject.row_outputs) + 0.02)
+    change = (explanandum.row_outputs - start)[np.arange(4), explanandum.explained]
+    found = integrated_gradients(explanandum).sum(axis=1)
+    assert_allclose(found, change, atol=0.03 * np.ptp(explanandum.row_outputs) + 0.02)
 
 
 def test_counterfactuals_change_the_outcome_and_nothing_needless():
-    subject = subject_of(lambda X: (X["a"] > 0) & (X["b"] > 0), NUMBERS, rows=30)
-    found, owner = find_counterfactuals(subject)
-    assert (subject.outputs(found) != subject.row_outputs[owner]).all()
-    shares, positive = counterfactual_shares(subject), subject.rows[:, :2] > 0
+    explanandum = subject_of(lambda X: (X["a"] > 0) & (X["b"] > 0), NUMBERS, rows=30)
+    found, owner = find_counterfactuals(explanandum)
+    assert (explanandum.outputs(found) != explanandum.row_outputs[owner]).all()
+    shares, positive = counterfactual_shares(explanandum), explanandum.rows[:, :2] > 0
     accepted = positive.all(axis=1)
     assert_allclose(shares[~accepted, :2], ~positive[~accepted])
     assert_allclose(shares[accepted].sum(axis=1), 1)
@@ -156,9 +162,9 @@ def test_counterfactuals_change_the_outcome_and_nothing_needless():
 
 
 def test_a_regression_counterfactual_moves_half_a_deviation():
-    subject = subject_of(line, NUMBERS, line(NUMBERS))
-    found, owner = find_counterfactuals(subject)
-    moves = np.abs(subject.outputs(found) - subject.row_outputs[owner])
+    explanandum = subject_of(line, NUMBERS, line(NUMBERS))
+    found, owner = find_counterfactuals(explanandum)
+    moves = np.abs(explanandum.outputs(found) - explanandum.row_outputs[owner])
     assert moves.min() > line(NUMBERS).std(ddof=0) / 2
 
 

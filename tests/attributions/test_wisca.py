@@ -32,7 +32,7 @@ def test_regression_errors_in_large_units_are_noticed():
 
 
 def test_missing_values_count_as_zero_and_are_noticed():
-    panel = {"gaps": [1, np.nan, 2], "nothing": [np.nan] * 3}
+    panel = {"missing values": [1, np.nan, 2], "nothing": [np.nan] * 3}
     with pytest.warns(whybox.Notice, match="missing"):
         consensus = whybox.wisca(panel, feature_names=["a", "b", "c"])
     assert consensus.scores.to_dict() == {"a": 0.5, "b": 0, "c": 1}

@@ -30,7 +30,7 @@ def test_a_messy_file_is_explained_by_the_default_forest(run, loans):
     assert all(line.startswith("Note: ") for line in result.stderr.splitlines())  # and no bar
 
 
-@pytest.mark.filterwarnings("ignore::whybox.errors.Notice")
+@pytest.mark.filterwarnings("ignore::whybox.Notice")
 @pytest.mark.parametrize("writer", ["csv", "xlsx", "parquet"])
 def test_every_form_of_a_table_gives_the_same_answer(run, loans, writer):
     table, flags = read_table(loans), ("--target", "outcome", "--row", 4, "--model", "lr", "--json")

@@ -8,10 +8,10 @@ import pytest
 from sklearn.preprocessing import scale
 
 from whybox import SpEx
-from whybox.studies.spex.measures import price
-from whybox.studies.spex.methods import Task, leaves_of
-from whybox.studies.spex.references import Reference
-from whybox.studies.spex.sample import Sample
+from whybox.bench.studies.spex.measures import price
+from whybox.bench.studies.spex.methods import Task, leaves_of
+from whybox.bench.studies.spex.references import Reference
+from whybox.bench.studies.spex.sample import Sample
 
 
 def leaf_of(node, row):

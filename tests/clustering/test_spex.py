@@ -95,7 +95,7 @@ def test_rules_say_what_predict_does(seed, options):
         (["x", "x", "y", "z"], "aabb", ['v != "x"', 'v = "x"']),
     ],
 )
-def test_gaps_and_text(values, labels, premises):
+def test_missing_values_and_text(values, labels, premises):
     tree = SpEx().fit(pd.DataFrame({"v": values}), list(labels))
     assert [rule.premise for rule in tree.rules_] == premises
 

@@ -9,7 +9,7 @@ from sklearn.preprocessing import PolynomialFeatures, StandardScaler
 
 import whybox
 from whybox import InputError
-from whybox.studies.geometry import ellipse
+from whybox.bench.studies.geometry import ellipse
 
 
 @pytest.fixture

@@ -8,8 +8,8 @@ import pytest
 from typer.testing import CliRunner
 
 import whybox
+from whybox.bench.report.provenance import read_run
 from whybox.cli.commands import app
-from whybox.studies.summary.provenance import read_run
 
 HERE = Path(__file__).parent
 READERS = {

@@ -6,11 +6,12 @@ import pytest
 from scipy import stats
 
 import whybox
+from whybox.bench.scoring.known_rules import KNOWN_RULES, known_case, recovery
+from whybox.data.boxes import box_of
 from whybox.data.schema import Schema
-from whybox.rules.certify.certificate import ATTEMPTS, RISK, Trial, lower_bound
-from whybox.rules.certify.combining import EXCESS_COST, best_combination
-from whybox.rules.reference import Reference, box_of
-from whybox.studies.rules.known_rules import KNOWN_RULES, known_case, recovery
+from whybox.rules.certified.certificate import ATTEMPTS, RISK, Trial, lower_bound
+from whybox.rules.certified.combining import EXCESS_COST, best_combination
+from whybox.search.reference import Reference
 
 
 def perturbed(rule, X, count):
@@ -54,7 +55,7 @@ def test_the_sampler_draws_the_stated_distribution(loans):
 
 
 def test_certificates_hold_on_an_independent_sample(german):
-    from whybox.models.zoo import train_model
+    from whybox.bench.models.zoo import train_model
 
     model = train_model("svm", german.X[:800], german.y[:800], "classification")
     explanations = whybox.RuleExplainer(model, german.X[:800], n_counterfactuals=0).explain_many(

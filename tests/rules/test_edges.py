@@ -8,14 +8,14 @@ import pyarrow as pa
 import pytest
 
 import whybox
-from whybox.errors import Notice
+from whybox.core.errors import Notice
 
 pytestmark = pytest.mark.filterwarnings("error::RuntimeWarning")
 BOTH = pytest.mark.parametrize("kind", [whybox.Lore, whybox.RuleExplainer])
 
 
 @pytest.mark.parametrize("dtype", ["float64", "Int64", "int32[pyarrow]"])
-def test_a_gap_among_whole_numbers_is_filled_with_a_whole_number(dtype):
+def test_a_missing_value_among_whole_numbers_is_filled_with_a_whole_number(dtype):
     X = pd.DataFrame({"n": pd.Series([*range(50), None], dtype=dtype)})
 
     def model(rows):
@@ -108,7 +108,7 @@ def test_wide_rows_remembered_by_digest_give_the_same_answer(monkeypatch):
     X = pd.DataFrame(np.random.default_rng(0).normal(size=(100, 70)))
     explainer = whybox.RuleExplainer(lambda rows: rows[0] + rows[1] > 0, X)
     by_digest = explainer.explain(X.iloc[0])
-    monkeypatch.setattr("whybox.rules.subject._WIDEST_KEY", 100)
+    monkeypatch.setattr("whybox.search.instance._WIDEST_KEY", 100)
     assert explainer.explain(X.iloc[0]) == by_digest
 
 

@@ -6,12 +6,14 @@ import pytest
 from scipy import stats
 
 import whybox
+from whybox.bench.scoring.surrogates import paper_measures
+from whybox.bench.studies.lore.run import _fitness
+from whybox.data.boxes import covered
 from whybox.data.schema import Schema
-from whybox.rules.distances import Distance
-from whybox.rules.neighborhoods import Labelled, _euclidean_points, condensed, oversampled
-from whybox.rules.reference import covered
-from whybox.rules.surrogate import Leaf, Split, Surrogate
-from whybox.studies.lore.run import _fitness, paper_measures
+from whybox.rules.lore.distances import Distance
+from whybox.rules.lore.neighborhoods import _euclidean_points, condensed, oversampled
+from whybox.rules.lore.surrogate import Leaf, Split, Surrogate
+from whybox.search.reference import Labelled
 
 
 def test_it_finds_the_one_reason_of_a_known_model(lender, loans, applicant):
@@ -85,12 +87,12 @@ def test_the_two_engines_agree_statistically(lender, loans, applicant):
             )
             (fit,) = lore._fits(applicant)
             rows = fit.sample.rows[:200]
-            changed = (rows != fit.subject.row).sum(axis=1).mean()
+            changed = (rows != fit.instance.row).sum(axis=1).mean()
             yield [
                 *_fitness(fit, 200, "neuclid").values(),
                 changed,
                 len(np.unique(rows, axis=0)),
-                fit.subject.queries,
+                fit.instance.queries,
             ]
 
     deap = np.array([*summaries("deap", 4)])
@@ -126,7 +128,7 @@ def test_a_one_class_neighborhood_gets_the_nearest_rows_of_another(loans, applic
         lambda X: (X["income"] > 2700) & (X["job"] == "none"), loans, "crn", distance="minmax"
     )
     (fit,) = lore._fits(applicant)
-    assert np.bincount(fit.sample.classes != fit.subject.own_class).tolist() == [100, 10]
+    assert np.bincount(fit.sample.classes != fit.instance.own_class).tolist() == [100, 10]
 
 
 def test_a_constant_model_is_called_constant(loans, applicant):
@@ -141,14 +143,14 @@ def test_a_constant_model_is_called_constant(loans, applicant):
 def test_the_papers_metrics_equal_scikit_learns(german):
     from sklearn.metrics import f1_score
 
-    from whybox.models.zoo import train_model
+    from whybox.bench.models.zoo import train_model
 
     model = train_model("lr", german.X, german.y, "classification")
     (fit,) = whybox.Lore(model, german.X, "rnd")._fits(german.X[1:2])
-    e, Z = fit.explanation, fit.subject.schema.decode(fit.sample.rows)
+    e, Z = fit.explanation, fit.instance.schema.decode(fit.sample.rows)
     actual, mimicked = (
         model.predict(Z),
-        np.array(fit.subject.labels)[fit.tree.predict(fit.sample.rows)],
+        np.array(fit.instance.labels)[fit.tree.predict(fit.sample.rows)],
     )
     inside = e.rule.covers(Z)
     others = np.any([c.rule.covers(Z) for c in e.counterfactuals], axis=0)

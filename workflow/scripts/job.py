@@ -1,4 +1,4 @@
-from whybox.studies.job import run_job
+from whybox.bench.runner import run_job
 
 run_job(
     dict(snakemake.input.items()),

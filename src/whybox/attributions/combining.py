@@ -10,7 +10,7 @@ from whybox.attributions.functions import FUNCTIONS, Attributions, Faithfulness,
 from whybox.attributions.ranks import rank_intervals
 from whybox.attributions.result import Consensus
 from whybox.attributions.vectors import profile
-from whybox.seeds import generator_from
+from whybox.core.seeds import generator_from
 
 _SILENCED = 0.01  # a mean confidence factor below this leaves the local explainers no say
 

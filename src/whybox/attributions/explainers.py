@@ -9,16 +9,16 @@ import numpy as np
 import pandas as pd
 
 from whybox.attributions.counterfactuals import counterfactual_shares
+from whybox.attributions.explanandum import Explanandum
 from whybox.attributions.gradients import integrated_gradients
 from whybox.attributions.importance import impurity_decrease, permutation_importance
 from whybox.attributions.lime_weights import lime_weights
 from whybox.attributions.removal import Removal
 from whybox.attributions.shapley import shap_values
-from whybox.attributions.subject import Subject
 from whybox.attributions.vectors import as_attributions
-from whybox.errors import InputError, describe
+from whybox.core.errors import InputError, describe
 
-Explainer = Callable[[Subject], np.ndarray]
+Explainer = Callable[[Explanandum], np.ndarray]
 
 EXPLAINERS: dict[str, Explainer] = {
     "permutation": permutation_importance,
@@ -64,35 +64,35 @@ def from_method(method: AttributionMethod) -> Explainer:
     return partial(_call_method, method)
 
 
-def _call_method(method: AttributionMethod, subject: Subject) -> np.ndarray:
+def _call_method(method: AttributionMethod, explanandum: Explanandum) -> np.ndarray:
     reference, X, rows = (
-        subject.schema.decode(codes.copy())
-        for codes in (subject.reference, subject.held_out, subject.rows)
+        explanandum.schema.decode(codes.copy())
+        for codes in (explanandum.reference, explanandum.held_out, explanandum.rows)
     )
-    y = None if subject.y is None else subject.y.copy()
-    values = method(subject.outputs.box.model, reference, X, y, rows, subject.seed)
-    return as_attributions(values, subject.schema.names, len(rows))[..., subject.columns]
+    y = None if explanandum.y is None else explanandum.y.copy()
+    values = method(explanandum.outputs.box.model, reference, X, y, rows, explanandum.seed)
+    return as_attributions(values, explanandum.schema.names, len(rows))[..., explanandum.columns]
 
 
 def run_explainers(
-    subject: Subject,
+    explanandum: Explanandum,
     explainers: Mapping[str, Explainer],
     progress: Callable[[int, int], None] | None = None,
 ) -> dict[str, Member]:
     """Run each explainer and measure its faithfulness. One that fails doesn't stop the others."""
-    removal, members = Removal(subject), {}
+    removal, members = Removal(explanandum), {}
     for done, (name, explainer) in enumerate(explainers.items()):
         if progress:
             progress(done, len(explainers))
-        members[name] = run_explainer(subject, explainer, removal)
+        members[name] = run_explainer(explanandum, explainer, removal)
     if progress:
         progress(len(explainers), len(explainers))
     return members
 
 
-def run_explainer(subject: Subject, explainer: Explainer, removal: Removal) -> Member:
+def run_explainer(explanandum: Explanandum, explainer: Explainer, removal: Removal) -> Member:
     try:
-        values = as_attributions(explainer(subject), subject.names, len(subject.rows))
+        values = as_attributions(explainer(explanandum), explanandum.names, len(explanandum.rows))
     except NotImplementedError as error:
         return Member(NOT_APPLICABLE, str(error) or "it does not handle this model")
     except InputError as error:

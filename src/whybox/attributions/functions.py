@@ -8,7 +8,7 @@ import numpy as np
 from scipy.stats import gmean, hmean, rankdata
 
 from whybox.attributions.vectors import min_max, profile
-from whybox.errors import InputError
+from whybox.core.errors import InputError
 
 Attributions = Mapping[str, np.ndarray]
 Faithfulness = Mapping[str, float]
@@ -25,7 +25,7 @@ class ConsensusFunction(Protocol):
         """One finite score a feature; larger matters more.
 
         `attributions` has an array for each explainer: (features,) from a global one and
-        (rows, features) from a local one, signed and without gaps. `confidence` is WISCA's
+        (rows, features) from a local one, signed and without NaN. `confidence` is WISCA's
         factor for each row. `faithfulness` is 0 for a random ranking and at most 1.
         """
 

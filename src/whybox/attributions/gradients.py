@@ -9,38 +9,38 @@ import numpy as np
 from sklearn.linear_model import ElasticNet, LinearRegression, LogisticRegression, Ridge
 from sklearn.neural_network import MLPClassifier, MLPRegressor
 
+from whybox.attributions.explanandum import Explanandum, NotApplicable
 from whybox.attributions.inside import final_estimator, look_inside
-from whybox.attributions.subject import NotApplicable, Subject
-from whybox.errors import require
+from whybox.core.errors import require
 
 _LINEAR = (LinearRegression, Ridge, ElasticNet, LogisticRegression)
 _PERCEPTRONS = (MLPClassifier, MLPRegressor)
 _STEPS = 64
 
 
-def integrated_gradients(subject: Subject) -> np.ndarray:
+def integrated_gradients(explanandum: Explanandum) -> np.ndarray:
     """Along the straight path from the mean reference row, in the estimator's own inputs."""
-    estimator = final_estimator(subject)
+    estimator = final_estimator(explanandum)
     if not isinstance(estimator, _LINEAR + _PERCEPTRONS) and _network(estimator) is None:
         raise NotApplicable("the model has no gradients")
-    inside = look_inside(subject)
+    inside = look_inside(explanandum)
     if inside is None:
         raise NotApplicable("the model's inputs cannot each be traced to one column")
     captum, torch = require("captum.attr", "attributions"), require("torch", "attributions")
     scores = _scores(torch, estimator)
-    rows = torch.tensor(inside.design(subject.rows))
-    start = torch.tensor(inside.design(subject.reference).mean(axis=0, keepdims=True))
+    rows = torch.tensor(inside.design(explanandum.rows))
+    start = torch.tensor(inside.design(explanandum.reference).mean(axis=0, keepdims=True))
     # Estimators don't say how their scores become the output, so each way is tried.
     for link in _links(torch):
 
         def output(design: Any, link: Any = link) -> Any:
             return inside.unit * link(scores(design).reshape(len(design), -1))
 
-        if _agree(output(rows).detach().numpy(), subject.row_outputs):
+        if _agree(output(rows).detach().numpy(), explanandum.row_outputs):
             values = captum.IntegratedGradients(output).attribute(
                 rows,
                 start,
-                subject.explained.tolist(),
+                explanandum.explained.tolist(),
                 n_steps=_STEPS,
                 internal_batch_size=8 * len(rows),
             )

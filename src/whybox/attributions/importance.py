@@ -3,49 +3,53 @@
 import numpy as np
 from sklearn.ensemble import RandomForestRegressor
 
+from whybox.attributions.explanandum import Explanandum
 from whybox.attributions.inside import final_estimator, is_boosted, is_forest, look_inside
-from whybox.attributions.subject import Subject
 
 _SHUFFLED_ROWS = 1500  # for each column, over all repeats
 _SURROGATE_TREES = 50
 
 
-def permutation_importance(subject: Subject) -> np.ndarray:
+def permutation_importance(explanandum: Explanandum) -> np.ndarray:
     """The rise in held-out squared error (for classes, the Brier score) as a column is shuffled."""
-    rng, count = subject.generator("permutation"), len(subject.held_out)
+    rng, count = explanandum.generator("permutation"), len(explanandum.held_out)
     repeats = min(20, -(-_SHUFFLED_ROWS // count))
     shuffled = np.concatenate([rng.permutation(count) for _ in range(repeats)])
-    rows, truth = (np.tile(part, (repeats, 1)) for part in (subject.held_out, subject.truth))
-    groups = [subject.columns[:0], *subject.columns[:, None]]
-    outputs = subject.swapped(rows, subject.held_out[shuffled], groups)
+    rows, truth = (
+        np.tile(part, (repeats, 1)) for part in (explanandum.held_out, explanandum.truth)
+    )
+    groups = [explanandum.columns[:0], *explanandum.columns[:, None]]
+    outputs = explanandum.swapped(rows, explanandum.held_out[shuffled], groups)
     errors = ((outputs - truth) ** 2).sum(axis=2).mean(axis=1)
     return errors[1:] - errors[0]
 
 
-def impurity_decrease(subject: Subject) -> np.ndarray:
+def impurity_decrease(explanandum: Explanandum) -> np.ndarray:
     """A tree ensemble's own importances; otherwise those of a forest fitted to its predictions."""
-    estimator = final_estimator(subject)
-    if (is_forest(estimator) or is_boosted(estimator)) and (inside := look_inside(subject)):
+    estimator = final_estimator(explanandum)
+    if (is_forest(estimator) or is_boosted(estimator)) and (inside := look_inside(explanandum)):
         return inside.by_source(estimator.feature_importances_.astype(float))
-    predictions = subject.outputs(subject.reference)
-    if subject.outputs.classes is not None:  # squared error on one-hot labels is Gini impurity
+    predictions = explanandum.outputs(explanandum.reference)
+    if explanandum.outputs.classes is not None:  # squared error on one-hot labels is Gini impurity
         predictions = np.eye(predictions.shape[1])[predictions.argmax(axis=1)]
     forest = RandomForestRegressor(
         _SURROGATE_TREES,
         max_features="sqrt",
-        random_state=subject.generator("mdi").integers(2**31),
+        random_state=explanandum.generator("mdi").integers(2**31),
     )
-    features = _ordered_by_effect(subject, predictions)
+    features = _ordered_by_effect(explanandum, predictions)
     return forest.fit(features, predictions.squeeze()).feature_importances_
 
 
-def _ordered_by_effect(subject: Subject, predictions: np.ndarray) -> np.ndarray:
+def _ordered_by_effect(explanandum: Explanandum, predictions: np.ndarray) -> np.ndarray:
     """Columns that a tree can split: numbers as ranks, categories in order of their mean output."""
-    features = np.empty((len(predictions), len(subject.columns)))
-    for k, j in enumerate(subject.columns):
+    features = np.empty((len(predictions), len(explanandum.columns)))
+    for k, j in enumerate(explanandum.columns):
         _, level, sizes = np.unique(
-            subject.reference[:, j], return_inverse=True, return_counts=True
+            explanandum.reference[:, j], return_inverse=True, return_counts=True
         )
         effect = np.bincount(level, predictions[:, -1]) / sizes
-        features[:, k] = level if subject.schema[j].numeric else effect.argsort().argsort()[level]
+        features[:, k] = (
+            level if explanandum.schema[j].numeric else effect.argsort().argsort()[level]
+        )
     return features

@@ -9,7 +9,7 @@ import numpy as np
 from sklearn import ensemble, tree
 from sklearn.pipeline import Pipeline
 
-from whybox.attributions.subject import Subject
+from whybox.attributions.explanandum import Explanandum
 from whybox.models.trained import TrainedModel
 
 _TRACED_ROWS = 500
@@ -36,8 +36,8 @@ class Inside:
         return values @ (self.owner[:, None] == self.columns)
 
 
-def final_estimator(subject: Subject) -> Any:
-    model = subject.outputs.box.model
+def final_estimator(explanandum: Explanandum) -> Any:
+    model = explanandum.outputs.box.model
     if isinstance(model, TrainedModel):
         return model.estimator
     return model[-1] if isinstance(model, Pipeline) else model
@@ -54,14 +54,18 @@ def is_boosted(estimator: Any) -> bool:
     )
 
 
-def look_inside(subject: Subject) -> Inside | None:
+def look_inside(explanandum: Explanandum) -> Inside | None:
     """None unless the estimator reads numbers that each come from one source column."""
-    model, schema, estimator = subject.outputs.box.model, subject.schema, final_estimator(subject)
+    model, schema, estimator = (
+        explanandum.outputs.box.model,
+        explanandum.schema,
+        final_estimator(explanandum),
+    )
     if isinstance(model, TrainedModel):
         if not model.schema.codes_like(schema):
             return None
         unit = getattr(model, "target_scale", 1.0)
-        return Inside(estimator, model.encoder, model.encoder.owner, subject.columns, unit)
+        return Inside(estimator, model.encoder, model.encoder.owner, explanandum.columns, unit)
     has_steps = isinstance(model, Pipeline) and len(model) > 1
     if (
         not has_steps
@@ -76,21 +80,21 @@ def look_inside(subject: Subject) -> Inside | None:
         return np.asarray(rows.toarray() if hasattr(rows, "toarray") else rows, dtype=float)
 
     try:
-        design(subject.rows)
-        owner = _trace_owners(subject, design) if has_steps else np.arange(len(schema))
+        design(explanandum.rows)
+        owner = _trace_owners(explanandum, design) if has_steps else np.arange(len(schema))
     except (TypeError, ValueError, AttributeError):  # text or categories reach the estimator
         return None
-    return None if owner is None else Inside(estimator, design, owner, subject.columns)
+    return None if owner is None else Inside(estimator, design, owner, explanandum.columns)
 
 
 def _trace_owners(
-    subject: Subject, design: Callable[[np.ndarray], np.ndarray]
+    explanandum: Explanandum, design: Callable[[np.ndarray], np.ndarray]
 ) -> np.ndarray | None:
     """Change each source column in turn, and see which design columns follow."""
-    codes = np.vstack([subject.rows, subject.reference[:_TRACED_ROWS]])
+    codes = np.vstack([explanandum.rows, explanandum.reference[:_TRACED_ROWS]])
     before = design(codes)
     owner = np.full(before.shape[1], -1)
-    for j in subject.columns:
+    for j in explanandum.columns:
         changed = codes.copy()
         changed[:, j] = np.roll(codes[:, j], 1)
         after = design(changed)

@@ -4,19 +4,19 @@ from functools import partial
 
 import numpy as np
 
-from whybox.attributions.subject import Subject
-from whybox.errors import require
+from whybox.attributions.explanandum import Explanandum
+from whybox.core.errors import require
 
 
-def lime_weights(subject: Subject) -> np.ndarray:
+def lime_weights(explanandum: Explanandum) -> np.ndarray:
     """For each row and column, the effect of being in the row's quartile or category.
 
-    lime samples bins, and each becomes a real value of that bin. So gaps, whole numbers and
+    lime samples bins, and each becomes a real value of that bin. So NaN, whole numbers and
     categories stay valid, which they would not under lime's own truncated normals.
     """
     tabular = require("lime.lime_tabular", "attributions")
-    pool = np.vstack([subject.rows, subject.reference])[:, subject.columns]
-    numeric = subject.schema.numeric[subject.columns]
+    pool = np.vstack([explanandum.rows, explanandum.reference])[:, explanandum.columns]
+    numeric = explanandum.schema.numeric[explanandum.columns]
     bins = np.column_stack([_bins(*column) for column in zip(pool.T, numeric, strict=True)])
     # Bins are numbered across all columns, so that one lookup draws a whole sample.
     offsets = np.r_[0, (bins.max(axis=0) + 1).cumsum()[:-1]]
@@ -28,7 +28,7 @@ def lime_weights(subject: Subject) -> np.ndarray:
         drawn = sampled.astype(np.intp) + offsets
         rows = values[starts[drawn] + (rng.random(drawn.shape) * sizes[drawn]).astype(np.intp)]
         rows[0] = pool[i]  # lime's first sample is the row itself
-        return subject.row_output(i, rows)
+        return explanandum.row_output(i, rows)
 
     explainer = tabular.LimeTabularExplainer(
         bins,
@@ -38,12 +38,12 @@ def lime_weights(subject: Subject) -> np.ndarray:
         feature_selection="none",
         random_state=0,
     )
-    weights = np.zeros((len(subject.rows), len(numeric)))
-    for i, row in enumerate(subject.rows):
-        rng = subject.generator("lime", row.tolist())
+    weights = np.zeros((len(explanandum.rows), len(numeric)))
+    for i, row in enumerate(explanandum.rows):
+        rng = explanandum.generator("lime", row.tolist())
         explainer.random_state.seed(rng.integers(2**32))
         found = explainer.explain_instance(
-            bins[i], partial(predict, i, rng), num_samples=subject.samples
+            bins[i], partial(predict, i, rng), num_samples=explanandum.samples
         )
         if found.max_value > found.min_value:  # else the weights are rounding error
             for k, weight in found.local_exp[1]:
@@ -52,10 +52,10 @@ def lime_weights(subject: Subject) -> np.ndarray:
 
 
 def _bins(values: np.ndarray, numeric: bool) -> np.ndarray:
-    """0, 1, ... for each category or quartile, and for a gap. Equal numbers share a bin."""
+    """0, 1, ... for each category or quartile, and for NaN. Equal numbers share a bin."""
     _, level, sizes = np.unique(values, return_inverse=True, return_counts=True)
     if not numeric or len(sizes) <= 4:
         return level
-    gaps = np.isnan(values)
-    quartile = 4 * (sizes.cumsum() - sizes / 2) // (~gaps).sum()
-    return np.unique(np.where(gaps, -1, quartile[level]), return_inverse=True)[1]
+    missing = np.isnan(values)
+    quartile = 4 * (sizes.cumsum() - sizes / 2) // (~missing).sum()
+    return np.unique(np.where(missing, -1, quartile[level]), return_inverse=True)[1]

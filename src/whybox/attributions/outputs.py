@@ -6,9 +6,9 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from whybox.core.errors import InputError, check_choice
 from whybox.data.dataset import Task
 from whybox.data.frames import plain
-from whybox.errors import InputError, check_choice
 from whybox.models.black_box import BlackBox
 
 _MOST_CLASSES_GUESSED = 20  # a function that returns more whole numbers than this is a regressor

@@ -15,15 +15,15 @@ from whybox.attributions.explainers import (
     from_method,
     run_explainers,
 )
+from whybox.attributions.explanandum import REFERENCE_ROWS, Explanandum
 from whybox.attributions.functions import FUNCTIONS
 from whybox.attributions.result import Consensus
-from whybox.attributions.subject import REFERENCE_ROWS, Subject
 from whybox.attributions.supplied import read_attributions, read_certainty
+from whybox.core.errors import InputError, check_between, check_choice, check_count, notify
+from whybox.core.seeds import generator_from, resolve_seed
 from whybox.data.dataset import Task
 from whybox.data.frames import as_frame, listed
 from whybox.data.schema import Schema
-from whybox.errors import InputError, check_between, check_choice, check_count, notify
-from whybox.seeds import generator_from, resolve_seed
 
 
 def consensus(
@@ -71,10 +71,10 @@ def consensus(
     schema = Schema.infer(X, categorical)
     sample, targets, notes = _sample(as_frame(X), y, max(rows, REFERENCE_ROWS), seed)
     # The reference is read from the other end, so that rows and their donors differ.
-    subject = Subject.of(
+    explanandum = Explanandum.of(
         model, schema, sample[::-1], sample, targets, sample[:rows], samples, seed, task
     )
-    members = run_explainers(subject, panel, progress)
+    members = run_explainers(explanandum, panel, progress)
     attributions = {name: m.values for name, m in members.items() if m.values is not None}
     skipped = {name: f"{m.status}: {m.reason}" for name, m in members.items() if m.values is None}
     if not attributions:
@@ -91,13 +91,13 @@ def consensus(
     return combine(
         method,
         attributions,
-        subject.certainty(None if targets is None else targets[:rows]).factor(confidence),
+        explanandum.certainty(None if targets is None else targets[:rows]).factor(confidence),
         {name: members[name].faithfulness for name in attributions},
         signed=signed,
-        names=subject.names,
+        names=explanandum.names,
         all_names=usable,
         skipped=skipped,
-        notes=[*notes, *_subject_notes(subject)],
+        notes=[*notes, *_subject_notes(explanandum)],
         seed=seed,
     )
 
@@ -208,16 +208,16 @@ def _targets(X: pd.DataFrame, y: Any) -> pd.Series:
     return y if isinstance(y, pd.Series) else pd.Series(np.asarray(y).reshape(-1))
 
 
-def _subject_notes(subject: Subject) -> list[str]:
-    notes, usable = [], int(subject.schema.usable.sum())
-    if aside := [repr(column.name) for column in subject.schema if column.set_aside]:
+def _subject_notes(explanandum: Explanandum) -> list[str]:
+    notes, usable = [], int(explanandum.schema.usable.sum())
+    if aside := [repr(column.name) for column in explanandum.schema if column.set_aside]:
         notes.append(f"Set aside as identifiers, dates or free text: {', '.join(aside)}.")
-    if len(subject.columns) < usable:
+    if len(explanandum.columns) < usable:
         notes.append(
-            f"Of {usable:,} columns, the {len(subject.columns)} whose removal moves the output "
+            f"Of {usable:,} columns, the {len(explanandum.columns)} whose removal moves the output "
             "most were explained. The others score 0."
         )
-    if subject.outputs.classes is not None and not subject.outputs.has_probabilities:
+    if explanandum.outputs.classes is not None and not explanandum.outputs.has_probabilities:
         notes.append(
             "The model gives no probabilities, so its decision is explained, and every row "
             "weighs the same."

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from whybox.attributions.subject import Subject
+from whybox.attributions.explanandum import Explanandum
 from whybox.attributions.vectors import profile
 
 _PAIRS = 1000
@@ -16,15 +16,15 @@ class Removal:
     Every ranking meets the same rows and donors, so the comparison between them is paired.
     """
 
-    def __init__(self, subject: Subject) -> None:
-        self.subject = subject
-        self.rows, self.donors = subject.pairs(_PAIRS, "removal")
-        count = len(subject.columns)
+    def __init__(self, explanandum: Explanandum) -> None:
+        self.explanandum = explanandum
+        self.rows, self.donors = explanandum.pairs(_PAIRS, "removal")
+        count = len(explanandum.columns)
         # Denser at the top, where a reader looks.
         self.sizes = np.unique(np.geomspace(1, max(1, count - 1), _STEPS).round().astype(int))
-        self.tie_breaks = subject.generator("ties").permutation(count)
-        self.start, self.end = subject.swapped(
-            self.rows, self.donors, [subject.columns[:0], subject.columns]
+        self.tie_breaks = explanandum.generator("ties").permutation(count)
+        self.start, self.end = explanandum.swapped(
+            self.rows, self.donors, [explanandum.columns[:0], explanandum.columns]
         )
         self._progress: dict[frozenset[int], float] = {}
 
@@ -36,7 +36,7 @@ class Removal:
         shares = profile(attributions)
         if np.ptp(shares) == 0 or (self.start == self.end).all():
             return 0.0
-        order = self.subject.columns[np.lexsort((self.tie_breaks, -shares))]
+        order = self.explanandum.columns[np.lexsort((self.tie_breaks, -shares))]
         tops = [frozenset(order[:size].tolist()) for size in self.sizes]
         self._measure([top for top in tops if top not in self._progress])
         chance = self.sizes.mean() / len(order)
@@ -49,7 +49,9 @@ class Removal:
         """
         if not tops:
             return
-        outputs = self.subject.swapped(self.rows, self.donors, (np.array([*top]) for top in tops))
+        outputs = self.explanandum.swapped(
+            self.rows, self.donors, (np.array([*top]) for top in tops)
+        )
         left, remaining = (
             ((outputs - end) ** 2).sum(axis=(1, 2)) for end in (self.start, self.end)
         )

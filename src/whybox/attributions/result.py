@@ -7,8 +7,8 @@ from typing import Any
 import pandas as pd
 
 from whybox.attributions.vectors import jensen_shannon
+from whybox.core.stored import Stored
 from whybox.data.frames import plain
-from whybox.stored import Stored
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -52,7 +52,7 @@ class Consensus(Stored):
 
     def plot(self, top: int = 15) -> Any:
         """A matplotlib Figure of the `top` scores, their rank intervals and the weights."""
-        from whybox.render.consensus_plot import consensus_figure
+        from whybox.attributions.plots import consensus_figure
 
         return consensus_figure(self, top)
 
@@ -98,11 +98,11 @@ class Consensus(Stored):
         )
 
     def __repr__(self) -> str:
-        from whybox.render.consensus_text import consensus_text
+        from whybox.attributions.text import consensus_text
 
         return consensus_text(self)
 
     def _repr_html_(self) -> str:
-        from whybox.render.consensus_html import consensus_fragment
+        from whybox.attributions.html import consensus_fragment
 
         return consensus_fragment(self)

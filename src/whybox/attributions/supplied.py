@@ -8,7 +8,7 @@ import pandas as pd
 
 from whybox.attributions.confidence import Certainty
 from whybox.attributions.vectors import AllMissing, as_attributions
-from whybox.errors import InputError, notify
+from whybox.core.errors import InputError, notify
 
 
 def read_attributions(

@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 from scipy.special import rel_entr
 
-from whybox.errors import InputError, describe
+from whybox.core.errors import InputError, describe
 
 
 class AllMissing(InputError):

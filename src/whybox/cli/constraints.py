@@ -8,9 +8,9 @@ import pandas as pd
 
 from whybox.cli.flags import split
 from whybox.cli.loading import Setting
+from whybox.core.errors import InputError, check_choice, notify, unknown
 from whybox.data.frames import Value, plain
 from whybox.data.schema import Schema
-from whybox.errors import InputError, check_choice, notify, unknown
 from whybox.models.black_box import BlackBox
 
 _SAMPLE = 5000  # rows whose labels tell the classes of a model that lists none

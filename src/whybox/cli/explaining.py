@@ -7,16 +7,17 @@ from pathlib import Path
 from typing import Any
 
 import whybox
-from whybox.atomic import write_text
 from whybox.cli.constraints import Request
 from whybox.cli.flags import split
 from whybox.cli.loading import Setting
 from whybox.cli.terminal import progress, text_width, with_bold_headings
+from whybox.core.atomic import write_text
+from whybox.core.errors import InputError
+from whybox.data.conditions import name_text, value_text
 from whybox.data.frames import plain
-from whybox.errors import InputError
-from whybox.render.explanation_text import WIDTH, explanation_text
-from whybox.rules.conditions import name_text, value_text
+from whybox.display.phrases import WIDTH
 from whybox.rules.explanation import Explanation
+from whybox.rules.text import explanation_text
 
 
 def row_numbers(flags: list[str], count: int) -> list[int]:
@@ -67,7 +68,7 @@ class Answer:
         return stored[0] if one else stored
 
     def write_page(self, path: Path, notices: list[str]) -> None:
-        from whybox.render.explanation_html import explanation_page
+        from whybox.rules.html import explanation_page
 
         setting = self.setting
         title = f"Why the model decides as it does: {setting.table.name}"

@@ -48,7 +48,7 @@ _READING: dict[str, tuple[Any, str, str]] = {
     "categorical": (_Many, "COLUMNS", "Columns whose numbers are codes."),
     "numeric": (_Many, "COLUMNS", "Columns that are quantities, though they look like codes."),
     "drop": (_Many, "COLUMNS", "Columns to leave out."),
-    "missing": (_Many, "VALUES", "More values that mean a gap, such as -999."),
+    "missing": (_Many, "VALUES", "More values that mean a missing value, such as -999."),
     "not_missing": (_Many, "VALUES", "Values such as NA that are real."),
     "separator": (str | None, "CHAR", "Such as ; or tab or space."),
     "decimal": (str | None, "CHAR", "The decimal mark: . or ,"),

@@ -7,20 +7,20 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from whybox.bench.models.case import Case, split_rows
+from whybox.bench.models.zoo import MODELS, train_model
 from whybox.cli.flags import reading_options, split
 from whybox.cli.terminal import progress, text_width
+from whybox.core.errors import InputError, check_choice, check_count, describe, notify, unknown
+from whybox.core.seeds import seed_from
 from whybox.data.bundled import BUNDLED, load_dataset
 from whybox.data.catalogue import with_columns
+from whybox.data.conditions import printable
 from whybox.data.dataset import Dataset, Task
 from whybox.data.files import read_table
 from whybox.data.from_file import features_of, target_of
-from whybox.errors import InputError, check_choice, check_count, describe, notify, unknown
-from whybox.models.zoo import MODELS, train_model
-from whybox.render.explanation_text import WIDTH, paragraph
-from whybox.render.explanation_words import percent
-from whybox.rules.conditions import printable
-from whybox.seeds import seed_from
-from whybox.studies.case import Case, split_rows
+from whybox.display.numbers import percent
+from whybox.display.phrases import WIDTH, paragraph
 
 _NAMES = {
     "rf": "a random forest",
@@ -31,7 +31,7 @@ _NAMES = {
     "xgb": "an XGBoost model",
     "ann": "a neural network",
 }
-# A model trained here is a stand-in, so it learns from a sample that keeps the wait short.
+# A model trained here is only a trial, so it learns from a sample that keeps the wait short.
 _MOST_TRAINING_ROWS = {"svm": 10_000}
 _MOST_ROWS, _MOST_CELLS = 50_000, 5_000_000
 

@@ -6,7 +6,7 @@ from whybox.attributions.functions import FUNCTIONS
 from whybox.attributions.panel import consensus
 from whybox.cli.loading import Setting
 from whybox.cli.terminal import progress
-from whybox.errors import check_choice
+from whybox.core.errors import check_choice
 
 
 def check_method(method: str) -> None:

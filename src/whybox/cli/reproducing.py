@@ -4,7 +4,7 @@ import os
 import sys
 from pathlib import Path
 
-from whybox.errors import InputError, check_count, require
+from whybox.core.errors import InputError, check_count, require
 
 _PACKAGE = Path(__file__).parents[1]
 

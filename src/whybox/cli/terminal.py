@@ -11,7 +11,7 @@ from typing import Any
 
 import typer
 
-from whybox.errors import InputError, Notice
+from whybox.core.errors import InputError, Notice
 
 _MOST_NOTICES = 20
 _COMPILING = "compiling, on first use only"
@@ -96,7 +96,7 @@ def with_bold_headings(text: str) -> str:
 
 
 def _tell(kind: str, message: str, color: str) -> None:
-    from whybox.rules.conditions import printable
+    from whybox.data.conditions import printable
 
     label = typer.style(f"{kind}:", fg=color, bold=True) if sys.stderr.isatty() else f"{kind}:"
     print(label, "\n".join(map(printable, message.split("\n"))), file=sys.stderr)

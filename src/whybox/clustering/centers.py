@@ -113,8 +113,8 @@ def random_cut(centers: np.ndarray, rng: np.random.Generator) -> Tree:
     def criterion(leaf: Node) -> Proposal | None:
         held = centers[leaf.rows]
         waits = np.where((lows >= held.min(axis=0)) & (highs <= held.max(axis=0)), times, np.inf)
-        gap, feature = np.unravel_index(waits.argmin(), waits.shape)
-        cut = Cut(int(feature), float(thresholds[gap, feature]))
-        return Proposal(0.0, cut) if np.isfinite(waits[gap, feature]) else None
+        interval, feature = np.unravel_index(waits.argmin(), waits.shape)
+        cut = Cut(int(feature), float(thresholds[interval, feature]))
+        return Proposal(0.0, cut) if np.isfinite(waits[interval, feature]) else None
 
     return grow(Node.root(centers), criterion, len(centers))

@@ -9,31 +9,31 @@ import numpy as np
 import pandas as pd
 
 from whybox.clustering.tree import Path
+from whybox.core.errors import InputError, notify
 from whybox.data.column import Column
+from whybox.data.conditions import Categories, Condition, Interval
 from whybox.data.frames import EXACT_IN_FLOAT, plain
 from whybox.data.schema import Schema, check_width
 from whybox.data.set_aside import reason_to_set_aside
-from whybox.errors import InputError, notify
 from whybox.models.encoder import Encoder
-from whybox.rules.conditions import Categories, Condition, Interval
 
 MAX_ADDED_CELLS = 500_000_000  # 4 GB of features beyond one a column
 
 
 class Feature(NamedTuple):
-    """A column's numbers with gaps set to `code`, or 1 where it has the category `code` or a gap.
+    """A column's numbers with NaN set to `code`, or 1 where it is the category `code`, or missing.
 
-    Gaps are set to an infinity, which sends them to one side of every cut.
+    Missing values are set to an infinity, which sends them to one side of every cut.
     """
 
     column: int
-    kind: Literal["number", "category", "gap"] = "number"
+    kind: Literal["number", "category", "missing"] = "number"
     code: float = math.inf
 
     def values(self, codes: np.ndarray) -> np.ndarray:
         if self.kind == "number":
             return np.where(np.isnan(codes), self.code, codes)
-        return np.isnan(codes) if self.kind == "gap" else codes == self.code
+        return np.isnan(codes) if self.kind == "missing" else codes == self.code
 
 
 @dataclass(frozen=True, eq=False)
@@ -55,13 +55,14 @@ class Features:
         if (len(features) - len(columns)) * len(frame) > MAX_ADDED_CELLS:
             widest = columns[np.bincount([f.column for f in features]).argmax()]
             raise InputError(
-                f"Categories and gaps turn X into {len(features):,} features, too many to sort "
-                f"for {len(frame):,} rows. Column {widest.name!r} adds most: drop or group it."
+                f"Categories and missing values turn X into {len(features):,} features, "
+                f"too many to sort for {len(frame):,} rows. Column {widest.name!r} adds most: "
+                "drop or group it."
             )
         return cls(Schema(tuple(columns)), tuple(features))
 
     def codes(self, frame: pd.DataFrame) -> np.ndarray:
-        """The frame's columns as numbers, with NaN for a gap and -1 for a new category."""
+        """The frame's columns as numbers, with NaN where missing and -1 for a new category."""
         if self.schema.numeric.all() and (numbers := _plain_numbers(frame)) is not None:
             return numbers
         codes = np.full(frame.shape, -1.0, order="F")
@@ -123,19 +124,22 @@ def _column(values: pd.Series) -> Column:
 def _features(j: int, column: Column) -> list[Feature]:
     if column.set_aside:
         return []
-    gap = [Feature(j, "gap")] if column.has_gaps else []
+    indicator = [Feature(j, "missing")] if column.has_missing else []
     if column.categories is not None:
-        return [*gap, *(Feature(j, "category", code) for code in range(len(column.categories)))]
-    return [*gap, Feature(j), Feature(j, "number", -math.inf)] if gap else [Feature(j)]
+        return [
+            *indicator,
+            *(Feature(j, "category", code) for code in range(len(column.categories))),
+        ]
+    return [*indicator, Feature(j), Feature(j, "number", -math.inf)] if indicator else [Feature(j)]
 
 
 _Steps = list[tuple[Feature, float, bool]]
 
 
 def _on_numbers(column: Column, steps: _Steps) -> Condition:
-    low, high, missing = -math.inf, math.inf, column.has_gaps
+    low, high, missing = -math.inf, math.inf, column.has_missing
     for feature, threshold, left in steps:
-        if feature.kind == "gap":
+        if feature.kind == "missing":
             missing, high = missing and not left, high if left else -math.inf
         else:
             missing &= (feature.code <= threshold) == left
@@ -148,8 +152,8 @@ def _on_numbers(column: Column, steps: _Steps) -> Condition:
 def _on_categories(column: Column, steps: _Steps) -> Condition:
     for feature, _, left in steps:
         if not left:
-            value = () if feature.kind == "gap" else (column.value(feature.code),)
-            return Categories(column.name, value, missing=feature.kind == "gap")
+            value = () if feature.kind == "missing" else (column.value(feature.code),)
+            return Categories(column.name, value, missing=feature.kind == "missing")
     others = sorted(feature.code for feature, _, _ in steps if feature.kind == "category")
-    missing = column.has_gaps and len(others) == len(steps)
+    missing = column.has_missing and len(others) == len(steps)
     return Categories(column.name, tuple(map(column.value, others)), negated=True, missing=missing)

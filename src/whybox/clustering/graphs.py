@@ -6,7 +6,7 @@ import numba
 import numpy as np
 from scipy import sparse
 
-from whybox.errors import InputError
+from whybox.core.errors import InputError
 
 
 def neighbor_graph(points: np.ndarray, n_neighbors: int) -> sparse.csr_array:

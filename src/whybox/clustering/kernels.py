@@ -14,7 +14,7 @@ from whybox.clustering.centers import Mistakes, cluster_means
 from whybox.clustering.growth import Proposal, grow
 from whybox.clustering.sweep import Node, Scorer
 from whybox.clustering.tree import Cut, Tree
-from whybox.errors import InputError
+from whybox.core.errors import InputError
 
 MAX_ROWS = 999
 MAX_MEGABYTES = 1000

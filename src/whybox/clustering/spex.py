@@ -16,9 +16,9 @@ from whybox.clustering.graphs import checked_graph, neighbor_graph
 from whybox.clustering.growth import Criterion, grow
 from whybox.clustering.refinement import refine
 from whybox.clustering.sweep import Node
+from whybox.core.errors import InputError, check_choice, check_count, notify
 from whybox.data.frames import as_frame, as_rows, refuse_sparse
-from whybox.errors import InputError, check_choice, check_count, notify
-from whybox.rules.rule import Rule
+from whybox.data.rule import Rule
 
 
 class SpEx(BaseEstimator):
@@ -77,7 +77,7 @@ class SpEx(BaseEstimator):
 
         self._tree, self._features = tree, features
         self._named = isinstance(X, pd.DataFrame)
-        self.columns_, self.n_features_in_ = features.schema.names, frame.shape[1]
+        self.n_features_in_ = frame.shape[1]
         self.__dict__.pop("feature_names_in_", None)
         if self._named and all(isinstance(name, str) for name in frame.columns):
             self.feature_names_in_ = frame.columns.to_numpy(dtype=object)
@@ -99,12 +99,12 @@ class SpEx(BaseEstimator):
 
     def plot(self, ax: Any = None) -> Any:
         """Draw the tree, on matplotlib axes if given, and return the figure."""
-        from whybox.render.cluster_diagram import tree_diagram
+        from whybox.clustering.plots import tree_diagram
 
         return tree_diagram(self._outline(), ax)
 
     def __str__(self) -> str:
-        from whybox.render.cluster_text import tree_text
+        from whybox.clustering.text import tree_text
 
         return (
             tree_text(self._outline(), self.agreement_) if hasattr(self, "rules_") else repr(self)
@@ -161,7 +161,7 @@ class SpEx(BaseEstimator):
 
     def _codes(self, X: Any) -> np.ndarray:
         check_is_fitted(self)
-        names = self.columns_
+        names = self._features.schema.names
         first = X[0] if isinstance(X, list) and X else X
         if isinstance(first, pd.DataFrame | pd.Series | Mapping):
             by_position = isinstance(X, pd.DataFrame) and not self._named
@@ -176,7 +176,7 @@ class SpEx(BaseEstimator):
         return self._features.codes(as_rows(array, names))
 
     def _outline(self) -> list[Any]:
-        from whybox.render.cluster_text import Branch
+        from whybox.clustering.text import Branch
 
         check_is_fitted(self)
         sizes, branches, leaf = np.bincount(self.labels_), [], 0

@@ -5,8 +5,8 @@ from pathlib import Path
 
 import pandas as pd
 
+from whybox.core.errors import check_choice
 from whybox.data.dataset import Dataset
-from whybox.errors import check_choice
 
 _BUNDLE = Path(__file__).parent / "bundle"
 
@@ -18,7 +18,7 @@ def load_dataset(name: str) -> Dataset:
 
 
 def _read(name: str, coded: tuple[str, ...] = ()) -> pd.DataFrame:
-    """A shipped file with gaps set to the mode, as in the LORE paper."""
+    """A shipped file with missing values set to the mode, as in the LORE paper."""
     table = pd.read_csv(_BUNDLE / f"{name}.csv.gz", keep_default_na=False, na_values=[""])
     for column in table.columns[table.isna().any()]:
         filled = table[column].fillna(table[column].mode()[0])

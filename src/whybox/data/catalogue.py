@@ -3,11 +3,12 @@
 from dataclasses import replace
 from typing import Any
 
+from whybox.core.errors import InputError
 from whybox.data.bundled import load_dataset
 from whybox.data.dataset import Dataset
 from whybox.data.frames import as_categories
+from whybox.data.schema import positions_in
 from whybox.data.synthetic import generate
-from whybox.errors import InputError, check_choice
 
 
 def load_entry(entry: dict[str, Any], seed: int = 0) -> Dataset:
@@ -48,6 +49,5 @@ def _with_roles(data: Dataset, entry: dict[str, Any]) -> Dataset:
 
 def _columns(data: Dataset, options: dict[str, Any], key: str) -> tuple[str, ...]:
     names = tuple(map(str, options.get(key, ())))
-    for name in names:
-        check_choice(f"column in {key}:", name, data.X.columns)
+    positions_in(list(data.X.columns), names, key)
     return names

@@ -9,9 +9,9 @@ import numpy as np
 import pandas as pd
 from pandas.api import types
 
+from whybox.core.errors import InputError, notify
 from whybox.data.frames import EXACT_IN_FLOAT, Value, as_decimal, plain
 from whybox.data.set_aside import reason_to_set_aside
-from whybox.errors import InputError, notify
 
 MAX_CATEGORIES = 10_000
 _NUMBER_KINDS = {"integer", "floating", "mixed-integer-float", "decimal"}
@@ -26,17 +26,19 @@ class Column:
     decimal: bool = False  # the model gets `Decimal` objects, as a database gives them
     low: float = 0.0
     high: float = 0.0
-    has_gaps: bool = False
-    gap: Any = np.nan  # models tell None from NaN in object columns, so the user's own is kept
+    has_missing: bool = False
+    missing_value: Any = (
+        np.nan
+    )  # models tell None from NaN in object columns, so the user's own is kept
     set_aside: str | None = None  # why no explanation may name the column
 
     @classmethod
     def infer(cls, values: pd.Series, categorical: bool = False) -> "Column":
-        gaps = values.isna().to_numpy()
-        present = values[~gaps] if gaps.any() else values
-        column = cls(plain(values.name), values.dtype, has_gaps=bool(gaps.any()))
-        if gaps.any() and values.dtype == object:
-            column = replace(column, gap=values.iloc[gaps.argmax()])
+        missing = values.isna().to_numpy()
+        present = values[~missing] if missing.any() else values
+        column = cls(plain(values.name), values.dtype, has_missing=bool(missing.any()))
+        if missing.any() and values.dtype == object:
+            column = replace(column, missing_value=values.iloc[missing.argmax()])
         kind = types.infer_dtype(present)
         try:
             reason = None if categorical else reason_to_set_aside(present)
@@ -80,14 +82,14 @@ class Column:
         return 0.0 if self._places is None else 10.0**-self._places
 
     def encode(self, values: pd.Series) -> np.ndarray:
-        """Codes for the values, with NaN for a gap."""
+        """Codes for the values, with NaN for a missing value."""
         if self.categories is None:
             return self._encode_numbers(values)
         codes = self._positions(values).astype(float)
-        gaps = values.isna().to_numpy()
-        if (unseen := (codes < 0) & ~gaps).any():
+        missing = values.isna().to_numpy()
+        if (unseen := (codes < 0) & ~missing).any():
             raise self._refusal(values.iloc[unseen.argmax()], "is not one of its categories")
-        codes[gaps] = np.nan
+        codes[missing] = np.nan
         return codes
 
     def decode(self, codes: np.ndarray) -> Any:
@@ -96,10 +98,10 @@ class Column:
             values = self._pool.take(np.where(np.isnan(codes), -1, codes).astype(np.intp))
         elif self.decimal:
             numbers = self.stored(codes).tolist()
-            values = [self.gap if math.isnan(n) else as_decimal(n) for n in numbers]
+            values = [self.missing_value if math.isnan(n) else as_decimal(n) for n in numbers]
         elif self.dtype == object:
             values = np.array(
-                [self.gap if (v := self.value(c)) is None else v for c in codes], object
+                [self.missing_value if (v := self.value(c)) is None else v for c in codes], object
             )
         else:
             values = codes.astype(self.dtype) if isinstance(self.dtype, np.dtype) else codes
@@ -130,12 +132,12 @@ class Column:
         return numbers.astype(dtype).astype(float) if narrow else numbers
 
     def unseen(self, values: pd.Series) -> np.ndarray:
-        """Which values are of a kind that the column has not had: a gap, category or fraction."""
+        """Which values are of a kind new to the column: missing, a category or a fraction."""
         if self.categories is None:
             new = self.integer & (self._encode_numbers(values) % 1 > 0)
         else:
             new = self._positions(values) < 0
-        return np.where(values.isna(), not self.has_gaps, new)
+        return np.where(values.isna(), not self.has_missing, new)
 
     def admit(self, values: pd.Series) -> "Column":
         """This column, widened to hold the values. Existing codes keep their meaning."""
@@ -144,7 +146,7 @@ class Column:
             return self
         if new.isna().any() and isinstance(self.dtype, np.dtype) and self.dtype.kind in "iub":
             raise self._refusal(None, f"cannot be held by its type, {self.dtype}")
-        column = replace(self, has_gaps=self.has_gaps or bool(new.isna().any()))
+        column = replace(self, has_missing=self.has_missing or bool(new.isna().any()))
         if self.categories is None:
             return replace(column, integer=self.integer and bool(new.isna().all()))
         added = new.dropna().astype(object).unique().tolist()
@@ -196,9 +198,9 @@ class Column:
 
     @cached_property
     def _pool(self) -> Any:
-        """Each category in the column's dtype, with the gap last so that -1 takes it."""
+        """Each category in the column's dtype, with the missing value last so that -1 takes it."""
         assert self.categories is not None
-        values = [*self.categories, self.gap] if self.has_gaps else self.categories
+        values = [*self.categories, self.missing_value] if self.has_missing else self.categories
         return pd.Series(values, dtype=object).astype(self.dtype).array
 
     def _refusal(self, value: Any, reason: str) -> InputError:

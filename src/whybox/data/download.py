@@ -7,9 +7,9 @@ import urllib.request
 from pathlib import Path
 from typing import IO, Any
 
-from whybox.atomic import replacing
+from whybox.core.atomic import replacing
+from whybox.core.errors import InputError
 from whybox.data.reading.text_file import check_size
-from whybox.errors import InputError
 
 TIMEOUT = 30.0  # seconds of silence
 _PATIENCE = 60  # timeouts for the whole file, so that a trickle ends too

@@ -6,13 +6,13 @@ from pathlib import Path
 
 import pandas as pd
 
+from whybox.core.errors import InputError
 from whybox.data.reading.arff import read_arff
 from whybox.data.reading.columns import typed_table
 from whybox.data.reading.delimited import read_delimited
 from whybox.data.reading.grid import Grid
 from whybox.data.reading.options import Options
 from whybox.data.reading.text_file import check_size
-from whybox.errors import InputError
 
 
 def read_table(

@@ -9,14 +9,14 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from whybox.errors import InputError, unknown
+from whybox.core.errors import InputError, unknown
 
 Value = str | int | float | bool | None
 EXACT_IN_FLOAT = 2**53
 
 
 def plain(value: Any) -> Value:
-    """A cell or label as JSON can hold it: None for a gap, text for dates and other objects."""
+    """A cell or label as JSON can hold it: None if missing, and text for dates and the like."""
     if type(value) in (str, int, bool):
         return value
     if pd.api.types.is_scalar(value) and pd.isna(value):
@@ -39,7 +39,7 @@ def as_decimal(number: Any) -> Decimal:
 
 
 def as_categories(values: pd.Series) -> pd.Series:
-    """The `category` dtype, in which the code 3 stays 3 even if the column has gaps."""
+    """The `category` dtype, in which the code 3 stays 3 even if the column has missing values."""
     values = values.astype("category")
     labels = values.cat.categories
     if labels.dtype.kind == "f" and (labels % 1 == 0).all() and all(abs(labels) < EXACT_IN_FLOAT):

@@ -6,6 +6,7 @@ from typing import Any
 import pandas as pd
 from pandas.api import types
 
+from whybox.core.errors import InputError, check_choice, notify
 from whybox.data.column import MAX_CATEGORIES
 from whybox.data.dataset import Dataset, Task
 from whybox.data.download import has_checksum
@@ -13,7 +14,6 @@ from whybox.data.files import read_table
 from whybox.data.frames import as_categories, listed
 from whybox.data.reading.options import Options
 from whybox.data.set_aside import reason_to_set_aside
-from whybox.errors import InputError, check_choice, notify
 
 MAX_CLASSES = 1000
 _MOST_CODED_CLASSES = 20  # a target of whole numbers with more values is a quantity

@@ -10,14 +10,14 @@ import pandas as pd
 
 from whybox.data.frames import Value, as_decimal, plain
 
-_GAPS = {"None": None, "<NA>": pd.NA}
+_MISSING_VALUES = {"None": None, "<NA>": pd.NA}
 
 
 @dataclass(frozen=True, eq=False)
 class Layout:
     names: tuple[Any, ...]
     dtypes: tuple[Any, ...]
-    gaps: tuple[Any, ...]  # what stands for a missing value in each column
+    missing_values: tuple[Any, ...]  # what stands for a missing value in each column
     decimals: frozenset[Any] = frozenset()  # the columns that hold `Decimal` objects
 
     def frame(self, values: Sequence[Value]) -> pd.DataFrame:
@@ -26,15 +26,17 @@ class Layout:
             as_decimal(value) if name in self.decimals and value is not None else value
             for name, value in zip(self.names, values, strict=True)
         )
-        cells = zip(self.names, typed, self.dtypes, self.gaps, strict=True)
+        cells = zip(self.names, typed, self.dtypes, self.missing_values, strict=True)
         return pd.DataFrame({name: _cell(*cell) for name, *cell in cells})
 
     def to_list(self) -> list[dict[str, Any]]:
         entries = []
-        for name, dtype, gap in zip(self.names, self.dtypes, self.gaps, strict=True):
+        for name, dtype, missing_value in zip(
+            self.names, self.dtypes, self.missing_values, strict=True
+        ):
             entries.append({"name": name, "dtype": str(dtype)})
-            if gap is None or gap is pd.NA:
-                entries[-1]["gap"] = str(gap)
+            if missing_value is None or missing_value is pd.NA:
+                entries[-1]["gap"] = str(missing_value)
             if name in self.decimals:
                 entries[-1]["decimal"] = True
             if isinstance(dtype, pd.CategoricalDtype):
@@ -45,9 +47,9 @@ class Layout:
     @classmethod
     def from_list(cls, entries: list[dict[str, Any]]) -> "Layout":
         names = tuple(entry["name"] for entry in entries)
-        gaps = (_GAPS.get(entry.get("gap", ""), np.nan) for entry in entries)
+        missing_values = (_MISSING_VALUES.get(entry.get("gap", ""), np.nan) for entry in entries)
         decimals = frozenset(entry["name"] for entry in entries if entry.get("decimal"))
-        return cls(names, tuple(map(_dtype, entries)), tuple(gaps), decimals)
+        return cls(names, tuple(map(_dtype, entries)), tuple(missing_values), decimals)
 
 
 def _dtype(entry: dict[str, Any]) -> Any:
@@ -63,8 +65,8 @@ def _dtype(entry: dict[str, Any]) -> Any:
     return pd.api.types.pandas_dtype(entry["dtype"])
 
 
-def _cell(value: Any, dtype: Any, gap: Any) -> pd.Series:
+def _cell(value: Any, dtype: Any, missing_value: Any) -> pd.Series:
     if isinstance(dtype, pd.CategoricalDtype):
         code = -1 if value is None else [plain(c) for c in dtype.categories].index(value)
         return pd.Series(pd.Categorical.from_codes([code], dtype=dtype))
-    return pd.Series([gap if value is None else value], dtype=object).astype(dtype)
+    return pd.Series([missing_value if value is None else value], dtype=object).astype(dtype)

@@ -8,10 +8,10 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from whybox.core.errors import InputError, notify, unknown
 from whybox.data.column import Column
 from whybox.data.frames import Value, as_frame, as_rows, listed
 from whybox.data.layout import Layout
-from whybox.errors import InputError, notify, unknown
 
 MAX_COLUMNS = 20_000
 
@@ -64,8 +64,10 @@ class Schema:
 
     @cached_property
     def layout(self) -> Layout:
-        dtypes, gaps = tuple(c.dtype for c in self), tuple(c.gap for c in self)
-        return Layout(tuple(self.names), dtypes, gaps, frozenset(c.name for c in self if c.decimal))
+        dtypes, missing_values = tuple(c.dtype for c in self), tuple(c.missing_value for c in self)
+        return Layout(
+            tuple(self.names), dtypes, missing_values, frozenset(c.name for c in self if c.decimal)
+        )
 
     def positions(self, names: Iterable[Hashable] | None, parameter: str) -> list[int]:
         """Where the columns that a user named in `parameter` are."""
@@ -94,7 +96,7 @@ class Schema:
         return tuple(column.value(code) for column, code in zip(self, row.tolist(), strict=True))
 
     def admit(self, rows: pd.DataFrame) -> "Schema":
-        """This schema, widened to hold the gaps and new categories of the rows."""
+        """This schema, widened to hold the missing values and new categories of the rows."""
         columns = tuple(column.admit(rows[column.name]) for column in self)
         return self if columns == self.columns else replace(self, columns=columns)
 

@@ -21,7 +21,7 @@ _IDENTIFIER_NAME = re.compile(
 
 
 def reason_to_set_aside(present: pd.Series) -> str | None:
-    """What a named column without gaps holds, if no explanation should name it."""
+    """What a named column without missing values holds, if no explanation should name it."""
     kind = types.infer_dtype(present)
     if kind in _DATE_KINDS:
         return "dates"

@@ -6,9 +6,9 @@ from typing import Any, NamedTuple
 import numpy as np
 import pandas as pd
 
+from whybox.core.errors import InputError, check_choice
+from whybox.core.seeds import generator_from
 from whybox.data.dataset import Dataset, Task
-from whybox.errors import InputError, check_choice
-from whybox.seeds import generator_from
 
 _PROXY_CORRELATION = 0.9
 

@@ -7,12 +7,12 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from whybox.core.errors import check_between, check_count
+from whybox.core.seeds import generator_from, resolve_seed
+from whybox.core.stored import Stored
 from whybox.data.frames import Value, plain
-from whybox.errors import check_between, check_count
 from whybox.geometry.space import Space, one_class_error
 from whybox.models.black_box import BlackBox
-from whybox.seeds import generator_from, resolve_seed
-from whybox.stored import Stored
 
 _DEFAULT_SHARE = 0.05
 _MOST_TREE_DIMENSIONS = 6  # beyond this, a blockwise scan beats a k-d tree
@@ -52,17 +52,17 @@ class Boundary(Stored):
 
     def plot(self, features: Iterable[Hashable] | None = None) -> Any:
         """A matplotlib Figure of the sample and the boundary in two features, or in one."""
-        from whybox.render.geometry_plots import boundary_figure
+        from whybox.geometry.plots import boundary_figure
 
         return boundary_figure(self, features)
 
     def __str__(self) -> str:
-        from whybox.render.geometry_text import boundary_text
+        from whybox.geometry.text import boundary_text
 
         return boundary_text(self)
 
     def _repr_html_(self) -> str:
-        from whybox.render.geometry_text import boundary_html
+        from whybox.geometry.text import boundary_html
 
         return boundary_html(self)
 

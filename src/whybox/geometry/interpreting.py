@@ -8,9 +8,10 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from whybox.core.errors import InputError, check_count
+from whybox.core.seeds import generator_from, resolve_seed
 from whybox.data.frames import as_frame, as_rows, plain
 from whybox.data.schema import Schema, positions_in
-from whybox.errors import InputError, check_count
 from whybox.geometry.mappings import Mapping, listed_columns, model_columns, named_columns
 from whybox.geometry.placement import (
     APPROXIMATION,
@@ -26,7 +27,6 @@ from whybox.geometry.space import Space, one_class_error
 from whybox.geometry.taxonomy import kind_of
 from whybox.geometry.tracing import Tracer
 from whybox.models.black_box import BlackBox
-from whybox.seeds import generator_from, resolve_seed
 
 _BACKGROUND_ROWS = 201
 _AVERAGED_STEPS = 32  # an average is smooth, and each step costs a whole background
@@ -83,7 +83,9 @@ def interpretation(
     if inputs is None:
         inputs = model_columns(model, X, listed or [])
     inputs = named_columns(inputs, columns, "inputs")
-    if listed and isinstance(X, pd.DataFrame):  # a gap in a column that nothing reads is no fault
+    if listed and isinstance(
+        X, pd.DataFrame
+    ):  # a missing value in a column that nothing reads is no fault
         row = as_rows(row, columns) if isinstance(row, np.ndarray | list | tuple) else row
         X = X[[name for name in columns if name in inputs or name in listed]]
         coded = positions_in(columns, categorical, "categorical")

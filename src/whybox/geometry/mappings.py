@@ -6,8 +6,9 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from whybox.core.errors import InputError, describe
 from whybox.data.frames import as_frame, as_rows, listed, plain
-from whybox.errors import InputError, check_choice, describe
+from whybox.data.schema import positions_in
 
 
 def listed_columns(mapping: Any, columns: list[Any]) -> list[Any] | None:
@@ -28,9 +29,8 @@ def named_columns(names: Any, columns: list[Any], parameter: str) -> list[Any]:
     wanted = listed(names)
     if not wanted:
         raise InputError(f"{parameter} is empty; name at least one column.")
-    for name in wanted:
-        check_choice(f"column in {parameter}:", plain(name), columns)
-    return list(dict.fromkeys(map(plain, wanted)))
+    positions = positions_in(columns, map(plain, wanted), parameter)
+    return [plain(columns[j]) for j in dict.fromkeys(positions)]
 
 
 def model_columns(model: Any, X: Any, mapped: list[Any]) -> list[Any]:

@@ -8,12 +8,12 @@ from typing import Any, NamedTuple
 import numpy as np
 import pandas as pd
 
+from whybox.core.stored import Stored
+from whybox.data.conditions import Interval, condition_from_dict, condition_to_dict
 from whybox.data.frames import Value, plain
+from whybox.data.rule import Rule
 from whybox.geometry.plane import Plane
 from whybox.geometry.probing import Axis
-from whybox.rules.conditions import Interval, condition_from_dict, condition_to_dict
-from whybox.rules.rule import Rule
-from whybox.stored import Stored
 
 TRACE, APPROXIMATION, INTERPRETATION = "trace", "approximation", "interpretation"
 
@@ -83,17 +83,17 @@ class Placement(Stored):
 
     def plot(self, top: int = 15) -> Any:
         """A matplotlib Figure of the `top` heaviest intervals."""
-        from whybox.render.geometry_plots import placement_figure
+        from whybox.geometry.plots import placement_figure
 
         return placement_figure(self, top)
 
     def __str__(self) -> str:
-        from whybox.render.geometry_text import placement_text
+        from whybox.geometry.text import placement_text
 
         return placement_text(self)
 
     def _repr_html_(self) -> str:
-        from whybox.render.geometry_text import placement_html
+        from whybox.geometry.text import placement_html
 
         return placement_html(self)
 

@@ -8,8 +8,8 @@ from typing import Any
 
 import numpy as np
 
+from whybox.data.conditions import name_text, value_text
 from whybox.data.frames import column_of
-from whybox.rules.conditions import name_text, value_text
 
 _WEAK_PENALTY = 1e4  # scikit-learn's C: enough to keep the fit finite when the classes separate
 _MOVED_BY_ROUNDING = 5e-4  # the share of points that shorter coefficients may move across

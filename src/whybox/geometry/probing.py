@@ -7,8 +7,8 @@ from typing import Any
 
 import numpy as np
 
+from whybox.data.conditions import Interval
 from whybox.data.spread import deviation
-from whybox.rules.conditions import Interval
 
 _PRECISION = 2e-4  # of an axis's range, at worst
 _SPLITS = 4  # a bracket shrinks by this factor with each batch
@@ -83,8 +83,8 @@ def probe(
         low = -math.inf if below.outside is None else below.inside
         high = math.inf if above.outside is None else above.inside
         intervals.append(Interval(axis.name, low, high))
-        gaps = [abs(s.outside - axis.value) for s in (below, above) if s.outside is not None]
-        nearness[below.position] = axis.scale / min(gaps, default=math.inf)
+        distances = [abs(s.outside - axis.value) for s in (below, above) if s.outside is not None]
+        nearness[below.position] = axis.scale / min(distances, default=math.inf)
     return intervals, nearness
 
 

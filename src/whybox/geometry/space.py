@@ -7,9 +7,9 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from whybox.core.errors import InputError, notify
 from whybox.data.frames import Value, as_frame, as_rows
 from whybox.data.schema import Schema
-from whybox.errors import InputError, notify
 from whybox.geometry.probing import Axis
 
 _COVARIANCE_ROWS = 20_000
@@ -35,7 +35,7 @@ class Space:
                 "For categorical data, use whybox.RuleExplainer."
             )
         frame = as_frame(X)
-        self._refuse_gaps(frame, "X")
+        self._refuse_missing(frame, "X")
         codes = self.schema.encode(frame)
         self.numbers = codes[:, self.free]
         self.row = self._most_common(codes) if row is None else self._admit(row)
@@ -111,11 +111,11 @@ class Space:
         frame = as_rows(row, self.schema.names)
         if len(frame) != 1:
             raise InputError(f"row must be one row; got {len(frame)}.")
-        self._refuse_gaps(frame, "The row")
+        self._refuse_missing(frame, "The row")
         self.schema = self.schema.admit(frame)
         return self.schema.encode(frame)[0]
 
-    def _refuse_gaps(self, frame: pd.DataFrame, owner: str) -> None:
+    def _refuse_missing(self, frame: pd.DataFrame, owner: str) -> None:
         for name in self.names:
             if frame[name].isna().any():
                 raise InputError(

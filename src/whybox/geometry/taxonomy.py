@@ -6,8 +6,8 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from whybox.core.errors import InputError
 from whybox.data.frames import as_frame
-from whybox.errors import InputError
 from whybox.geometry.placement import APPROXIMATION, INTERPRETATION, TRACE, Placement
 
 
@@ -47,7 +47,7 @@ def _features(explanation: Any) -> tuple[Iterable[Any], Any]:
         return explanation.scores.index, explanation.scores.index
     if hasattr(explanation, "rules_"):  # a clustering tree
         used = [feature for rule in explanation.rules_ for feature in rule.features]
-        return used, explanation.columns_
+        return used, explanation._features.schema.names
     if hasattr(explanation, "conditions"):
         return explanation.features, None
     if isinstance(explanation, pd.Series):  # scores by feature

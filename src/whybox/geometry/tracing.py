@@ -6,14 +6,14 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from whybox.core.errors import check_count
+from whybox.core.seeds import generator_from, resolve_seed
 from whybox.data.frames import plain
-from whybox.errors import check_count
 from whybox.geometry.placement import TRACE, Extent, Placement, measured, ranked
 from whybox.geometry.probing import probe
 from whybox.geometry.space import Space, one_class_error
 from whybox.geometry.tree_path import is_tree, tree_path
 from whybox.models.black_box import BlackBox
-from whybox.seeds import generator_from, resolve_seed
 
 
 def trace(

@@ -5,8 +5,8 @@ from typing import Any
 
 import numpy as np
 
+from whybox.data.conditions import Interval
 from whybox.geometry.space import Space
-from whybox.rules.conditions import Interval
 
 
 def is_tree(model: Any) -> bool:

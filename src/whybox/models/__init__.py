@@ -1,1 +1,1 @@
-"""The black-box wrapper, the seven models and their fast exact predictors."""
+"""Calling a user's model, looking inside it, and loading it from a file."""

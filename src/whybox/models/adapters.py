@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 from scipy.special import expit, softmax
 
-from whybox.errors import InputError, describe
+from whybox.core.errors import InputError, describe
 
 _RESHAPES = ("View", "Squeeze", "Unsqueeze", "Reshape", "Select", "Slice", "Alias", "Clone")
 

@@ -8,8 +8,8 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from whybox.core.errors import InputError, describe
 from whybox.data.schema import Schema
-from whybox.errors import InputError, describe
 
 _CELLS_A_CALL = 4_000_000  # bounds the memory of one call
 
@@ -109,12 +109,12 @@ def _one_a_row(output: np.ndarray, count: int) -> np.ndarray:
             f"a row, of shape ({count},). For probabilities, return the most probable class."
         )
     output = output.reshape(count)
-    if output.dtype.kind in "fO" and _has_gaps(output):
+    if output.dtype.kind in "fO" and _has_missing(output):
         raise InputError("The model returned a missing or infinite value; expected a prediction.")
     return output
 
 
-def _has_gaps(output: np.ndarray) -> bool:
+def _has_missing(output: np.ndarray) -> bool:
     return bool((~np.isfinite(output) if output.dtype.kind == "f" else pd.isna(output)).any())
 
 

@@ -9,8 +9,8 @@ from whybox.data.spread import deviation
 class Encoder:
     """Standardized numbers and one-hot categories.
 
-    A gap in a number becomes the mean, with an indicator where training had gaps; in a
-    category it is all zeros. `owner[k]` is the source column of design column k.
+    A missing number becomes the mean, with an indicator where training had any; a missing
+    category is all zeros. `owner[k]` is the source column of design column k.
     """
 
     def __init__(self, schema: Schema, codes: np.ndarray) -> None:
@@ -18,12 +18,14 @@ class Encoder:
         self.categorical = np.flatnonzero([bool(c.labels) and not c.set_aside for c in schema])
         moments = np.array([_moments(codes[:, j]) for j in self.numeric]).reshape(-1, 2)
         self.mean, self.scale = moments.T.copy()
-        self.with_gaps = self.numeric[np.isnan(codes).any(axis=0)[self.numeric]]
+        self.with_missing = self.numeric[np.isnan(codes).any(axis=0)[self.numeric]]
         self.levels = np.array([len(schema[j].labels) for j in self.categorical], dtype=np.intp)
         self.owner = np.concatenate(
-            [self.numeric, self.with_gaps, self.categorical.repeat(self.levels)]
+            [self.numeric, self.with_missing, self.categorical.repeat(self.levels)]
         )
-        self._first = len(self.numeric) + len(self.with_gaps) + self.levels.cumsum() - self.levels
+        self._first = (
+            len(self.numeric) + len(self.with_missing) + self.levels.cumsum() - self.levels
+        )
 
     def __call__(self, codes: np.ndarray) -> np.ndarray:
         design = np.zeros((len(codes), len(self.owner)))
@@ -32,16 +34,18 @@ class Encoder:
         scaled -= self.mean
         scaled /= self.scale
         np.copyto(design[:, :count], scaled, where=~np.isnan(scaled))
-        design[:, count : count + len(self.with_gaps)] = np.isnan(codes[:, self.with_gaps])
+        design[:, count : count + len(self.with_missing)] = np.isnan(codes[:, self.with_missing])
         categories = codes[:, self.categorical]
-        known = categories < self.levels  # False for a gap, and for a category new to the model
+        known = (
+            categories < self.levels
+        )  # False for a missing value, and for a category new to the model
         cells = np.where(known, categories, 0).astype(np.intp) + self._first
         np.put_along_axis(design, cells, known, axis=1)
         return design
 
 
 def _moments(numbers: np.ndarray) -> tuple[float, float]:
-    """A column's mean and scale, leaving out its gaps."""
+    """A column's mean and scale, leaving out its missing values."""
     if np.isnan(numbers).all():
         return 0.0, 1.0
     return float(np.nanmean(numbers)), deviation(numbers) or 1.0

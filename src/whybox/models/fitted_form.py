@@ -9,12 +9,12 @@ import pandas as pd
 from pandas.api import types
 from sklearn.impute import SimpleImputer
 
+from whybox.core.errors import InputError, describe, notify
 from whybox.data.frames import as_categories
 from whybox.data.reading.grid import tidy
 from whybox.data.reading.options import GAPS
 from whybox.data.schema import Schema
 from whybox.data.set_aside import reason_to_set_aside
-from whybox.errors import InputError, describe, notify
 
 _TRIAL_ROWS = 200
 
@@ -101,16 +101,16 @@ def _known_categories(step: Any, names: list[Any]) -> Iterator[tuple[Any, list[A
 def _spelt_as(values: pd.Series, known: list[Any]) -> pd.Series:
     """An encoder that ignores unknown values would take 3 for "3" in silence, and be wrong."""
     spellings = {_key(value): value for value in known if not pd.isna(value)}
-    spellings.setdefault("None", np.nan)  # pandas reads it as a gap
+    spellings.setdefault("None", np.nan)  # pandas reads it as a missing value
     codes, distinct = pd.factorize(values)
     spelt = [spellings.get(_key(value), value) for value in distinct]
     if new := [value for value in distinct if _key(value) not in spellings]:
         notify(f"The model was fitted without the value {new[0]!r} of column {values.name!r}.")
     # To pandas, and so to the model, "?" is a category like any other.
-    gap = next((spellings[key] for key in GAPS if key in spellings), np.nan)
-    if list(distinct) == spelt and (pd.isna(gap) or codes.min() >= 0):
+    missing_value = next((spellings[key] for key in GAPS if key in spellings), np.nan)
+    if list(distinct) == spelt and (pd.isna(missing_value) or codes.min() >= 0):
         return values
-    return pd.Series(np.array([*spelt, gap], object)[codes], values.index).infer_objects()
+    return pd.Series(np.array([*spelt, missing_value], object)[codes], values.index).infer_objects()
 
 
 def _key(value: Any) -> str:

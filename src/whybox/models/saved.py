@@ -8,7 +8,7 @@ from typing import Any
 
 import joblib
 
-from whybox.errors import InputError, describe, require
+from whybox.core.errors import InputError, describe, require
 
 _PICKLES = (".pkl", ".pickle", ".joblib", ".sav")
 _XGBOOST = (".json", ".ubj")

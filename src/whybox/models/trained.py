@@ -6,10 +6,10 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from whybox.core.errors import InputError
 from whybox.data.dataset import Task
 from whybox.data.frames import as_rows
 from whybox.data.schema import Schema
-from whybox.errors import InputError
 from whybox.models.encoder import Encoder
 
 _CELLS_A_BLOCK = 1_000_000  # the design matrix is built in blocks that stay in cache
@@ -52,7 +52,7 @@ class TrainedModel:
         return self._in_blocks(self.estimator.predict_proba, codes)
 
     def encode(self, X: Any) -> np.ndarray:
-        """Codes for raw rows. A category that training never saw counts as a gap."""
+        """Codes for raw rows. A category that training never saw counts as a missing value."""
         rows = as_rows(X, self.schema.names)
         codes = np.full(rows.shape, np.nan)
         for j, column in enumerate(self.schema):

@@ -1,1 +1,1 @@
-"""Rules and counterfactuals: LORE and the certified explainer."""
+"""Explaining a row by a rule."""

@@ -1,44 +1,15 @@
 """The result of explaining one row, and its JSON (docs/formats.md)."""
 
 from dataclasses import dataclass, field
-from typing import Any, NamedTuple
+from typing import Any
 
 import pandas as pd
 
+from whybox.core.stored import Stored
+from whybox.counterfactuals.result import Change, Counterfactual
 from whybox.data.frames import Value
 from whybox.data.layout import Layout
-from whybox.rules.rule import Rule
-from whybox.stored import Stored
-
-
-class Change(NamedTuple):
-    before: Value
-    after: Value
-
-
-@dataclass(frozen=True)
-class Counterfactual:
-    """A changed row, and a rule that is meant to hold round it.
-
-    `prediction` is the model's own label for `row`; `confirmed` says that it is the rule's.
-    `precision` is the share of sampled rows under `rule` that the model labels so.
-    """
-
-    changes: dict[Any, Change]
-    prediction: Value
-    rule: Rule
-    distance: float  # the sum over changes of |step| / range, and 1 for a category
-    precision: float | None
-    values: tuple[Value, ...] = field(repr=False)
-    layout: Layout = field(repr=False, compare=False)
-
-    @property
-    def row(self) -> pd.DataFrame:
-        return self.layout.frame(self.values)
-
-    @property
-    def confirmed(self) -> bool:
-        return self.prediction == self.rule.prediction
+from whybox.data.rule import Rule
 
 
 @dataclass(frozen=True)
@@ -106,12 +77,12 @@ class Explanation(Stored):
         )
 
     def __str__(self) -> str:
-        from whybox.render.explanation_text import explanation_text
+        from whybox.rules.text import explanation_text
 
         return explanation_text(self)
 
     def _repr_html_(self) -> str:
-        from whybox.render.explanation_html import explanation_fragment
+        from whybox.rules.html import explanation_fragment
 
         return explanation_fragment(self)
 

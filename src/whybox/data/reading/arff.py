@@ -4,11 +4,11 @@ import re
 from collections.abc import Iterator
 from pathlib import Path
 
+from whybox.core.errors import InputError
 from whybox.data.reading.grid import Grid, Row, grid_of
 from whybox.data.reading.options import Options
 from whybox.data.reading.text_file import TextFile
 from whybox.data.schema import check_width
-from whybox.errors import InputError
 
 _QUOTED = r"""'(?:\\.|[^'\\])*'|"(?:\\.|[^"\\])*\""""
 _ATTRIBUTE = re.compile(rf"@attribute\s+({_QUOTED}|[^\s{{]+)\s*(\S.*)", re.IGNORECASE)

@@ -10,11 +10,11 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from whybox.core.errors import InputError, check_choice, notify
 from whybox.data.frames import as_categories
 from whybox.data.reading.grid import Grid, column_name, tidy
 from whybox.data.reading.numbers import Reading, is_zero_padded, readings
 from whybox.data.reading.options import Options
-from whybox.errors import InputError, check_choice, notify
 
 _FEW = 10  # distinct values
 _BOOLEANS = {"true", "false"}

@@ -11,6 +11,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 import pyarrow.csv
 
+from whybox.core.errors import InputError
 from whybox.data.reading.grid import (
     HEAD_ROWS,
     Grid,
@@ -23,7 +24,6 @@ from whybox.data.reading.grid import (
 )
 from whybox.data.reading.options import Options
 from whybox.data.reading.text_file import TextFile
-from whybox.errors import InputError
 
 _SEPARATORS = "\t;|,"  # on a tie the comma loses, since it is also a decimal mark
 _BLOCK = 2**23

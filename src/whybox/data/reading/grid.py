@@ -12,8 +12,8 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from whybox.core.errors import InputError, notify
 from whybox.data.schema import check_width
-from whybox.errors import InputError, notify
 
 HEAD_ROWS = 100  # the rows that the separator and the header are judged from
 _CELLS_A_BATCH = 200_000

@@ -4,8 +4,8 @@ import codecs
 from dataclasses import dataclass
 from typing import Any
 
+from whybox.core.errors import InputError, check_choice, check_count
 from whybox.data.frames import listed
-from whybox.errors import InputError, check_choice, check_count
 
 # "None" is not here: it is often a real category.
 GAPS = ("", "?", "NA", "N/A", "n/a", "#N/A", "<NA>", "NaN", "nan", "NULL", "null")

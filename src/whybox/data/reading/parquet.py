@@ -5,9 +5,9 @@ from pathlib import Path
 import pyarrow as pa
 import pyarrow.parquet
 
+from whybox.core.errors import InputError, describe
 from whybox.data.reading.grid import Grid
 from whybox.data.schema import check_width
-from whybox.errors import InputError, describe
 
 MAX_CELLS = 2_000_000_000
 

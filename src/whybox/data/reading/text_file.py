@@ -9,7 +9,7 @@ from functools import partial
 from pathlib import Path
 from typing import IO, Any
 
-from whybox.errors import InputError, notify
+from whybox.core.errors import InputError, notify
 
 MAX_BYTES = 16 * 2**30
 _BLOCK = 2**20

@@ -12,6 +12,7 @@ from typing import Any
 import openpyxl
 from openpyxl.cell.read_only import EMPTY_CELL
 
+from whybox.core.errors import InputError, check_choice, describe
 from whybox.data.reading.grid import (
     HEAD_ROWS,
     Grid,
@@ -24,7 +25,6 @@ from whybox.data.reading.grid import (
 )
 from whybox.data.reading.options import Options
 from whybox.data.reading.text_file import check_size
-from whybox.errors import InputError, check_choice, describe
 
 MAX_UNPACKED_BYTES = 2 * 2**30
 

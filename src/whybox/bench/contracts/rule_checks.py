@@ -1,0 +1,84 @@
+"""What a rule explainer or a neighborhood gets wrong, on a small table and a known model."""
+
+from collections.abc import Iterator
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from whybox.bench.contracts.rules import Answer, answers
+from whybox.bench.models.zoo import train_model
+from whybox.core.errors import describe
+from whybox.data.schema import Schema
+from whybox.rules.lore.explainer import Lore
+
+_ROWS = 4
+
+
+def rule_problems(method: Any) -> list[str]:
+    """One sentence for each way that `method` breaks the contract of `RuleMethod`."""
+    model, X = _small_case()
+    untouched, rows = X.copy(), X[:_ROWS].copy()
+    try:
+        explainer = method(model, X, random_state=0)
+    except Exception as error:
+        return [f"Calling it as method(model, X, random_state=0) raised {describe(error)}"]
+    if not hasattr(explainer, "explain"):
+        return ["It has no explain(row) method."]
+    try:
+        first = answers(explainer, rows)
+        again = method(model, X, random_state=0)
+        alone = [answers(again, rows.iloc[[i]])[0] for i in reversed(range(_ROWS))][::-1]
+        problems = [p for i, a in enumerate(first) for p in _answer_problems(a, rows.iloc[[i]], X)]
+    except Exception as error:
+        return [f"On a table with categories and missing values, it raised {describe(error)}"]
+    if [a.rule for a in first] != [a.rule for a in alone]:
+        problems.append(
+            "With the same seed, a row's rule depends on chance or on the rows before it."
+        )
+    if not (X.equals(untouched) and rows.equals(untouched[:_ROWS])):
+        problems.append("It changes the data that it is given.")
+    return list(dict.fromkeys(problems))
+
+
+def neighborhood_problems(neighborhood: Any) -> list[str]:
+    """One sentence for each way that it breaks the contract of `Neighborhood`."""
+    if not callable(neighborhood):
+        return [f"It must be callable; got {type(neighborhood).__name__}."]
+    model, X = _small_case()
+    try:
+        first, second = (
+            list(Lore(model, X, neighborhood, size=100)._fits(X[:_ROWS])) for _ in range(2)
+        )
+    except Exception as error:
+        return [f"Called as neighborhood(row, X, predict, size, rng), it gave {describe(error)}"]
+    if all(
+        np.array_equal(a.sample.rows, b.sample.rows, equal_nan=True)
+        for a, b in zip(first, second, strict=True)
+    ):
+        return []
+    return ["With the same seed it draws other rows. Draw only from the `rng` that it is given."]
+
+
+def _answer_problems(answer: Answer, row: pd.DataFrame, X: pd.DataFrame) -> Iterator[str]:
+    if strangers := [feature for feature in answer.rule.features if feature not in X]:
+        yield f"A rule names {strangers[0]!r}, which is no column of X."
+    elif not answer.rule.covers(row)[0]:
+        yield "A rule does not cover the row that it explains."
+    if answer.rule.prediction not in ("yes", "no"):
+        yield f"A rule predicts {answer.rule.prediction!r}, which is none of the model's labels."
+    if answer.counterfactuals is not None and len(answer.counterfactuals):
+        Schema.infer(X).encode(answer.counterfactuals)  # raises on a lost column or a strange value
+
+
+def _small_case() -> tuple[Any, pd.DataFrame]:
+    rng = np.random.default_rng(0)
+    X = pd.DataFrame(
+        {
+            "age": np.where(np.arange(300) % 10 == 1, np.nan, rng.integers(18, 80, 300)),
+            "income": rng.normal(size=300),
+            "region": pd.Categorical(rng.choice(["north", "south", "west"], 300)),
+        }
+    )
+    y = ((X["income"] > 0) & (X["region"] != "west")).map({True: "yes", False: "no"})
+    return train_model("lr", X, y, "classification"), X

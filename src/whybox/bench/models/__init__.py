@@ -1,0 +1,1 @@
+"""The seven black boxes, and the cases that they are trained for."""

@@ -1,0 +1,1 @@
+"""Other people's methods, and baselines, under the benchmark's contracts."""

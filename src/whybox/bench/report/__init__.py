@@ -1,0 +1,1 @@
+"""What spans the studies: verdicts, speed, the report, publishing and verifying."""

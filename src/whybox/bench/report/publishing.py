@@ -1,0 +1,83 @@
+"""Copy a run's tables and figures into the folder that is committed."""
+
+import re
+import sys
+import tempfile
+from pathlib import Path
+from typing import Any
+
+from whybox.bench.report.index import index_page
+from whybox.bench.report.provenance import read_run
+from whybox.core.errors import InputError
+
+MAX_MEGABYTES = 8
+_SUFFIXES = {"tables": ("csv", "md", "tex"), "figures": ("png",)}
+
+
+def publish(run: Path, contents: list[dict[str, Any]], published: str, data_dir: str) -> None:
+    """Replace the folder `published` whole, or leave it as it is."""
+    described, target = read_run(run), Path(published)
+    _refuse_another_run(described["config"]["run"], target)
+    names = [f"{c['kind']}/{c['name']}.{s}" for c in contents for s in _SUFFIXES[c["kind"]]]
+    files = {name: (run.parent / name).read_bytes() for name in [*names, run.name]}
+    files["README.md"] = index_page(described, contents).encode()
+    for name in files:
+        if not name.endswith(".png"):
+            files[name] = without_local_paths(files[name].decode(), data_dir).encode()
+    megabytes = sum(map(len, files.values())) / 2**20
+    if megabytes > MAX_MEGABYTES:
+        largest = max(files, key=lambda name: len(files[name]))
+        raise InputError(
+            f"These results take {megabytes:.1f} MB, and the limit for publishing is "
+            f"{MAX_MEGABYTES} MB. The largest file is {largest}."
+        )
+    before = {path.relative_to(target).as_posix() for path in target.rglob("*.*")}
+    _replace_folder(target, files)
+    tell(f"Published {len(files)} files ({megabytes:.1f} MB) in {target}.")
+    if dropped := sorted(before - set(files)):
+        tell(f"No longer published, as this run lacks them: {', '.join(dropped)}.")
+
+
+def without_local_paths(text: str, data_dir: str) -> str:
+    """A failure's reason can quote a path. Its folders on this machine are cut off."""
+    folders = {Path(data_dir).resolve(), Path.cwd(), Path(__file__).parents[3], Path.home()}
+    folders |= {Path(data_dir).absolute(), Path(sys.prefix), Path(sys.base_prefix)}
+    for folder in sorted(map(str, folders - {Path("/")}), key=len, reverse=True):
+        # Markdown and LaTeX put a backslash before some characters.
+        escaped = r"\\?".join(map(re.escape, folder))
+        text = re.sub(rf"(?<![\w./]){escaped}(/|(?![\w-]))", "", text)
+    return text
+
+
+def tell(message: str) -> None:
+    """Say it in the job's log, and on the console too."""
+    for stream in {sys.stderr, sys.__stderr__}:
+        print(message, file=stream)
+
+
+def _refuse_another_run(name: str, target: Path) -> None:
+    if not any(target.glob("*")):
+        return
+    marker = target / "run.json"
+    other = read_run(marker)["config"]["run"] if marker.is_file() else None
+    if other != name:
+        held = f"the run {other!r}" if other else "files that are not a published run"
+        raise InputError(
+            f"{target} holds {held}, and this run is {name!r}. To replace it, delete it first."
+        )
+
+
+def _replace_folder(target: Path, files: dict[str, bytes]) -> None:
+    target.parent.mkdir(parents=True, exist_ok=True)
+    with tempfile.TemporaryDirectory(prefix=".publishing-", dir=target.parent) as scratch:
+        new, old = Path(scratch, "new"), Path(scratch, "old")
+        for name, content in files.items():
+            (new / name).parent.mkdir(parents=True, exist_ok=True)
+            (new / name).write_bytes(content)
+        try:
+            if target.exists():
+                target.rename(old)
+            new.rename(target)
+        finally:
+            if old.exists() and not target.exists():
+                old.rename(target)

@@ -1,0 +1,47 @@
+"""The `claims` table."""
+
+import math
+
+import pandas as pd
+
+from whybox.bench.statistics.claims import FAILS, HOLDS, INCONCLUSIVE
+from whybox.display.numbers import with_interval
+from whybox.display.table import Table
+
+_WHOSE = {"paper": "the paper's", "ours": "our"}
+
+
+def claims_table(claims: pd.DataFrame) -> Table:
+    if claims.empty:
+        return Table(pd.DataFrame(columns=["study", "source", "claim", "verdict"]))
+    groups = claims.groupby(["study", "source"], sort=False)
+    tally = pd.DataFrame(
+        {"study": study, "source": source}
+        | {v: int((group["verdict"] == v).sum()) for v in (HOLDS, FAILS, INCONCLUSIVE)}
+        for (study, source), group in groups
+    )
+    views = {
+        f"{study}: {_WHOSE.get(source, source)} claims": _view(group)
+        for (study, source), group in groups
+    }
+    return Table(claims, {"": tally, **views})
+
+
+def _view(claims: pd.DataFrame) -> pd.DataFrame:
+    return pd.DataFrame(
+        {
+            "verdict": row.verdict,
+            "claim": row.claim,
+            "measure": row.measure,
+            "estimate": with_interval(row.estimate, row.low, row.high, _digits(row.low, row.high)),
+            "needs": row.needs,
+            "n": f"{row.n:,}" + (f" of {row.n + row.undefined:,}" if row.undefined else ""),
+        }
+        for row in claims.itertuples()
+    )
+
+
+def _digits(*ends: float) -> int:
+    """Enough to show on which side of zero each end of the interval lies."""
+    nearest = min((abs(end) for end in ends if end and math.isfinite(end)), default=1.0)
+    return min(6, max(3, -math.floor(math.log10(nearest))))

@@ -1,0 +1,1 @@
+"""Measures that are taken the same way for every method."""

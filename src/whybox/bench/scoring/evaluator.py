@@ -1,0 +1,101 @@
+"""Every method's rules and counterfactuals are scored here, on rows that none has seen."""
+
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from whybox.bench.models.case import Case
+from whybox.bench.scoring.metrics import share
+from whybox.core.seeds import generator_from
+from whybox.data.boxes import box_of, covered
+from whybox.data.conditions import name_text, value_text
+from whybox.data.frames import plain
+from whybox.data.rule import Rule
+from whybox.data.schema import Schema
+from whybox.models.black_box import BlackBox
+from whybox.search.nearness import differs, steps
+from whybox.search.reference import Reference
+
+
+def common_rows(case: Case, per_class: int) -> list[int]:
+    """The first test positions of each predicted class."""
+    predictions = pd.Series(case.test_predictions)
+    return predictions.groupby(predictions).head(per_class).index.tolist()
+
+
+class Evaluator:
+    def __init__(self, case: Case, seed: int) -> None:
+        self._case, self._seed = case, seed
+        self._schema = Schema.infer(case.X_train).admit(case.X_test)
+        self._reference = Reference(self._schema, self._schema.encode(case.X_train))
+        self._test = self._schema.encode(case.X_test)
+        self._black_box = BlackBox(case.model, self._schema)
+        self._immutable = self._schema.positions(case.data.immutable, "immutable")
+        self._commonest = pd.Series(case.test_predictions).mode()[0]
+
+    def describe_row(self, position: int) -> dict[str, Any]:
+        prediction = self._case.test_predictions[position]
+        return {
+            "row": int(self._case.test[position]),
+            "prediction": str(plain(prediction)),
+            "side": "majority" if prediction == self._commonest else "minority",
+        }
+
+    def twin(self, position: int) -> int | None:
+        """The nearest other test row of the same predicted class."""
+        predictions = self._case.test_predictions
+        alike = np.setdiff1d(np.flatnonzero(predictions == predictions[position]), position)
+        apart = steps(self._test[alike], self._test[position], self._schema).sum(axis=1)
+        return int(alike[apart.argmin()]) if len(alike) else None
+
+    def score_rule(self, rule: Rule, position: int, samples: int) -> dict[str, Any]:
+        """Precision is agreement with the rule's own label, whether or not that is the row's."""
+        box, row = box_of(rule, self._schema), self._test[position]
+        rng = generator_from(self._seed, "common ground", self._case.data.name, position)
+        sample = self._reference.perturb(box, row, samples, rng)
+        inside = covered(box, self._schema, self._test)
+        hit = inside[position] and rule.prediction == plain(self._case.test_predictions[position])
+        others = np.arange(len(inside)) != position
+        return {
+            "hit": float(hit),
+            "perturbation_precision": share(self._black_box.classify(sample) == rule.prediction),
+            "heldout_precision": share(
+                self._case.test_predictions[inside & others] == rule.prediction
+            ),
+            "heldout_coverage": share(inside[others]),
+            "covers_none": float(not inside[others].any()),
+            "conditions": len(box),
+        }
+
+    def score_counterfactuals(self, rows: pd.DataFrame, position: int) -> dict[str, Any]:
+        """Changes and distances count only the counterfactuals that flip the model."""
+        if rows.empty:
+            return {"cf_offered": 0.0, "cf_found": 0.0}
+        schema, row = self._schema.admit(rows), self._test[position]
+        codes = schema.encode(rows)
+        flips = (
+            self._black_box.under(schema).classify(codes) != self._case.test_predictions[position]
+        )
+        changed = differs(codes, row)
+        scores: dict[str, Any] = {
+            "cf_offered": 1.0,
+            "cf_found": float(flips.any()),
+            "cf_confirmed": share(flips),
+        }
+        if self._case.data.immutable:  # with none declared, there is nothing to violate
+            scores["cf_violations"] = share(changed[:, self._immutable].any(axis=1))
+        first = zip(schema.names, schema.values(codes[0]), changed[0], strict=True)
+        words = ", ".join(
+            f"{name_text(name)} = {value_text(value)}" for name, value, new in first if new
+        )
+        scores["counterfactual"] = words + ("" if flips[0] else " (does not flip)")
+        if flips.any():
+            distances = steps(codes[flips], row, schema).sum(axis=1)
+            best = codes[flips][distances.argmin()]
+            scores |= {
+                "cf_changes": changed[flips].sum(axis=1).mean(),
+                "cf_distance": distances.min(),
+                "cf_real_distance": steps(self._reference.codes, best, schema).sum(axis=1).min(),
+            }
+        return scores

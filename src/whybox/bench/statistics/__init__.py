@@ -1,0 +1,1 @@
+"""Intervals, summaries and verdicts."""

@@ -1,0 +1,157 @@
+"""The paper's five examples, each on data that it draws itself."""
+
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from sklearn.datasets import make_moons
+from sklearn.discriminant_analysis import QuadraticDiscriminantAnalysis
+from sklearn.linear_model import LogisticRegression
+from sklearn.neighbors import KNeighborsClassifier
+
+from whybox.bench.studies.geometry.ellipse import ROW, interpreted, mapping, model
+from whybox.core.seeds import generator_from, seed_from
+from whybox.display.style import GREY, INK, PALETTE, RED, panels, styled
+from whybox.geometry import plots
+from whybox.geometry.boundary import decision_boundary
+from whybox.geometry.interpreting import approximation, interpretation
+from whybox.geometry.plane import Plane
+from whybox.geometry.tracing import trace
+
+FEATURES = ["x1", "x2"]
+_MOON_ROW = {"x1": 0.0, "x2": 0.25}  # on the tip of one moon, with the other on either side
+
+
+@styled()
+def boundary_figure(sample_size: int, seed: int) -> Any:
+    points, y = make_moons(400, noise=0.12, random_state=seed_from(seed, "moons"))
+    X = pd.DataFrame(points, columns=FEATURES)
+    model = KNeighborsClassifier().fit(X, y)
+    boundary = decision_boundary(model, X, epsilon=0.08, size=sample_size, random_state=seed)
+    placement = trace(model, X, _MOON_ROW, size=sample_size, random_state=seed)
+
+    figure, ((data, sample), (edge, row)) = panels(2, 2, (4.2, 3.2), sharex=True, sharey=True)
+    plots.draw_classes(data, X, y)
+    data.set_title("Data")
+    for axes in (sample, edge, row):
+        plots.draw_classes(axes, boundary.sample, boundary.labels, faint=True)
+    sample.set_title("Synthetic sample, labelled by the model")
+    plots.draw_boundary(edge, boundary.points)
+    edge.set_title(f"Boundary points, ε = {boundary.epsilon}")
+    plots.draw_intervals(row, placement, FEATURES)
+    row.set_title(plots.summary(placement))
+    plots.draw_legend(figure)
+    return figure
+
+
+_CLOUD_ROW = {"x1": 1.2, "x2": 1.0, "x3": 0.0}
+_ROWS_A_CLASS = 500
+
+
+@styled()
+def approximation_figure(sample_size: int, seed: int) -> Any:
+    rng = generator_from(seed, "clouds")
+    shape = [[1.0, -0.35, 0.0], [-0.35, 0.5, 0.0], [0.0, 0.0, 1.0]]
+    center = np.array([0.7, 0.6, 0.1])  # the classes hardly differ in x3
+    clouds = [
+        rng.multivariate_normal(s * center, shape, _ROWS_A_CLASS, method="cholesky")
+        for s in (-1, 1)
+    ]
+    X = pd.DataFrame(np.vstack(clouds), columns=list(_CLOUD_ROW))
+    model = QuadraticDiscriminantAnalysis().fit(X, np.repeat([0, 1], _ROWS_A_CLASS))
+    whole = trace(model, X, _CLOUD_ROW, size=sample_size, random_state=seed)
+    reduced = approximation(model, X, _CLOUD_ROW, 2, size=sample_size, random_state=seed)
+    kept = sorted(reduced.features)
+    (dropped,) = set(_CLOUD_ROW) - set(kept)
+
+    figure, ((left, right),) = panels(1, 2, (4.4, 4.0))
+    for axes, placement, features in ((left, whole, [kept[0], dropped]), (right, reduced, kept)):
+        plots.draw_classes(axes, X[features], model.predict(X))
+        plots.draw_intervals(axes, placement, features)
+        heading = f"{placement.kind.capitalize()} in {', '.join(sorted(placement.features))}"
+        axes.set_title(f"{heading}\n{plots.summary(placement)}")
+    plots.draw_legend(figure)
+    return figure
+
+
+@styled()
+def ellipse_figure(sample_size: int, seed: int) -> Any:
+    X, placement = interpreted(sample_size, seed)
+    boundary = decision_boundary(model, X, size=sample_size, random_state=seed)
+    traced = trace(model, X, ROW, size=sample_size, random_state=seed)
+    image, labels, row = mapping(X), model(X), mapping(pd.DataFrame([ROW])).iloc[0]
+
+    figure, ((before, after, edge_on),) = panels(1, 3, (3.9, 4.0))
+    plots.draw_classes(before, X, labels)
+    plots.draw_boundary(before, boundary.points)
+    plots.draw_intervals(before, traced, list(ROW))
+    before.set_title(f"Before: the trace\n{plots.summary(traced)}")
+
+    after.remove()
+    after = figure.add_subplot(1, 3, 2, projection="3d", computed_zorder=False)
+    colors = np.where(labels == "inside", *PALETTE[:2])
+    after.scatter(*image.to_numpy().T, c=colors, s=7, linewidths=0, depthshade=False)
+    after.scatter(*row, color=RED, edgecolor="white", s=60, depthshade=False)
+    after.set(**dict(zip(("xlabel", "ylabel", "zlabel"), image.columns, strict=True)))
+    after.locator_params(nbins=4)
+    after.view_init(elev=18, azim=-155)
+    after.set_box_aspect(None, zoom=0.9)
+    after.set_title(f"After: the interpretation\n{plots.summary(placement)}")
+    if placement.plane:
+        _draw_plane(after, edge_on, placement.plane, image, labels)
+    plots.draw_legend(figure)
+    return figure
+
+
+def _draw_plane(solid: Any, flat: Any, plane: Plane, image: pd.DataFrame, labels: Any) -> None:
+    a, b, c = plane.coefficients.values()
+    square, x1 = np.meshgrid(*np.linspace(image.min(), image.max(), 50).T[:2])
+    height = (plane.threshold - a * square - b * x1) / c
+    height[(height < 0) | (height > image["x2²"].max())] = np.nan
+    solid.plot_surface(
+        square, x1, height, color=GREY, alpha=0.3, shade=False, lw=0, rasterized=True
+    )
+
+    across = a * image["x1²"] + b * image["x1"]
+    plots.draw_classes(
+        flat, pd.DataFrame({"its terms in x1² and x1": across, "x2²": image["x2²"]}), labels
+    )
+    ends = np.array([across.min(), plane.threshold])
+    flat.plot(ends, (plane.threshold - ends) / c, color=GREY, lw=2, label="plane")
+    flat.set_title("The same plane, seen edge on")
+
+
+ODD, EVEN = ["x1", "x3", "x5"], ["x2", "x4", "x6"]
+_ROWS = 1000
+
+
+@styled()
+def correlated_figure(sample_size: int, seed: int) -> Any:
+    rng = generator_from(seed, "correlated")
+    odd = rng.standard_normal((_ROWS, 3))
+    even = odd * [1.0, -2.0, 0.5] + 0.08 * rng.standard_normal(odd.shape)
+    X = pd.DataFrame(np.hstack([odd, even]), columns=ODD + EVEN)
+    y = even @ [1.0, 0.4, 1.0] + 0.3 * rng.standard_normal(_ROWS) > 0
+    model = LogisticRegression().fit(X[EVEN], y.astype(int))
+    labels = model.predict(X[EVEN])
+    placement = interpretation(model, X, X.iloc[0], ODD, size=sample_size, random_state=seed)
+
+    figure, (pairs, lower) = panels(2, 3, (3.0, 2.9))
+    for axes, pair in zip(pairs, zip(ODD, EVEN, strict=True), strict=True):
+        plots.draw_classes(axes, X[list(pair)], labels)
+        axes.set_title(f"correlation {X[pair[0]].corr(X[pair[1]]):.3f}")
+    grid = lower[0].get_gridspec()
+    for axes in lower:
+        axes.remove()
+    if placement.plane:
+        axes = figure.add_subplot(grid[1, :])
+        sides = {
+            "left side of the inequality, from x1, x3, x5": X[ODD]
+            @ pd.Series(placement.plane.coefficients),
+            "model's score, from x2, x4, x6": model.decision_function(X[EVEN]),
+        }
+        plots.draw_classes(axes, pd.DataFrame(sides), labels)
+        axes.axvline(placement.plane.threshold, color=INK, lw=1, label="threshold")
+        axes.set_title(plots.summary(placement))
+    plots.draw_legend(figure)
+    return figure

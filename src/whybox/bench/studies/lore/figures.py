@@ -1,0 +1,97 @@
+"""The LORE study's figures."""
+
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from whybox.display.box_plots import method_boxes
+from whybox.display.style import BLUE, GREEN, INK, ORANGE, PURPLE, panels, styled
+
+_PANELS = {
+    "mean fitness": {"fitness_same": "same class", "fitness_diff": "other class"},
+    "size": {"depth": "tree depth", "conditions": "conditions", "nf": "nf"},
+    "distinct rows sent to the model": {"queries": ""},
+    "CPU seconds a row": {"cpu_seconds": ""},
+}
+_AXES = {"generations": "generations G", "size": "neighborhood size N"}
+
+
+@styled()
+def parameters(records: pd.DataFrame) -> Any:
+    figure, axes = panels(len(_AXES), len(_PANELS), size=(2.8, 2.5))
+    for row, (parameter, label) in zip(axes, _AXES.items(), strict=True):
+        sweep = records[records["swept"] == parameter].groupby(parameter)
+        for ax, (title, lines) in zip(row, _PANELS.items(), strict=True):
+            for (measure, name), color in zip(lines.items(), (BLUE, ORANGE, GREEN), strict=False):
+                mean, error = sweep[measure].mean(), 1.96 * sweep[measure].sem()
+                ax.plot(mean.index, mean, marker="o", markersize=3, color=color, label=name)
+                if measure != "cpu_seconds":
+                    ax.fill_between(
+                        mean.index, mean - error, mean + error, color=color, alpha=0.2, linewidth=0
+                    )
+            ax.set(xlabel=label, title=title)
+            ax.grid(axis="y")
+            if title != "mean fitness":
+                ax.set_ylim(0, ax.get_ylim()[1] * (1.45 if title == "size" else 1))
+            if len(lines) > 1:
+                ax.legend(loc="upper left" if title == "size" else "lower right", fontsize=8)
+    figure.suptitle(f"LORE on {', '.join(records['dataset'].unique())}; bands are 95% intervals")
+    return figure
+
+
+_MEASURES = {
+    "fidelity": "fidelity",
+    "l_fidelity": "l-fidelity",
+    "c_hit": "c-hit",
+    "cl_fidelity": "cl-fidelity",
+    "depth": "tree depth",
+    "conditions": "conditions in the rule",
+}
+
+
+@styled()
+def boxplots(records: pd.DataFrame) -> Any:
+    figure, axes = panels(2, 3, size=(3.4, 2.6))
+    for ax, (measure, title) in zip(axes.flat, _MEASURES.items(), strict=True):
+        method_boxes(ax, records, measure)
+        ax.set_title(title)
+    return figure
+
+
+@styled()
+def neighborhood_2d(points: pd.DataFrame) -> Any:
+    kinds = dict(list(points.groupby("kind")))
+    row, grid = kinds["row"].iloc[0], kinds["grid"].pivot(index="x1", columns="x0", values="label")
+    figure, axes = panels(1, 2, size=(4.6, 3.9), sharex=True, sharey=True)
+    for ax, kind in zip(axes[0], ("random", "genetic"), strict=True):
+        ax.contour(grid.columns, grid.index, grid, levels=[0.5], colors=INK, linewidths=1)
+        copies = kinds[kind].groupby(["x0", "x1", "label"]).size().rename("copies").reset_index()
+        for same, color, name in (
+            (True, GREEN, "the row's class"),
+            (False, PURPLE, "the other class"),
+        ):
+            part = copies[(copies["label"] == row["label"]) == same]
+            ax.scatter(
+                part["x0"],
+                part["x1"],
+                9 * np.sqrt(part["copies"]),
+                color,
+                alpha=0.6,
+                linewidths=0,
+                label=name,
+            )
+        ax.scatter(
+            row["x0"],
+            row["x1"],
+            160,
+            "white",
+            marker="*",
+            edgecolors=INK,
+            label="the row",
+            zorder=3,
+        )
+        ax.set(title=f"{kind}: {len(kinds[kind]):,} rows, {len(copies):,} distinct", xlabel="x0")
+    axes[0, 0].set_ylabel("x1")
+    figure.legend(*axes[0, 0].get_legend_handles_labels(), loc="outside lower center", ncols=3)
+    return figure

@@ -1,0 +1,134 @@
+"""The LORE paper's tables, from the records."""
+
+from typing import Any
+
+import pandas as pd
+
+from whybox.bench.statistics.summary import (
+    ALL,
+    mean_view,
+    published_rows,
+    reason_notes,
+    stacked,
+    summarize,
+)
+from whybox.display.numbers import number
+from whybox.display.table import Table
+
+PUBLISHED = "published (draft)"
+PAPER_MODELS = ["svm", "rf", "mlp"]
+_METRICS = ["hit", "fidelity", "l_fidelity", "c_hit", "cl_fidelity"]
+_OTHERS = ["precision", "coverage", "depth", "conditions", "nf"]
+_READING = (
+    "Cells are mean ± deviation over explained rows. In parentheses: rows where the measure is "
+    "undefined, which are left out."
+)
+DRAFT_NOTE = (
+    "Published figures are from the authors' draft of February 2018, with C4.5 trees and other "
+    "splits and encodings."
+)
+
+
+def _scopes(records: pd.DataFrame) -> pd.DataFrame:
+    """The records once for the paper's three black boxes, and once for all of them."""
+    paper = records[records["model"].isin(PAPER_MODELS)]
+    return pd.concat([paper.assign(model="paper's three"), records.assign(model=ALL)])
+
+
+def neighborhoods(records: pd.DataFrame, published: dict[str, Any]) -> Table:
+    local = records[records["method"] != "global"]
+    measures, by = _METRICS + _OTHERS, ["dataset", "model", "method"]
+    overall = summarize(_scopes(local).assign(dataset=ALL), by, measures)
+    theirs = published_rows(published, "method", PUBLISHED, dataset=ALL, model="paper's three")
+    by_dataset = summarize(local.assign(model=ALL), by, measures)
+    by_model = summarize(local.assign(dataset=ALL), by, measures)
+    by_both = summarize(local, by, measures)
+    paper, everything = (overall[overall["model"] == scope] for scope in ("paper's three", ALL))
+    views = {
+        "The paper's three black boxes": mean_view(
+            stacked(paper, theirs), ["method", "source"], _METRICS
+        ),
+        "All black boxes": mean_view(everything, ["method"], _METRICS),
+        "All black boxes: precision, coverage and sizes": mean_view(
+            everything, ["method"], _OTHERS
+        ),
+        "By dataset": mean_view(by_dataset, ["dataset", "method"], _METRICS),
+        "By black box": mean_view(by_model, ["model", "method"], _METRICS),
+        "By dataset and black box": mean_view(by_both, by, _METRICS),
+    }
+    views = {heading: view for heading, view in views.items() if (view["rows"] != "").any()}
+    data = stacked(overall, theirs, by_dataset, by_model, by_both)
+    return Table(data, views, [_READING, DRAFT_NOTE, *reason_notes(local)])
+
+
+def versus_global(records: pd.DataFrame, published: dict[str, Any]) -> Table:
+    both = records[records["method"].isin(["lore", "global"])]
+    measures = ["hit", "fidelity", "l_fidelity", "depth"]
+    ours = summarize(_scopes(both), ["model", "dataset", "method"], measures)
+    theirs = [
+        published_rows(figures, "method", PUBLISHED, dataset=dataset, model="paper's three")
+        for dataset, figures in published.items()
+        if dataset in set(both["dataset"])
+    ]
+    data = stacked(ours, *theirs).sort_values("dataset", kind="stable")
+    views = {
+        heading: mean_view(data[data["model"] == scope], ["dataset", "method", "source"], measures)
+        for heading, scope in (
+            ("The paper's three black boxes", "paper's three"),
+            ("All black boxes", ALL),
+        )
+    }
+    return Table(data, views, [_READING, DRAFT_NOTE, *reason_notes(both)])
+
+
+def distances(records: pd.DataFrame, published: dict[str, Any]) -> Table:
+    measures = ["hit", "fidelity", "l_fidelity", "depth", "conditions", "nf"]
+    ours = summarize(records, ["dataset", "distance"], measures)
+    theirs = [published_rows(published, "distance", PUBLISHED, dataset="german")] * (
+        "german" in set(ours["dataset"])
+    )
+    data = stacked(ours, *theirs)
+    view = mean_view(data, ["dataset", "distance", "source"], measures)
+    return Table(data, {"": view}, [_READING, DRAFT_NOTE, *reason_notes(records)])
+
+
+def stability(records: pd.DataFrame) -> Table:
+    by = ["dataset", "model", "method"]
+    data = summarize(
+        pd.concat([records.assign(dataset=ALL, model=ALL), records]),
+        by,
+        ["stability", "conditions"],
+    )
+    wide = data.pivot_table("stability", ["dataset", "model"], "method", sort=False).map(number)
+    views = {
+        "Overall": mean_view(data[data["dataset"] == ALL], ["method"], ["stability", "conditions"]),
+        "By dataset and black box": wide.drop(ALL)
+        .reset_index()
+        .rename(columns={"model": "black box"}),
+    }
+    note = (
+        f"Each row has {records['seeds'].max()} independent seeds. The paper's draft has no "
+        "figures for this."
+    )
+    return Table(data, views, [_READING, note, *reason_notes(records)])
+
+
+def black_boxes(quality: pd.DataFrame) -> Table:
+    if quality.empty:
+        return Table(quality)
+    rows = []
+    for (dataset, model), classes in quality.groupby(["dataset", "model"], sort=False):
+        first = classes.iloc[0]
+        shares = zip(classes["class"], classes["share_predicted"], strict=True)
+        rows.append(
+            {
+                "dataset": dataset,
+                "black box": model,
+                "test rows": first["test_rows"],
+                "accuracy": first["accuracy"],
+                "balanced accuracy": first["balanced_accuracy"],
+                "share predicted": ", ".join(f"{name}: {share:.1%}" for name, share in shares),
+                "flag": "CONSTANT: predicts one class" if first["constant"] else "",
+            }
+        )
+    return Table(quality, {"": pd.DataFrame(rows)})

@@ -1,0 +1,132 @@
+"""The paper's claims and ours, judged on untuned references. A dataset is one observation."""
+
+from typing import Any
+
+import pandas as pd
+
+from whybox.bench.statistics.claims import FAILS, HOLDS, INCONCLUSIVE, judge, paired
+from whybox.bench.studies.spex.layout import select, untuned_means
+from whybox.bench.studies.spex.methods import clique_tree
+from whybox.bench.studies.spex.speed import time_claim
+
+_ROUNDING = 1e-9  # two methods with one partition tie, whatever the last bits of their scores
+_WORST_FIRST = [FAILS, INCONCLUSIVE, HOLDS]
+
+
+def spex_claims(records: pd.DataFrame, seed: int) -> pd.DataFrame:
+    quality, price, leaves = (
+        untuned_means(records, experiment) for experiment in ("quality", "price", "leaves")
+    )
+    spectral, kmeans, kernel = (
+        quality[quality["reference"] == name] for name in ("spectral", "k-means", "kernel k-means")
+    )
+    price = price[price["reference"] == "k-means"]
+    carts = ["cart", "cart-weighted"]
+    claims = [
+        _leads(
+            "With a spectral reference, SpEx-Clique has the best REF of the main tables' methods",
+            *(spectral, "ref", "spex-clique", ["spex-knn", "cart"]),
+        ),
+        _leads(
+            "With a spectral reference, SpEx-Clique also has a better REF than weighted CART",
+            *(spectral, "ref", "spex-clique", ["cart-weighted"]),
+        ),
+        _leads(
+            "With a k-means reference, EMN has the best REF",
+            *(kmeans, "ref", "emn", ["spex-clique", *carts]),
+        ),
+        _leads(
+            "With a k-means reference, EMN has the lowest price",
+            *(price, "price", "emn", ["spex-clique", *carts]),
+        ),
+        judge(
+            "spex",
+            "paper",
+            "With a kernel k-means reference, Kernel IMM is often best",
+            "share of datasets where no method of the paper has a higher REF",
+            _is_best(kernel, "kernel-imm", ["spex-clique", *carts]),
+            binary=True,
+            above=0.5,
+            strict=False,
+        ),
+        _leads("At 2k leaves, ExKMC leads in ARI", leaves, "ari", "exkmc", ["spex-clique", "cart"]),
+        _leads(
+            "At 2k leaves, SpEx-Clique leads in AMI",
+            leaves,
+            "ami",
+            "spex-clique",
+            ["exkmc", "cart"],
+        ),
+        time_claim(clique_tree, seed),
+    ]
+    return pd.DataFrame([*claims, *_refinement_claims(records)])
+
+
+def _leads(
+    claim: str, means: pd.DataFrame, measure: str, method: str, rivals: list[str]
+) -> dict[str, Any]:
+    """A method leads only if it beats every rival, so the row is that of its hardest one."""
+    lower_wins = measure == "price"
+    name = measure if lower_wins else measure.upper()
+    limit: dict[str, Any] = {"below": 0} if lower_wins else {"above": 0}
+    rows = [
+        judge(
+            "spex",
+            "paper",
+            claim,
+            f"{name} of {method} minus {rival}"
+            + f" (the hardest of {', '.join(rivals)})" * (len(rivals) > 1),
+            _differences(means, measure, ["dataset"], method, rival),
+            **limit,
+        )
+        for rival in rivals
+    ]
+    sign = -1 if lower_wins else 1
+    return min(rows, key=lambda row: (_WORST_FIRST.index(row["verdict"]), sign * row["estimate"]))
+
+
+def _is_best(means: pd.DataFrame, method: str, rivals: list[str]) -> pd.Series:
+    leads = [_differences(means, "ref", ["dataset"], method, rival) for rival in rivals]
+    least = pd.concat(leads, axis=1).min(axis=1)
+    return (least >= 0).astype(float).where(least.notna())
+
+
+def _refinement_claims(records: pd.DataFrame) -> list[dict[str, Any]]:
+    def gains(rows: pd.DataFrame, on: list[str]) -> pd.Series:
+        return _differences(rows, "ref", on, "spex-refined", "spex-clique")
+
+    each_tree = gains(select(records, "quality", "untuned"), ["dataset", "reference", "draw"])
+    fitted, held_out = (
+        gains(
+            untuned_means(records, experiment).query("reference != 'kernel k-means'"), ["dataset"]
+        )
+        for experiment in ("quality", "held out")
+    )
+    measure = "REF of spex-refined minus spex-clique, with spectral and k-means references"
+    return [
+        judge(
+            "spex",
+            "ours",
+            "refine=True never lowers REF",
+            "share of trees whose REF it lowers",
+            (each_tree < 0).astype(float).where(each_tree.notna()),
+            below=0,
+            strict=False,
+        ),
+        judge("spex", "ours", "refine=True raises mean REF", measure, fitted, above=0),
+        judge(
+            "spex",
+            "ours",
+            "refine=True raises mean REF on held-out rows",
+            f"cross-validated {measure}",
+            held_out,
+            above=0,
+        ),
+    ]
+
+
+def _differences(
+    rows: pd.DataFrame, measure: str, on: list[str], first: str, second: str
+) -> pd.Series:
+    differences = paired(rows, measure, on, "method", first, second)
+    return differences.mask(differences.abs() < _ROUNDING, 0.0)

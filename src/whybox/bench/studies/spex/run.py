@@ -1,0 +1,162 @@
+"""Run every experiment on one dataset.
+
+A record's `setting` says how its reference was made. "paper" follows the paper, tuning included,
+and serves only the tables that stand beside the paper's. Verdicts use "untuned".
+"""
+
+from collections.abc import Callable, Iterator
+from functools import cache, partial
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from sklearn.metrics import adjusted_rand_score
+
+from whybox.bench.studies.spex import references
+from whybox.bench.studies.spex.layout import as_records
+from whybox.bench.studies.spex.measures import merged, scores
+from whybox.bench.studies.spex.methods import (
+    METHODS,
+    METHODS_BEYOND_K,
+    Task,
+    clique_tree,
+    leaves_of,
+)
+from whybox.bench.studies.spex.partitions import drawn_partitions
+from whybox.bench.studies.spex.references import Reference
+from whybox.bench.studies.spex.sample import Sample, sample_of
+from whybox.clustering.refinement import refine
+from whybox.core.errors import InputError
+from whybox.core.seeds import generator_from, seed_from
+from whybox.data.catalogue import load_entry
+
+_PRICE_SEED = 1234  # the authors'
+
+Record = dict[str, Any]
+
+
+def run_dataset(
+    dataset: dict[str, Any],
+    seed: int,
+    max_rows: int,
+    neighbors: int,
+    neighbor_sweep: list[int],
+    seeds: int,
+    folds: int,
+    matched_kmeans: dict[str, Any] | None,
+    gammas: list[float],
+) -> tuple[pd.DataFrame, pd.DataFrame]:
+    """The records, and the points and cuts to draw if the dataset has two columns."""
+    data = load_entry(dataset, seed)
+    try:
+        sample = sample_of(data, max_rows, seed)
+    except InputError as reason:
+        return as_records([{"dataset": data.name, "status": f"not run: {reason}"}]), pd.DataFrame()
+
+    spectral = cache(partial(references.spectral, sample))
+    study = _Experiments(sample, seed)
+    records = [*study.beside_the_paper(spectral(neighbors), matched_kmeans, gammas)]
+    records += study.untuned(spectral(neighbors), seeds, folds)
+    for count in neighbor_sweep:
+        key = {"experiment": "neighbors", "setting": "paper"}
+        records += study.scored(key, spectral(count), ["spex-knn"])
+
+    rows, columns = sample.X.shape
+    about = {"dataset": data.name, "rows": rows, "columns": columns, "changes": sample.changes}
+    axes = list(map(str, data.X.select_dtypes("number").columns))
+    flat = len(axes) == columns == 2
+    drawn = drawn_partitions(sample, spectral(neighbors), axes, seed) if flat else pd.DataFrame()
+    return as_records([about | record for record in records]), drawn
+
+
+class _Experiments:
+    def __init__(self, sample: Sample, seed: int) -> None:
+        self.sample, self.seed = sample, seed
+
+    def beside_the_paper(
+        self, spectral: Reference, matched_kmeans: dict[str, Any] | None, gammas: list[float]
+    ) -> Iterator[Record]:
+        quality, price, leaves = (
+            {"experiment": name, "setting": "paper"} for name in ("quality", "price", "leaves")
+        )
+        settings = matched_kmeans or {"random_state": self._seed("k-means", 0), "standardize": True}
+        yield from self.scored(quality, spectral)
+        yield from self.scored(quality, references.kmeans(self.sample, **settings))
+        yield from self._with_kernel(quality, references.matched_kernel, gammas)
+        raw = references.kmeans(self.sample, _PRICE_SEED, standardize=False)
+        yield from self.scored(price, raw)
+        yield from self.scored(price, references.kmedians(raw))
+        for reference in (raw, spectral):
+            yield from self.scored(
+                leaves, reference, METHODS_BEYOND_K[reference.name], doubled=True
+            )
+
+    def untuned(self, spectral: Reference, seeds: int, folds: int) -> Iterator[Record]:
+        key: Record = {"experiment": "quality", "setting": "untuned"}
+        yield from self.scored(key, spectral)
+        yield from self._held_out(key, spectral, folds)
+        for draw in range(seeds):
+            key = key | {"draw": draw}
+            kmeans = references.kmeans(self.sample, self._seed("k-means", draw), standardize=True)
+            yield from self.scored(key, kmeans)
+            yield from self._held_out(key, kmeans, folds)
+            yield from self.scored(key | {"experiment": "price"}, kmeans)
+            yield from self.scored(key | {"experiment": "price"}, references.kmedians(kmeans))
+            yield from self.scored(
+                key | {"experiment": "leaves"}, kmeans, METHODS_BEYOND_K["k-means"], doubled=True
+            )
+            yield from self._with_kernel(key, references.untuned_kernel, self._seed("kernel", draw))
+
+    def scored(
+        self,
+        key: Record,
+        reference: Reference,
+        methods: list[str] | None = None,
+        doubled: bool = False,
+    ) -> Iterator[Record]:
+        """A record for each method, with a leaf a class, or with two merged back if `doubled`."""
+        n_leaves = self.sample.k * (1 + doubled)
+        task = Task(self.sample, reference, n_leaves, self._seed("tree", key.get("draw", 0)))
+        kernel = reference.kernel
+        about = key | {
+            "reference": reference.name,
+            "neighbors": reference.n_neighbors or None,
+            "kernel": kernel and f"{kernel.kind}, gamma {kernel.gamma:g}",
+        }
+        for method in methods or METHODS[reference.name]:
+            try:
+                leaves = leaves_of(method, task)
+            except InputError as refusal:
+                yield about | {"method": method, "status": f"not run: {refusal}"}
+                continue
+            clusters = merged(leaves, reference) if doubled else leaves
+            measured = scores(clusters, self.sample.classes, reference)
+            yield about | {"method": method, "leaves": len(np.unique(leaves)), **measured}
+
+    def _with_kernel(
+        self, key: Record, find: Callable[[Sample, Any], Reference], setting: Any
+    ) -> list[Record]:
+        try:
+            return list(self.scored(key, find(self.sample, setting)))
+        except InputError as refusal:
+            about = key | {"reference": "kernel k-means", "status": f"not run: {refusal}"}
+            return [about | {"method": "reference"}]
+
+    def _held_out(self, key: Record, reference: Reference, folds: int) -> Iterator[Record]:
+        """Agreement on rows that the tree did not see. The reference saw them all."""
+        X, labels = self.sample.X, reference.labels
+        fold_of = generator_from(self.seed, self.sample.name, "folds").permutation(len(X)) % folds
+        about = key | {"experiment": "held out", "reference": reference.name}
+        for fold in np.unique(fold_of):
+            train, test = fold_of != fold, fold_of == fold
+            greedy = clique_tree(X[train], labels[train], self.sample.k)
+            refined = refine(greedy, X[train], labels[train])
+            for method, tree in [("spex-clique", greedy), ("spex-refined", refined)]:
+                record = about | {"method": method, "fold": fold, "leaves": tree.n_leaves}
+                if test.sum() < 2:
+                    yield record | {"status": "undefined: a fold of one row has no pairs"}
+                else:
+                    yield record | {"ref": adjusted_rand_score(labels[test], tree.predict(X[test]))}
+
+    def _seed(self, *purpose: Any) -> int:
+        return seed_from(self.seed, self.sample.name, *purpose)

@@ -1,0 +1,111 @@
+"""Time and memory of the whole of `SpEx.fit`, on Gaussian blobs."""
+
+import math
+from collections.abc import Callable
+from functools import partial
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from scipy import sparse
+from sklearn.datasets import make_blobs
+from sklearn.preprocessing import scale
+
+from whybox.bench.statistics.claims import judge
+from whybox.bench.timing import allocated_megabytes, cpu_seconds, speed_record
+from whybox.clustering.graphs import neighbor_graph
+from whybox.clustering.spex import SpEx
+from whybox.core.seeds import seed_from
+
+_MOST_SORTS = {"SpEx-Clique": 3, "SpEx-kNN": 15}
+_MOST_MEMORY, _GROWTH = 4, 10
+_NEIGHBORS, _BLOCK = 20, 500
+
+
+def spex_speed(rows: int, columns: int, clusters: int, repeats: int, seed: int) -> pd.DataFrame:
+    def blobs(n: int) -> tuple[np.ndarray, np.ndarray]:
+        return make_blobs(n, columns, centers=clusters, random_state=seed)
+
+    def fits(X: np.ndarray, y: np.ndarray, graph: Any) -> dict[str, Callable[[], Any]]:
+        return {
+            "SpEx-Clique": partial(SpEx(clusters).fit, X, y),
+            "SpEx-kNN": partial(SpEx(clusters, graph).fit, X),
+        }
+
+    (X, y), (large_X, large_y) = blobs(rows), blobs(_GROWTH * rows)
+    exact = fits(X, y, neighbor_graph(scale(X), _NEIGHBORS))
+    small = fits(X, y, _block_graph(X, seed))
+    large = fits(large_X, large_y, _block_graph(large_X, seed))
+    shape = f"d = {columns}, k = {clusters}, one thread"
+    n_log_n = _GROWTH * math.log(_GROWTH * rows) / math.log(rows)
+    sorts = _in_turns([partial(np.argsort, data, axis=0) for data in (X, large_X)], 1)
+    sort_growth, records = sorts[1] / sorts[0], []
+    for name, most_sorts in _MOST_SORTS.items():
+        exact[name]()  # compiles
+        sort, fit = _in_turns([partial(np.argsort, X, axis=0), exact[name]], repeats)
+        before, after = _in_turns([small[name], large[name]], repeats)
+        held, size = allocated_megabytes(large[name]), large_X.nbytes / 2**20
+        given = ", given its graph" if name == "SpEx-kNN" else ""
+        blocks = f"; neighbors within random blocks of {_BLOCK} rows" if given else ""
+        records += [
+            speed_record(
+                f"{name}{given}: time over one argsort of all columns",
+                f"n = {rows:,}, {shape}",
+                fit / sort,
+                f"{fit:.3f} s against {sort:.3f} s",
+                at_most=most_sorts,
+            ),
+            speed_record(
+                f"{name}{given}: time at ten times the rows, against n log n",
+                f"n = {rows:,} to {len(large_X):,}, {shape}{blocks}",
+                after / before,
+                f"{after:.3f} s against {before:.3f} s; argsort grows {sort_growth:.1f} times",
+                at_most=round(n_log_n, 2),
+            ),
+            speed_record(
+                f"{name}{given}: peak memory with the data, over the data",
+                f"n = {len(large_X):,}, {shape}{blocks}",
+                1 + held / size,
+                f"{held:,.0f} MB beside {size:,.0f} MB of data",
+                at_most=_MOST_MEMORY,
+            ),
+        ]
+    return pd.DataFrame(records)
+
+
+def _block_graph(X: np.ndarray, seed: int) -> sparse.csr_array:
+    """For sizes where exact search would take hours: as many edges, as scattered in memory."""
+    order = np.random.default_rng(seed).permutation(len(X))
+    points = scale(X)
+    blocks = np.array_split(order, max(1, len(X) // _BLOCK))
+    graph = sparse.block_diag([neighbor_graph(points[b], _NEIGHBORS) for b in blocks], "csr")
+    graph.indices = order.astype(graph.indices.dtype)[graph.indices]
+    return graph[np.argsort(order)]
+
+
+def _in_turns(works: list[Callable[[], Any]], repeats: int) -> np.ndarray:
+    """The least CPU time of each. They take turns, so that a busy machine slows them alike."""
+    return np.min([[cpu_seconds(work) for work in works] for _ in range(repeats)], axis=0)
+
+
+_SIZES, _COLUMNS, _CLUSTERS, _DRAWS = (4000, 32_000), 20, 10, 5
+
+
+def time_claim(fit: Callable[..., Any], seed: int) -> dict[str, Any]:
+    """`fit` takes rows, their labels and a number of leaves."""
+
+    def exponent(draw: int) -> float:
+        state = seed_from(seed, "time", draw)
+        blobs = (make_blobs(n, _COLUMNS, centers=_CLUSTERS, random_state=state) for n in _SIZES)
+        small, large = (cpu_seconds(partial(fit, X, y, _CLUSTERS), 3) for X, y in blobs)
+        return math.log(large / small, _SIZES[1] / _SIZES[0])
+
+    return judge(
+        "spex",
+        "paper",
+        "SpEx takes O(k d n log n) time",
+        f"exponent of SpEx-Clique's CPU time in n, from {_SIZES[0]:,} to {_SIZES[1]:,} rows of "
+        "blobs: 1.1 for n log n, and 2 for a quadratic sweep",
+        [exponent(draw) for draw in range(_DRAWS)],
+        below=1.5,  # about midway, so that a busy machine does not change the verdict
+    )

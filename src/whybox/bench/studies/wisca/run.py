@@ -1,0 +1,146 @@
+"""Train a model on each seed's data, and store what the explainers say of it."""
+
+from collections.abc import Iterator
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from whybox.attributions.explainers import (
+    EXPLAINERS,
+    Explainer,
+    Member,
+    from_method,
+    run_explainers,
+)
+from whybox.attributions.explanandum import Explanandum
+from whybox.bench.models.case import Case
+from whybox.bench.models.training import train_case
+from whybox.bench.models.zoo import train_model
+from whybox.bench.plugins import load_plugin
+from whybox.bench.studies.wisca.names import LINEAR, RANDOM_GLOBAL, RANDOM_LOCAL, SCRAMBLED, SHAP
+from whybox.core.errors import InputError
+
+Entry = dict[str, Any]
+
+
+def attribute(
+    dataset: Entry, model: Entry, seeds: list[int], explainers: list[str], rows: int, samples: int
+) -> tuple[pd.DataFrame, pd.DataFrame]:
+    """One record for each seed's case, and one for each of its explainers and decoys."""
+    cases, members = [], []
+    for case, explanandum, y in _explananda(dataset, model, seeds, rows, samples):
+        panel = run_explainers(explanandum, {name: EXPLAINERS[name] for name in explainers})
+        others = run_explainers(explanandum, _decoys(case, panel.get(SHAP)))
+        members += _member_records(case, explanandum, panel | others)
+        certainty, quality = explanandum.certainty(y), case.quality()[0]
+        features = _features(explanandum)
+        cases.append(
+            {
+                **case.key,
+                "seed": explanandum.seed,
+                "task": case.data.task,
+                **{
+                    m: float(quality.get(m, np.nan))
+                    for m in ("accuracy", "balanced_accuracy", "r2")
+                },
+                "constant": quality["constant"],
+                "features": [str(name) for name in features],
+                "expected": [name in case.data.expected for name in features],
+                "certainty": certainty.values,
+                "classes": certainty.classes,
+                "deviation": certainty.deviation,
+            }
+        )
+    return pd.DataFrame(cases), pd.DataFrame(members)
+
+
+def attribute_with_plugin(
+    dataset: Entry, model: Entry, seeds: list[int], name: str, address: str, rows: int, samples: int
+) -> pd.DataFrame:
+    """The same for a user's method, on the same models and rows."""
+    if name in (*EXPLAINERS, LINEAR):
+        raise InputError(f"methods.attributions.{name} has the name of one of ours. Rename it.")
+    explainers = {name: from_method(load_plugin(address))}
+    records = []
+    for case, explanandum, _ in _explananda(dataset, model, seeds, rows, samples):
+        records += _member_records(case, explanandum, run_explainers(explanandum, explainers))
+    return pd.DataFrame(records)
+
+
+def _explananda(
+    dataset: Entry, model: Entry, seeds: list[int], rows: int, samples: int
+) -> Iterator[tuple[Case, Explanandum, np.ndarray]]:
+    for seed in seeds:
+        case = train_case(dataset, model, seed)
+        # Where too few rows are held out, training rows make up the number.
+        explained = np.r_[case.test, case.train][:rows]
+        explanandum = Explanandum.of(
+            case.model,
+            case.model.schema.admit(case.X_test),
+            case.X_train,
+            case.X_test,
+            case.y_test.to_numpy(),
+            case.data.X.iloc[explained],
+            samples,
+            seed,
+            case.data.task,
+        )
+        yield case, explanandum, case.data.y.to_numpy()[explained]
+
+
+def _decoys(case: Case, shap: Member | None) -> dict[str, Explainer]:
+    """The linear yardstick, and the misleading members that the ablation adds."""
+
+    def draw(explanandum: Explanandum, name: str, *shape: int) -> np.ndarray:
+        rng = explanandum.generator(*case.key.values(), name)
+        favors = rng.random(len(explanandum.columns)) * explanandum.row_outputs.std(axis=0).max()
+        return favors * rng.normal(size=(*shape, len(favors))) if shape else favors
+
+    decoys: dict[str, Explainer] = {
+        LINEAR: lambda explanandum: _linear_coefficients(case, explanandum),
+        RANDOM_GLOBAL: lambda explanandum: draw(explanandum, RANDOM_GLOBAL),
+        RANDOM_LOCAL: lambda explanandum: draw(explanandum, RANDOM_LOCAL, len(explanandum.rows)),
+    }
+    if shap and (values := shap.values) is not None:
+        decoys[SCRAMBLED] = lambda s: s.generator(*case.key.values()).permutation(values, axis=1)
+    return decoys
+
+
+def _linear_coefficients(case: Case, explanandum: Explanandum) -> np.ndarray:
+    """|coefficient| on standardized inputs: the deviation of each column's term in the model."""
+    linear = train_model("lr", case.X_train, case.y_train, case.data.task)
+    design, weights = linear.encoder(explanandum.reference), np.atleast_2d(linear.estimator.coef_)
+    owned = (linear.encoder.owner == j for j in explanandum.columns)
+    return np.array([(design[:, own] @ weights[:, own].T).std(axis=0).mean() for own in owned])
+
+
+def _features(explanandum: Explanandum) -> list[Any]:
+    return [column.name for column in explanandum.schema if not column.set_aside]
+
+
+def _member_records(
+    case: Case, explanandum: Explanandum, members: dict[str, Member]
+) -> list[Entry]:
+    """`values` is flat, one value a feature for each vector. Screened-out columns get 0."""
+    records = []
+    for name, member in members.items():
+        vectors = (
+            np.zeros((0, len(explanandum.columns))) if member.values is None else member.values
+        )
+        values = np.zeros((*vectors.shape[:-1], len(explanandum.schema)))
+        values[..., explanandum.columns] = vectors
+        records.append(
+            {
+                **case.key,
+                "seed": explanandum.seed,
+                "explainer": name,
+                "status": member.status,
+                "reason": member.reason,
+                "local": values.ndim == 2,
+                "missing": member.missing,
+                "faithfulness": member.faithfulness,
+                "values": values[..., explanandum.schema.usable].ravel(),
+            }
+        )
+    return records

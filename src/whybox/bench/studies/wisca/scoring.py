@@ -1,0 +1,173 @@
+"""Combine one dataset's stored attributions in every way, and score each result."""
+
+import copy
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from functools import partial
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from whybox.attributions.confidence import Certainty
+from whybox.attributions.functions import (
+    BASELINES,
+    checked_scores,
+    faithful,
+    faithful_weights,
+    wisca,
+)
+from whybox.attributions.vectors import jensen_shannon, profile
+from whybox.bench.plugins import load_plugin
+from whybox.bench.studies.wisca import names
+from whybox.bench.studies.wisca.metrics import hit_rate, precision_at_k, separation, spearman
+from whybox.core.errors import InputError, describe
+
+Record = dict[str, Any]
+Panel = dict[str, tuple[np.ndarray, float]]  # name: attributions, faithfulness
+
+
+@dataclass(frozen=True)
+class _Function:
+    combine: Callable[..., Any]
+    formula: str | None = "paper"  # of the confidence factor; None for no factor
+
+
+_FUNCTIONS = {
+    "faithful": _Function(faithful),
+    "wisca": _Function(wisca),
+    "wisca (signed)": _Function(partial(wisca, signed=True)),
+    "wisca (rescaled)": _Function(wisca, "rescaled"),
+    **{name: _Function(f) for name, f in BASELINES.items()},
+    **{f"{name} (signed)": _Function(partial(f, signed=True)) for name, f in BASELINES.items()},
+}
+_WISCA_ABLATED = {
+    names.NO_SCALING: _Function(partial(wisca, scaled=False)),
+    names.NO_CONFIDENCE: _Function(wisca, None),
+}
+
+
+def score_dataset(
+    cases: pd.DataFrame,
+    members: pd.DataFrame,
+    group: str,
+    panel: list[str],
+    plugins: dict[str, str],
+    alpha: float,
+) -> tuple[pd.DataFrame, pd.DataFrame, pd.DataFrame]:
+    """Records of each method's measures, of its score for each feature, and of agreement."""
+    for name in plugins:
+        if name in _FUNCTIONS or name in set(members["explainer"]):
+            raise InputError(f"methods.consensus.{name} has another method's name. Rename it.")
+    if clash := set(members["explainer"]) & set(_FUNCTIONS):
+        raise InputError(f"methods.attributions.{min(clash)} has a consensus's name. Rename it.")
+    functions = _FUNCTIONS | {name: _Function(load_plugin(at)) for name, at in plugins.items()}
+    measures, scores, agreement = [], [], []
+    stored = members.groupby(names.CASE)
+    for case in cases.to_dict("records"):
+        key = {"group": group, **{k: case[k] for k in ("task", *names.CASE)}}
+        own = stored.get_group(tuple(case[k] for k in names.CASE))
+        results = list(_results(case, own, panel, functions, alpha))
+        ranked = [r for r in results if r["scores"] is not None and r["variant"] == names.AS_IS]
+        measures += [key | _measured(result, case["expected"]) for result in results]
+        scores += [key | record for result in ranked for record in _by_feature(result, case)]
+        agreement += [key | record for record in _agreement(ranked)]
+    return pd.DataFrame(measures), pd.DataFrame(scores), pd.DataFrame(agreement)
+
+
+def _results(
+    case: Record,
+    members: pd.DataFrame,
+    chosen: list[str],
+    functions: dict[str, _Function],
+    alpha: float,
+) -> Iterator[Record]:
+    """The scores of every explainer alone, and of every function on every variant of the panel."""
+    count = len(case["features"])
+    usable: Panel = {
+        m["explainer"]: (
+            m["values"].reshape((-1, count) if m["local"] else count),
+            m["faithfulness"],
+        )
+        for m in members[members["status"] == "ok"].to_dict("records")
+    }
+    panel = {name: usable[name] for name in chosen if name in usable}
+    measured = {name: faithfulness for name, (_, faithfulness) in panel.items()}
+    weights = dict(zip(panel, faithful_weights(measured), strict=True)) if panel else {}
+    for m in members[~members["explainer"].isin(names.DECOYS)].to_dict("records"):
+        name = m["explainer"]
+        yield {
+            "kind": names.LINEAR if name == names.LINEAR else names.EXPLAINER,
+            "method": name,
+            "variant": names.AS_IS,
+            **{k: m[k] for k in ("status", "reason", "missing", "faithfulness")},
+            "weight": weights.get(name, np.nan),
+            "scores": profile(usable[name][0]) if name in usable else None,
+        }
+    certainty = Certainty(case["certainty"], case["classes"], case["deviation"])
+    runs = [
+        (name, variant, function, changed)
+        for variant, changed in _variants(panel, usable).items()
+        for name, function in functions.items()
+    ] + [("wisca", variant, function, panel) for variant, function in _WISCA_ABLATED.items()]
+    for name, variant, function, changed in runs:
+        factor = certainty.factor(function.formula or "paper", alpha)
+        outcome = _combined(function, changed, factor if function.formula else np.ones_like(factor))
+        yield {"kind": names.CONSENSUS, "method": name, "variant": variant, "missing": 0, **outcome}
+
+
+def _variants(panel: Panel, usable: Panel) -> dict[str, Panel]:
+    variants = {names.AS_IS: panel}
+    if not panel:
+        return variants
+    for name in (names.RANDOM_GLOBAL, names.RANDOM_LOCAL):
+        variants[name] = panel | {name: usable[name]}
+    worst = min(panel, key=lambda name: panel[name][1])
+    variants[names.DUPLICATED] = panel | {f"{worst} (again)": panel[worst]}
+    if names.SHAP in panel and len(panel) > 1:
+        variants[names.NO_SHAP] = {name: panel[name] for name in panel if name != names.SHAP}
+        variants[names.SHAP_SCRAMBLED] = panel | {names.SHAP: usable[names.SCRAMBLED]}
+    return variants
+
+
+def _combined(function: _Function, panel: Panel, confidence: np.ndarray) -> Record:
+    try:
+        if not panel:
+            raise InputError("no explainer of the panel gave attributions")
+        attributions = copy.deepcopy({name: values for name, (values, _) in panel.items()})
+        count = next(iter(attributions.values())).shape[-1]
+        scores = function.combine(attributions, confidence, {n: f for n, (_, f) in panel.items()})
+        return {"status": "ok", "reason": "", "scores": checked_scores(scores, count)}
+    except Exception as error:
+        reason = str(error) if isinstance(error, InputError) else describe(error)
+        return {"status": "failed", "reason": reason, "scores": None}
+
+
+def _measured(result: Record, expected: np.ndarray) -> Record:
+    scores, known = result["scores"], bool(expected.any())
+    measures = {"hit_rate": hit_rate, "precision_at_k": precision_at_k, "separation": separation}
+    defined = known and scores is not None
+    return {
+        **{k: v for k, v in result.items() if k != "scores"},
+        "has_expected": known,
+        **{name: f(scores, expected) if defined else np.nan for name, f in measures.items()},
+    }
+
+
+def _by_feature(result: Record, case: Record) -> Iterator[Record]:
+    cells = zip(case["features"], case["expected"], result["scores"], strict=True)
+    for feature, expected, score in cells:
+        yield {"method": result["method"], "feature": feature, "expected": expected, "score": score}
+
+
+def _agreement(ranked: list[Record]) -> Iterator[Record]:
+    explainers = [result for result in ranked if result["kind"] == names.EXPLAINER]
+    for consensus in (result for result in ranked if result["kind"] == names.CONSENSUS):
+        for explainer in explainers:
+            a, b = consensus["scores"], explainer["scores"]
+            yield {
+                "method": consensus["method"],
+                "explainer": explainer["method"],
+                "spearman": spearman(a, b),
+                "jensen_shannon": jensen_shannon(a, b) if a.any() and b.any() else np.nan,
+            }

@@ -1,0 +1,90 @@
+"""Means with intervals, paired differences, and the notes that the study's tables share."""
+
+import pandas as pd
+
+from whybox.bench.statistics.intervals import bootstrap_mean
+from whybox.bench.studies.wisca import names
+from whybox.display.numbers import number, with_interval
+from whybox.display.table import Table
+
+NO_EXPECTED = "No dataset here declares its `expected` features, so there is nothing to score."
+
+
+def summarize(records: pd.DataFrame, keys: list[str], measure: str) -> pd.DataFrame:
+    """Means by `keys`, with 95% intervals over cases. Datasets weigh the same."""
+    rows = []
+    for key, part in records.groupby(keys, sort=False):
+        mean, low, high, n = bootstrap_mean(
+            part[measure], part["dataset"] if _repeats(part) else None
+        )
+        rows.append((*key, measure, mean, low, high, n, len(part) - n))
+    return pd.DataFrame(rows, columns=[*keys, "measure", "mean", "low", "high", "n", "undefined"])
+
+
+def _repeats(records: pd.DataFrame) -> bool:
+    return bool(records["dataset"].duplicated().any())
+
+
+def grid(summary: pd.DataFrame, rows: str, columns: str, intervals: bool = False) -> pd.DataFrame:
+    """A summary as a reader sees it, in the order that its rows came in."""
+    estimates = zip(summary["mean"], summary["low"], summary["high"], strict=True)
+    text = [with_interval(*e) if intervals else number(e[0]) for e in estimates]
+    return spread_out(summary, text, rows, columns)
+
+
+def spread_out(summary: pd.DataFrame, text: list[str], rows: str, columns: str) -> pd.DataFrame:
+    """One text for each row of `summary`, laid out by two of its columns."""
+    cells = summary.assign(text=text).pivot(index=rows, columns=columns, values="text")
+    cells = cells.reindex(index=summary[rows].unique(), columns=summary[columns].unique())
+    # A dataset may have the name of the first column.
+    return cells.fillna("").rename_axis(columns=None).reset_index(allow_duplicates=True)
+
+
+def scored(measures: pd.DataFrame) -> pd.DataFrame:
+    """The records that have expected features to be scored against."""
+    return measures[measures["has_expected"]] if len(measures) else measures
+
+
+def as_is(measures: pd.DataFrame) -> pd.DataFrame:
+    """Without the ablation, and with the consensus functions first."""
+    if measures.empty:
+        return measures
+    kept = measures[measures["variant"] == names.AS_IS]
+    return kept.sort_values("kind", kind="stable")
+
+
+def less(first: pd.DataFrame, second: pd.DataFrame, measure: str) -> pd.DataFrame:
+    """`first`, with the measure that `second` has on the same case taken from its own."""
+    other = first[names.CASE].merge(second, on=names.CASE, how="left")[measure]
+    return first.assign(**{measure: first[measure].to_numpy() - other.to_numpy()})
+
+
+def with_absent(table: Table, absent: list[str]) -> Table:
+    """The table, with a row for each dataset that was not run."""
+    if absent:
+        rows = pd.DataFrame({"dataset": absent, "status": "not run: run `snakemake download`"})
+        counts = dict.fromkeys(table.data.select_dtypes("integer").columns, "Int64")
+        table.data = pd.concat([table.data.astype(counts), rows], ignore_index=True)
+        table.views["Not run"] = rows
+    return table
+
+
+def failure_notes(records: pd.DataFrame) -> list[str]:
+    """Each reason that a method gave no result, and how often."""
+    if records.empty:
+        return []
+    variant = (" (" + records["variant"] + ")").where(records["variant"] != names.AS_IS, "")
+    records = records.assign(method=records["method"] + variant)
+    total = len(records[names.CASE].drop_duplicates())
+    reasons = records[records["status"] != "ok"].groupby(["method", "status", "reason"]).size()
+    partial = records[records["missing"] > 0].groupby("method").size()
+    return [
+        *(
+            f"{m}: {status} in {n} of {total} cases ({why})."
+            for (m, status, why), n in reasons.items()
+        ),
+        *(
+            f"{m}: some values missing, counted as 0, in {n} of {total} cases."
+            for m, n in partial.items()
+        ),
+    ]

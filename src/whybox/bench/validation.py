@@ -1,0 +1,111 @@
+"""Check a run's config before any job starts."""
+
+import re
+from collections.abc import Iterator
+from functools import reduce
+from operator import getitem
+from pathlib import Path
+from typing import Any
+
+import jsonschema
+import yaml
+
+from whybox.bench.plugins import plugin_file
+from whybox.bench.studies.lore.spec import BASELINES, BUILT_IN
+from whybox.core.errors import InputError, unknown
+
+_NUMBER_OR_FLAG = r"-?\d*\.?\d+|true|false"
+
+_OUR_RULE_METHODS = ["certified", "anchor", "lime", "lore", "global", "empty", BUILT_IN, *BASELINES]
+
+# The keys that each kind of dataset reads. The schema allows any mix, and the rest would be lost.
+_COLUMN_KEYS = ["categorical", "drop", "immutable", "expected"]
+
+_DATASET_KEYS = {
+    "bundled": _COLUMN_KEYS,
+    "synthetic": ["rows", "features", *_COLUMN_KEYS],
+    "path": ["target", "task", *_COLUMN_KEYS, "read", "url", "sha256"],
+}
+
+
+def check_config(config: dict[str, Any], schemas: Path) -> None:
+    """Each study's section has its own schema file; `config.schema.yaml` has the rest."""
+    schema = yaml.safe_load((schemas / "config.schema.yaml").read_text())
+    for path in sorted(set(schemas.glob("*.schema.yaml")) - {schemas / "config.schema.yaml"}):
+        schema["properties"][path.name.partition(".")[0]] = yaml.safe_load(path.read_text())
+
+    # A selection's schema says `catalogue: datasets`, and its choices are that catalogue's keys.
+    def in_catalogue(_: Any, catalogue: str, name: Any, __: Any) -> Any:
+        if isinstance(config.get(catalogue), dict) and name not in list(config[catalogue]):
+            yield jsonschema.ValidationError(str(unknown(catalogue[:-1], name, config[catalogue])))
+
+    validator = jsonschema.validators.extend(
+        jsonschema.Draft202012Validator, {"catalogue": in_catalogue}
+    )
+    _read_numbers(config, list(validator(schema).iter_errors(config)))
+    problems = sorted(set(map(_describe, validator(schema).iter_errors(config))))
+    if problems := problems or [f"  {problem}" for problem in _conflicts(config)]:
+        raise InputError("\n".join(["The config is not valid.", *problems]))
+
+
+def _read_numbers(config: dict[str, Any], errors: list[jsonschema.ValidationError]) -> None:
+    """Snakemake passes the nested values of `--config 'lore={rows: 5}'` as text."""
+    for error in errors:
+        if isinstance(error.instance, str) and re.fullmatch(_NUMBER_OR_FLAG, error.instance):
+            *parents, key = error.absolute_path
+            reduce(getitem, parents, config)[key] = yaml.safe_load(error.instance)
+
+
+def _conflicts(config: dict[str, Any]) -> Iterator[str]:
+    """What a schema cannot see."""
+    for name, entry in config["datasets"].items():
+        kind = next(key for key in _DATASET_KEYS if key in entry)
+        for key in sorted(entry.keys() - {kind, *_DATASET_KEYS[kind]}):
+            choices = ", ".join(_DATASET_KEYS[kind])
+            yield f"datasets.{name}: `{key}` does not go with `{kind}`. Choices: {choices}."
+    for study in ("lore", "rules"):
+        for name in config[study]["datasets"]:
+            if config["datasets"][name].get("task") == "regression":
+                yield f"{study}.datasets: {name} has a numeric target, and rules explain classes."
+    methods = config["methods"]
+    names = [*_OUR_RULE_METHODS, *methods["rules"], *methods["neighborhoods"]]
+    for name in sorted({name for name in names if names.count(name) > 1}):
+        yield f"methods: the name {name!r} is taken. Choose another."
+    for kind, addresses in methods.items():
+        for name, address in addresses.items():
+            if (path := plugin_file(address)) and not Path(path).is_file():
+                yield f"methods.{kind}.{name}: there is no file {path}."
+    for name, entry in config["models"].items():
+        if entry.keys() - {"kind"} and (refusal := _refusal_of_model(entry)):
+            yield f"models.{name}: {refusal}"
+
+
+def _refusal_of_model(entry: dict[str, Any]) -> str | None:
+    """Why the entry builds no estimator for either task."""
+    from whybox.bench.models.zoo import build_estimator
+
+    refusals = []
+    for task in ("classification", "regression"):
+        try:
+            build_estimator(entry, task, 0)
+        except InputError as error:
+            refusals.append(str(error))
+    return refusals[0] if len(refusals) == 2 else None
+
+
+def _describe(error: jsonschema.ValidationError) -> str:
+    place = ".".join(str(key) for key in error.absolute_path if not isinstance(key, int))
+    rules: Any = error.schema
+    message = error.message
+    if error.validator == "additionalProperties":
+        extra = [key for key in error.instance if key not in rules["properties"]]
+        message = " ".join(str(unknown("key", key, rules["properties"])) for key in extra)
+    elif error.validator == "enum":
+        message = str(unknown("value", error.instance, rules["enum"]))
+    elif "hint" in rules and error.validator != "type":
+        message = (
+            rules["hint"]
+            if isinstance(error.instance, dict)
+            else f"{error.instance!r}: {rules['hint']}"
+        )
+    return f"  {place or 'top level'}: {message}"

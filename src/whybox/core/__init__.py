@@ -1,0 +1,1 @@
+"""Errors, seeds, stored JSON and atomic writes."""

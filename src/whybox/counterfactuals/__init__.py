@@ -1,0 +1,1 @@
+"""Changes that the model confirms, under the user's constraints."""

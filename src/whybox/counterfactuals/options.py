@@ -1,0 +1,76 @@
+"""The single changes that a counterfactual of one row is built from."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from whybox.counterfactuals.constraints import Constraints
+from whybox.data.column import Column
+from whybox.search.instance import Instance
+
+# Parts of the way to a column's limit, in order of importance: wide data gets only the first.
+_STRIDES = np.array([1, 0.3, 0.1, 0.6, 0.03, 0.2, 0.45, 0.8, 0.06, 0.01, 0.15])
+_QUANTILES = np.array([0.5, 0.25, 0.75, 0.1, 0.9, 0.375, 0.625])
+_MOST_CATEGORIES = 100
+
+
+class Options(NamedTuple):
+    column: np.ndarray
+    value: np.ndarray
+
+    def of(self, j: int) -> np.ndarray:
+        return self.value[self.column == j]
+
+
+def single_changes(
+    instance: Instance, constraints: Constraints, most: int, may_go_missing: bool
+) -> Options:
+    """Up to `most` permitted changes. `may_go_missing` applies to free columns alone."""
+    found = []
+    for j, column in enumerate(instance.schema):
+        own = instance.row[j]
+        if column.numeric:
+            values = _numbers(instance, j, *constraints.reach(j, column, own))
+        else:
+            codes, counts = instance.reference.tally(j)
+            values = codes[np.argsort(-counts, kind="stable")]
+        values = values[constraints.permits(j, column, own, values)][:_MOST_CATEGORIES]
+        distinct = list(dict.fromkeys(values.tolist()))
+        if may_go_missing and column.has_missing and not constraints.binds(j) and not np.isnan(own):
+            distinct.insert(0, np.nan)
+        found += [(rank, j, value) for rank, value in enumerate(distinct)]
+    table = np.array(sorted(found, key=lambda option: option[:2])[:most]).reshape(-1, 3)
+    return Options(table[:, 1].astype(np.intp), table[:, 2])
+
+
+def varied(row: np.ndarray, j: int, values: np.ndarray) -> np.ndarray:
+    """Copies of the row, with each value in column `j`."""
+    rows = np.tile(row, (len(values), 1))
+    rows[:, j] = values
+    return rows
+
+
+def tidy(column: Column, numbers: np.ndarray, tolerance: np.ndarray | float) -> np.ndarray:
+    """Valid numbers near these, without the digits that are finer than `tolerance`."""
+    if not column.integer:
+        digits = np.broadcast_to(-np.floor(np.log10(np.maximum(tolerance, 1e-300))), numbers.shape)
+        numbers = np.array(
+            [round(n, int(d)) for n, d in zip(numbers.tolist(), digits.tolist(), strict=True)]
+        )
+    return column.valid(numbers) + 0.0
+
+
+def _numbers(instance: Instance, j: int, low: float, high: float) -> np.ndarray:
+    values = instance.reference.tally(j)[0]
+    values = values[: values.searchsorted(np.nan)]
+    if low > high or not len(values):
+        return np.empty(0)
+    start = (low + high) / 2 if np.isnan(instance.row[j]) else min(max(instance.row[j], low), high)
+    strides = np.outer(_STRIDES[1:], [low - start, high - start]).ravel()
+    typical = values[(_QUANTILES * len(values)).astype(np.intp)]
+    column = instance.schema[j]
+    ends = column.valid(np.array([low, high, start]))
+    between = tidy(column, start + strides, np.abs(strides) / 5)
+    return np.concatenate(
+        [ends[:2], between, tidy(column, typical, np.abs(typical - start) / 20), ends[2:]]
+    )

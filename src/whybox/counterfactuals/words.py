@@ -1,0 +1,61 @@
+"""The sentences of a counterfactual, which its text and its HTML share."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
+
+from whybox.data.conditions import Condition, Interval, name_text, value_text
+from whybox.data.frames import Value
+from whybox.data.rule import Rule
+from whybox.display.numbers import percent
+from whybox.display.phrases import Verdict, condition_words
+
+if TYPE_CHECKING:
+    from whybox.counterfactuals.result import Change, Counterfactual
+
+
+def change_words(feature: object, change: Change) -> str:
+    verb = "change"
+    if all(_is_number(value) for value in change):
+        verb = "raise" if change.after > change.before else "lower"  # type: ignore[operator]
+    before, after = map(value_text, change)
+    return f"{verb} {name_text(feature)} from {before} to {after}"
+
+
+def outcome_of(counterfactual: Counterfactual, original: Value) -> Verdict:
+    """What the model itself says of the changed row."""
+    decided, hoped = map(value_text, (counterfactual.prediction, counterfactual.rule.prediction))
+    if counterfactual.confirmed and counterfactual.prediction != original:
+        return Verdict("Confirmed", True, f"The model then decides {decided}.")
+    still = "still " * (counterfactual.prediction == original)
+    return Verdict(
+        "Not confirmed", False, f"This should give {hoped}, but the model {still}decides {decided}."
+    )
+
+
+def leeway(counterfactual: Counterfactual) -> str:
+    """The rule round a counterfactual, where the model bears the counterfactual out."""
+    if not (counterfactual.confirmed and counterfactual.rule.conditions):
+        return ""
+    outcome, where = value_text(counterfactual.rule.prediction), _premise(counterfactual.rule)
+    if counterfactual.precision is None:
+        return f"Its rule, not tested on other rows: {outcome} where {where}."
+    if all(map(_is_one_value, counterfactual.rule.conditions)):
+        return ""  # the rule would only repeat the change
+    hits = counterfactual.precision
+    share = "every trial" if hits == 1 else f"{percent(hits)} of trials"
+    return f"With the rest of the row unchanged, it did so in {share} where {where}."
+
+
+def _is_one_value(condition: Condition) -> bool:
+    if isinstance(condition, Interval):
+        return condition.low == condition.high and not condition.missing
+    return len(condition.values) + condition.missing == 1 and not condition.negated
+
+
+def _premise(rule: Rule) -> str:
+    return ", and ".join(map(condition_words, rule.conditions))
+
+
+def _is_number(value: Value) -> bool:
+    return isinstance(value, int | float) and not isinstance(value, bool)

@@ -1,0 +1,128 @@
+"""Conditions on one source column. Their text is exact: retyped, it means the same."""
+
+import json
+import math
+import re
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from whybox.core.errors import InputError
+from whybox.data.frames import Value, column_of, plain
+
+
+@dataclass(frozen=True)
+class Interval:
+    """`low` <= feature <= `high`, strict at an open end. `missing` says whether NaN counts."""
+
+    feature: Any
+    low: float = -math.inf
+    high: float = math.inf
+    low_open: bool = False
+    high_open: bool = False
+    missing: bool = False
+
+    def covers(self, frame: Any) -> np.ndarray:
+        try:
+            numbers = pd.to_numeric(column_of(frame, self.feature))
+        except (TypeError, ValueError) as error:
+            if isinstance(error, InputError):
+                raise
+            raise InputError(f"Column {self.feature!r} must hold numbers: {error}.") from error
+        return self.holds(numbers.to_numpy(dtype=float, na_value=np.nan))
+
+    def holds(self, numbers: np.ndarray) -> np.ndarray:
+        above = numbers > self.low if self.low_open else numbers >= self.low
+        below = numbers < self.high if self.high_open else numbers <= self.high
+        return (above & below) | np.isnan(numbers) if self.missing else above & below
+
+    def __str__(self) -> str:
+        name, low, high = name_text(self.feature), value_text(self.low), value_text(self.high)
+        below = "<" if self.high_open else "<="
+        if self.low == -math.inf and self.high == math.inf:
+            return f"{name} is anything" if self.missing else f"{name} is not missing"
+        if self.low == self.high and not (self.low_open or self.high_open):
+            text = f"{name} = {low}"
+        elif self.low == -math.inf:
+            text = f"{name} {below} {high}"
+        elif self.high == math.inf:
+            text = f"{name} {'>' if self.low_open else '>='} {low}"
+        else:
+            text = f"{low} {'<' if self.low_open else '<='} {name} {below} {high}"
+        return f"({text} or is missing)" if self.missing else text
+
+
+@dataclass(frozen=True)
+class Categories:
+    """The feature is one of `values`, or none of them if `negated`.
+
+    `missing` says whether NaN counts. With no values, it reads "is missing" on any column.
+    """
+
+    feature: Any
+    values: tuple[Value, ...]
+    negated: bool = False
+    missing: bool = False
+
+    def covers(self, frame: Any) -> np.ndarray:
+        codes, distinct = pd.factorize(column_of(frame, self.feature))
+        return np.array([*map(self.accepts, distinct), self.missing])[codes]
+
+    def accepts(self, value: Any) -> bool:
+        value = plain(value)
+        return self.missing if value is None else (value in self.values) != self.negated
+
+    def __str__(self) -> str:
+        name, values = name_text(self.feature), ", ".join(map(value_text, self.values))
+        if not self.values:
+            return f"{name} is not missing" if self.negated else f"{name} is missing"
+        if len(self.values) == 1:
+            text = f"{name} {'!=' if self.negated else '='} {values}"
+        else:
+            text = f"{name} {'not in' if self.negated else 'in'} {{{values}}}"
+        return f"({text} or is missing)" if self.missing else text
+
+
+Condition = Interval | Categories
+
+
+def value_text(value: Value) -> str:
+    """A value with no rounding; text is quoted, and its control characters are escaped."""
+    if value is None:
+        return "missing"
+    if isinstance(value, str):
+        return printable(json.dumps(value, ensure_ascii=False))
+    return str(plain(value)).removesuffix(".0")
+
+
+def name_text(feature: Any) -> str:
+    """A column name, in backticks where it could be read as part of the rule."""
+    name = printable(str(feature))
+    bare = re.fullmatch(r"[^\W\d][\w .\-/()%]*(?<! )", name) and not re.search(
+        r"\b(and|or|in|is)\b", name
+    )
+    return name if bare else f"`{name}`"
+
+
+def printable(text: str) -> str:
+    """With control characters escaped, so that a terminal shows them and obeys none."""
+    return "".join(c if c.isprintable() else c.encode("unicode_escape").decode() for c in text)
+
+
+def condition_to_dict(condition: Condition) -> dict[str, Any]:
+    if isinstance(condition, Categories):
+        return {"type": "categories", **vars(condition), "values": list(condition.values)}
+    ends = {
+        end: None if math.isinf(v := getattr(condition, end)) else plain(v)
+        for end in ("low", "high")
+    }
+    return {"type": "interval", **vars(condition), **ends}
+
+
+def condition_from_dict(stored: dict[str, Any]) -> Condition:
+    fields = {key: value for key, value in stored.items() if key != "type"}
+    if stored["type"] == "categories":
+        return Categories(**{**fields, "values": tuple(stored["values"])})
+    return Interval(**{k: v for k, v in fields.items() if not (k in ("low", "high") and v is None)})

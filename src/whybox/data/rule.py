@@ -1,0 +1,56 @@
+"""One rule type for LORE, certified rules, Anchor, cluster leaves and traces."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from whybox.core.errors import InputError
+from whybox.data.conditions import Condition, condition_from_dict, condition_to_dict, value_text
+from whybox.data.frames import Value, plain
+
+
+@dataclass(frozen=True)
+class Rule:
+    """If all `conditions` hold, then `prediction`. There is one condition a feature."""
+
+    conditions: tuple[Condition, ...]
+    prediction: Value
+
+    def __post_init__(self) -> None:
+        object.__setattr__(self, "conditions", tuple(self.conditions))
+        object.__setattr__(self, "prediction", plain(self.prediction))
+        if len(set(self.features)) < len(self.conditions):
+            raise InputError(f"A rule takes one condition a feature; got them on {self.features}.")
+
+    @property
+    def features(self) -> tuple[Any, ...]:
+        return tuple(condition.feature for condition in self.conditions)
+
+    def covers(self, frame: Any) -> np.ndarray:
+        """Which rows meet every condition."""
+        one_row = isinstance(frame, pd.Series | Mapping) or np.ndim(frame) == 1
+        covered = np.ones(1 if one_row else len(frame), dtype=bool)
+        for condition in self.conditions:
+            covered &= condition.covers(frame)
+        return covered
+
+    @property
+    def premise(self) -> str:
+        return " and ".join(map(str, self.conditions)) or "always"
+
+    def __str__(self) -> str:
+        outcome = value_text(self.prediction)
+        return f"if {self.premise} then {outcome}" if self.conditions else f"always {outcome}"
+
+    def to_dict(self) -> dict[str, Any]:
+        return {
+            "conditions": [condition_to_dict(c) for c in self.conditions],
+            "prediction": self.prediction,
+        }
+
+    @classmethod
+    def from_dict(cls, stored: dict[str, Any]) -> "Rule":
+        return cls(tuple(map(condition_from_dict, stored["conditions"])), stored["prediction"])

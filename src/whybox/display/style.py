@@ -1,0 +1,84 @@
+"""The one style of every figure. A method has the same color wherever it appears."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import Any
+
+from whybox.core.errors import require
+from whybox.core.seeds import seed_from
+
+# Okabe and Ito's colorblind-safe palette, then colors from Paul Tol's.
+BLUE, ORANGE, GREEN, RED, PINK, SKY = (
+    "#0072B2",
+    "#E69F00",
+    "#009E73",
+    "#D55E00",
+    "#CC79A7",
+    "#56B4E9",
+)
+INDIGO, OLIVE, WINE, TEAL, SAND, PURPLE = (
+    "#332288",
+    "#999933",
+    "#882255",
+    "#44AA99",
+    "#DDCC77",
+    "#AA4499",
+)
+GREY, INK = "#999999", "#222222"
+PALETTE = (BLUE, ORANGE, GREEN, RED, PINK, SKY, INDIGO, OLIVE, WINE, TEAL, SAND, PURPLE)
+
+# In each study our method is red and the paper's is blue.
+_METHODS = {
+    RED: "certified faithful spex-refined",
+    BLUE: "lore wisca spex-clique",
+    ORANGE: "anchor voting cart",
+    GREEN: "lime imm",
+    PINK: "crn shap emn",
+    SKY: "rnd arithmetic spex-knn",
+    INDIGO: "ris permutation exkmc",
+    OLIVE: "ros mdi cart-weighted",
+    WINE: "global geometric kernel-imm",
+    TEAL: "harmonic",
+    SAND: "relative_position",
+    PURPLE: "integrated_gradients",
+    INK: "counterfactual reference",
+    GREY: "empty random random-cut linear",
+}
+_COLORS = {method: color for color, methods in _METHODS.items() for method in methods.split()}
+
+_STYLE = {
+    "figure.constrained_layout.use": True,
+    "figure.dpi": 100,
+    "savefig.dpi": 130,
+    "font.size": 9,
+    "axes.titlesize": 10,
+    "axes.spines.top": False,
+    "axes.spines.right": False,
+    "axes.axisbelow": True,
+    "grid.color": "#E6E6E6",
+    "legend.frameon": False,
+    "pdf.fonttype": 42,
+    "text.parse_math": False,  # a column named "$x$" is text
+}
+
+
+def method_color(method: str) -> str:
+    """A variant such as "wisca (signed)" shares its method's color."""
+    name = method.split(" (")[0].lower()
+    return _COLORS.get(name, PALETTE[6 + seed_from(name) % 6])
+
+
+@contextmanager
+def styled() -> Iterator[None]:
+    """Draw inside this, or use `@styled()`. The user's own matplotlib settings are left alone."""
+    matplotlib = require("matplotlib", "plot")
+    with matplotlib.rc_context({**_STYLE, "axes.prop_cycle": matplotlib.cycler(color=PALETTE)}):
+        yield
+
+
+def panels(rows: int, columns: int, size: tuple[float, float] = (3.2, 2.6), **options: Any) -> Any:
+    """A figure and its two-dimensional array of axes, each of `size` inches."""
+    from matplotlib.figure import Figure
+
+    figure = Figure(figsize=(size[0] * columns, size[1] * rows))
+    return figure, figure.subplots(rows, columns, squeeze=False, **options)

@@ -1,1 +1,0 @@
-"""Results as text, Markdown, LaTeX, plots and HTML."""

@@ -1,0 +1,54 @@
+"""An explanation as HTML: a fragment for notebooks, or a page that needs no other file."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping, Sequence
+from functools import cache
+from typing import TYPE_CHECKING
+
+import jinja2
+import pandas as pd
+
+from whybox.counterfactuals import words as changes
+from whybox.data.conditions import name_text, value_text
+from whybox.display import phrases, style
+from whybox.display.distributions import chart
+from whybox.display.numbers import percent
+from whybox.rules import words
+
+if TYPE_CHECKING:
+    from whybox.rules.explanation import Explanation
+
+
+def explanation_fragment(e: Explanation) -> str:
+    """Without charts, since an explanation does not carry the reference rows."""
+    return _template("explanation_fragment.html").render(e=e)
+
+
+def explanation_page(
+    explanations: Mapping[str, Explanation],
+    reference: pd.DataFrame,
+    title: str,
+    about: Sequence[str] = (),
+    notices: Sequence[str] = (),
+) -> str:
+    """Explanations by heading, drawn against `reference`. `about` describes model and data."""
+    return _template("explanation_page.html").render(
+        explanations=explanations, reference=reference, title=title, about=about, notices=notices
+    )
+
+
+@cache
+def _template(name: str) -> jinja2.Template:
+    environment = jinja2.Environment(
+        loader=jinja2.PackageLoader("whybox.rules"),
+        autoescape=True,
+        undefined=jinja2.StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
+    )
+    environment.globals.update(
+        words=words, changes=changes, phrases=phrases, percent=percent, style=style, chart=chart
+    )
+    environment.filters.update(name=name_text, value=value_text)
+    return environment.get_template(name)

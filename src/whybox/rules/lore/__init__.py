@@ -1,0 +1,1 @@
+"""LORE as published."""

@@ -1,0 +1,225 @@
+"""LORE (Guidotti et al., 2018): a tree fitted round one row gives its rule and counterfactuals."""
+
+from collections.abc import Hashable, Iterable, Iterator
+from functools import cached_property
+from typing import Any, NamedTuple
+
+import numpy as np
+import pandas as pd
+
+from whybox.core.errors import InputError, check_choice, check_count
+from whybox.counterfactuals.result import counterfactual_at
+from whybox.data.boxes import holds
+from whybox.data.conditions import Condition, Interval, value_text
+from whybox.data.frames import as_rows
+from whybox.data.rounding import short_between
+from whybox.data.rule import Rule
+from whybox.rules.explanation import Explanation
+from whybox.rules.lore import genetic, genetic_deap
+from whybox.rules.lore.distances import DISTANCES, Distance
+from whybox.rules.lore.neighborhoods import (
+    CLOSEST_ROWS,
+    Neighborhood,
+    condensed,
+    oversampled,
+    random_rows,
+)
+from whybox.rules.lore.surrogate import Surrogate
+from whybox.search.explainer import RowExplainer
+from whybox.search.instance import Instance
+from whybox.search.lockstep import Search, together
+from whybox.search.nearness import nearest
+from whybox.search.reference import Labelled
+
+NEIGHBORHOODS = ("genetic", "crn", "rnd", "ris", "ros", "global")
+ENGINES = {"array": genetic.evolve, "deap": genetic_deap.evolve}
+
+
+class Fit(NamedTuple):
+    """An explanation with what stands behind it, for the studies to score."""
+
+    explanation: Explanation
+    instance: Instance
+    sample: Labelled
+    tree: Surrogate
+
+
+class Lore(RowExplainer[Explanation]):
+    """LORE as published. Its rules are not certified and its counterfactuals may not flip.
+
+    `model` is anything with `.predict`, or a function, and `X` the reference data. `neighborhood`
+    is "genetic", a baseline ("crn", "rnd", "ris", "ros", or "global": one tree for all of `X`),
+    or your own function. `distance` is "neuclid", "minmax" or "cosine", and `engine` "array" or
+    "deap". `categorical` names numeric columns that hold category codes.
+    """
+
+    def __init__(
+        self,
+        model: Any,
+        X: Any,
+        neighborhood: str | Neighborhood = "genetic",
+        size: int = 1000,
+        generations: int = 10,
+        distance: str = "neuclid",
+        random_state: Any = 0,
+        *,
+        engine: str = "array",
+        categorical: Iterable[Hashable] | None = None,
+    ) -> None:
+        if not callable(neighborhood):
+            check_choice("neighborhood", neighborhood, NEIGHBORHOODS)
+        check_choice("distance", distance, DISTANCES)
+        check_choice("engine", engine, ENGINES)
+        self._neighborhood, self._distance, self._engine = neighborhood, distance, engine
+        self._size = check_count("size", size, least=4)
+        self._generations = check_count("generations", generations)
+        super().__init__(model, X, categorical, random_state)
+        self._rows_together = max(1, self._rows_together * 1000 // max(1000, size))
+
+    def _fits(self, rows: Any) -> Iterator[Fit]:
+        return self._each(as_rows(rows, self._reference.schema.names), self._fit)
+
+    def _explain(self, instance: Instance) -> Search[Explanation]:
+        return (yield from self._fit(instance)).explanation
+
+    def _fit(self, instance: Instance) -> Search[Fit]:
+        if self._neighborhood == "global":
+            yield from instance.identify()
+            sample = self._labelled_reference
+            shared = instance.schema is self._reference.schema
+            tree = (
+                self._global_tree
+                if shared
+                else Surrogate(sample, instance.schema, self._seed % 2**32)
+            )
+        else:
+            # The row's class is first needed with the first answers, so it shares their call.
+            first: list[Search[Any]] = [instance.identify(), self._sample(instance)]
+            _, sample = yield from together(first)
+            tree = Surrogate(
+                sample, instance.schema, int(instance.generator("tree").integers(2**32))
+            )
+
+        row = instance.row.tolist()
+        violated = [(leaf, tree.violations(leaf, row)) for leaf in tree.leaves]
+        own = next(leaf for leaf, columns in violated if not columns)
+        others = [(leaf, columns) for leaf, columns in violated if leaf.outcome != own.outcome]
+        fewest = min((len(columns) for _, columns in others), default=0)
+        others = [(leaf, columns) for leaf, columns in others if len(columns) == fewest]
+
+        boxes = [tree.box(leaf) for leaf, _ in others]
+        changed = np.tile(instance.row, (len(others), 1))
+        for i, (_, columns) in enumerate(others):
+            for j in columns:
+                changed[i, j] = _nearest_valid(instance, j, boxes[i][j])
+        classes = yield from instance.classify(changed)
+        counterfactuals = [
+            counterfactual_at(
+                instance, row, row_class, Rule(tuple(box.values()), instance.labels[leaf.outcome])
+            )
+            for row, row_class, box, (leaf, _) in zip(changed, classes, boxes, others, strict=True)
+        ]
+        rule = Rule(tuple(tree.box(own).values()), instance.labels[own.outcome])
+        explanation = Explanation(
+            "lore",
+            instance.prediction,
+            rule,
+            tuple(sorted(counterfactuals, key=lambda c: c.distance)),
+            instance.values,
+            instance.schema.layout,
+            queries=instance.queries,
+            notes=_notes(instance, rule, sample, bool(others)),
+        )
+        return Fit(explanation, instance, sample, tree)
+
+    def _sample(self, instance: Instance) -> Search[Labelled]:
+        kind, rng = self._neighborhood, instance.generator("neighborhood")
+        distance = Distance(self._distance, instance.row, instance.schema)
+        if callable(kind):
+            rows = self._own_rows(kind, instance, rng)
+        elif kind == "genetic":
+            rows = yield from ENGINES[self._engine](
+                instance, distance, self._size, self._generations
+            )
+        else:
+            rows = self._reference.codes[nearest(distance(self._reference.codes), CLOSEST_ROWS)]
+            if kind != "crn":
+                rows = np.concatenate([rows, random_rows(rows, instance.schema, self._size, rng)])
+        sample = Labelled(rows, (yield from instance.classify(rows)))
+        if (sample.classes == sample.classes[0]).all():
+            sample = self._with_another_class(sample, distance)
+        if kind == "ris":
+            return condensed(sample, instance.schema, rng)
+        return oversampled(sample, rng) if kind == "ros" else sample
+
+    def _with_another_class(self, sample: Labelled, distance: Distance) -> Labelled:
+        real = self._labelled_reference
+        others = np.flatnonzero(real.classes != sample.classes[0])
+        if not len(others):
+            return sample
+        wanted = max(1, len(sample.rows) // 10)
+        return sample.join(real.take(others[nearest(distance(real.rows)[others], wanted)]))
+
+    def _own_rows(
+        self, draw: Neighborhood, instance: Instance, rng: np.random.Generator
+    ) -> np.ndarray:
+        schema = instance.schema
+
+        def predict(rows: pd.DataFrame) -> np.ndarray:
+            return self._black_box.under(schema).classify(schema.encode(rows))
+
+        rows = draw(
+            schema.decode(instance.row[None]),
+            self._frame.copy(deep=False),
+            predict,
+            self._size,
+            rng,
+        )
+        if not isinstance(rows, pd.DataFrame) or rows.empty:
+            raise InputError(f"A neighborhood must be a DataFrame with rows; got {rows!r:.80}.")
+        return schema.encode(rows)
+
+    @cached_property
+    def _frame(self) -> pd.DataFrame:
+        return self._reference.schema.decode(self._reference.codes)
+
+    @cached_property
+    def _labelled_reference(self) -> Labelled:
+        return Labelled(self._reference.codes, self._classify(self._reference.codes))
+
+    @cached_property
+    def _global_tree(self) -> Surrogate:
+        return Surrogate(self._labelled_reference, self._reference.schema, self._seed % 2**32)
+
+
+def _nearest_valid(instance: Instance, j: int, condition: Condition) -> float:
+    """The value that meets the condition and is nearest the row's; the commonest category."""
+    column = instance.schema[j]
+    if not isinstance(condition, Interval) or np.isnan(instance.row[j]):
+        values, counts = instance.reference.tally(j)
+        usable = holds(condition, column, values)
+        return values[np.argmax(usable * np.where(np.isnan(values), 0.5, counts))]
+    wanted = float(np.clip(instance.row[j], condition.low, condition.high))
+    if not column.integer and not condition.holds(column.stored(np.array([wanted])))[0]:
+        reach = min(condition.high - condition.low, max(column.span / 1000, 2 * column.unit))
+        wanted = short_between(
+            *sorted([wanted, wanted + (reach if wanted == condition.low else -reach)])
+        )
+    return column.valid(np.array([wanted]))[0]
+
+
+def _notes(instance: Instance, rule: Rule, sample: Labelled, has_others: bool) -> tuple[str, ...]:
+    notes = []
+    if rule.prediction != instance.prediction:
+        notes.append(
+            f"The surrogate tree misses this row: it says {value_text(rule.prediction)}, and the "
+            f"model says {value_text(instance.prediction)}."
+        )
+    if (sample.classes == instance.own_class).all():
+        notes.append(
+            "The model is constant on the neighborhood and on the reference data, so there is no "
+            "counterfactual."
+        )
+    elif not has_others:
+        notes.append("The pruned tree has no leaf of another class, so there is no counterfactual.")
+    return tuple(notes)

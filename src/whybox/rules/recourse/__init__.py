@@ -1,1 +1,0 @@
-"""Counterfactuals that the model confirms, under the user's constraints."""

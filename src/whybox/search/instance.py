@@ -1,0 +1,68 @@
+"""One row under explanation, and its line to the model."""
+
+import hashlib
+from dataclasses import dataclass, field
+
+import numpy as np
+
+from whybox.core.seeds import generator_from
+from whybox.data.frames import Value
+from whybox.data.schema import Schema
+from whybox.search.lockstep import Search
+from whybox.search.reference import Reference
+
+_WIDEST_KEY = 64  # columns; a wider row is remembered by its digest, to save memory
+
+
+@dataclass(eq=False)
+class Instance:
+    """Classes are indices into `labels`, which grows as the model reveals new ones.
+
+    Their order depends on what ran before, so a search may only test them for equality.
+    """
+
+    row: np.ndarray
+    labels: list[Value]
+    reference: Reference
+    seed: int
+    own_class: int = -1  # until `identify` has run
+    _known: dict[bytes, int] = field(default_factory=dict)
+
+    def __post_init__(self) -> None:
+        self.values = self.schema.values(self.row)
+
+    @property
+    def schema(self) -> Schema:
+        return self.reference.schema
+
+    @property
+    def prediction(self) -> Value:
+        return self.labels[self.own_class]
+
+    @property
+    def queries(self) -> int:
+        """The distinct rows sent to the model so far."""
+        return len(self._known)
+
+    def generator(self, purpose: str) -> np.random.Generator:
+        return generator_from(self.seed, purpose, self.values)
+
+    def identify(self) -> Search[None]:
+        """Ask for the row's own class."""
+        self.own_class = int((yield self.row[None])[0])
+
+    def classify(self, rows: np.ndarray) -> Search[np.ndarray]:
+        """The model's classes for the rows. It is asked about each distinct row once."""
+        rows = np.ascontiguousarray(rows)
+        keys, known = _keys(rows), self._known
+        new = {key: i for i, key in enumerate(keys) if key not in known}
+        if new:
+            classes = yield rows if len(new) == len(rows) else rows[list(new.values())]
+            known.update(zip(new, classes.tolist(), strict=True))
+        return np.fromiter(map(known.__getitem__, keys), np.intp, len(keys))
+
+
+def _keys(rows: np.ndarray) -> list[bytes]:
+    if rows.shape[1] > _WIDEST_KEY:
+        return [hashlib.sha256(row).digest() for row in rows]
+    return list(rows.view(f"V{rows.shape[1] * rows.itemsize}").ravel().tolist())

@@ -1,0 +1,224 @@
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+import pytest
+
+import whybox
+from whybox.bench.models.training import train_and_score, train_case
+from whybox.bench.peers.anchor import Anchor
+from whybox.bench.peers.baselines import EmptyRule, LoreMethod
+from whybox.bench.peers.lime import Lime
+from whybox.bench.scoring.evaluator import Evaluator
+from whybox.bench.scoring.known_rules import known_case
+from whybox.bench.scoring.metrics import f1, stability
+from whybox.bench.studies.lore.run import neighborhood_records
+from whybox.bench.studies.lore.tables import black_boxes
+from whybox.bench.studies.rules import tables
+from whybox.bench.studies.rules.claims import claims
+from whybox.bench.studies.rules.lime import lime_records
+from whybox.bench.studies.rules.measures import MEASURES
+from whybox.bench.studies.rules.run import leaderboard_records
+from whybox.core.seeds import global_seed, seed_from
+
+EXAMPLES = Path(__file__).parents[3] / "examples/methods"
+GERMAN = {"name": "german", "bundled": "german"}
+SETTINGS = {"size": 100, "generations": 3, "distance": "neuclid", "engine": "array"}
+SIZES = {
+    "precision": 0.95,
+    "rows_per_class": 3,
+    "stability_rows_per_class": 2,
+    "seeds": 2,
+    "samples": 200,
+    "audit_samples": 200,
+}
+
+
+@pytest.fixture(scope="module")
+def case():
+    return train_case(GERMAN, {"name": "lr", "kind": "lr"}, 0)
+
+
+def test_the_split_is_stratified_and_disjoint(case):
+    assert sorted([*case.train, *case.test]) == list(range(1000))
+    assert case.y_test.value_counts().to_dict() == {"good": 140, "bad": 60}
+
+
+def test_a_constant_model_is_flagged():
+    _, quality = train_and_score(
+        GERMAN, {"name": "dummy", "estimator": "sklearn.dummy.DummyClassifier"}, 0
+    )
+    (row,) = black_boxes(quality).views[""].to_dict("records")
+    assert (row["accuracy"], row["balanced accuracy"]) == (0.7, 0.5)
+    assert row["flag"].startswith("CONSTANT")
+
+
+def test_measures_worked_by_hand():
+    assert f1(np.array([1, 1, 0, 0], bool), np.array([1, 0, 1, 1], bool)) == 0.4
+    assert np.isnan(f1(np.zeros(3, bool), np.zeros(3, bool)))
+    assert stability(["ab", "bc", "ab"]) == pytest.approx((1 / 3 + 1 + 1 / 3) / 3)
+    assert np.isnan(stability(["ab"]))
+
+
+def test_shards_give_the_unsharded_records(case):
+    def records(*rows):
+        methods = dict.fromkeys(["lore", "ris", "global"])
+        return neighborhood_records(case, methods, SETTINGS, rows, 0).drop(columns="cpu_seconds")
+
+    whole, shards = records(192, 205), pd.concat([records(192, 195), records(195, 205)])
+    assert len(whole) == 3 * 8  # the test split ends at 200
+    pd.testing.assert_frame_equal(
+        *(r.sort_values(["method", "row"], ignore_index=True) for r in (whole, shards))
+    )
+
+
+def test_common_ground_matches_closed_forms():
+    case = known_case("threshold", 0)  # yes where a > 60, with a uniform on (0, 100)
+    position = int(np.flatnonzero(case.test_predictions == "yes")[0])
+    evaluator, row = Evaluator(case, 0), case.X_test.iloc[[position]]
+    scores = evaluator.score_rule(whybox.Rule((whybox.Interval("a", 50),), "yes"), position, 20_000)
+    others = case.X_test["a"].drop(row.index)
+    assert scores["perturbation_precision"] == pytest.approx(0.8, abs=0.03)
+    assert scores["heldout_coverage"] == (others >= 50).mean()
+    assert scores["heldout_precision"] == (others[others >= 50] > 60).mean()
+    nowhere = evaluator.score_rule(whybox.Rule((whybox.Interval("a", 500),), "yes"), position, 10)
+    assert nowhere["covers_none"] == 1 and np.isnan(nowhere["heldout_precision"])
+
+    offered = pd.concat([row.assign(a=40.0, flag=~row["flag"]), row.assign(b=1.0)])
+    scores = evaluator.score_counterfactuals(offered, position)
+    assert (scores["cf_confirmed"], scores["cf_changes"]) == (0.5, 2)
+    assert "cf_violations" not in scores  # the rule set declares no immutable column
+    assert scores["cf_distance"] == pytest.approx(1 + (row["a"].item() - 40) / 100, abs=0.01)
+
+
+def test_our_anchor_is_the_packages_own_answer(case):
+    anchor = Anchor(case.model, case.X_train, random_state=3)
+    for position in range(3):
+        row = case.X_test.iloc[[position]]
+        x, answer = anchor.encode(row)[0], anchor.explain(row)
+        with global_seed(seed_from(3, x.tolist())):
+            theirs = anchor._explainer.explain_instance(
+                x, lambda Z: (case.model.predict_codes(Z) == "good").astype(int)
+            )
+        assert set(answer.rule.features) == {anchor.names[j] for j in theirs.features()}
+        assert answer.own_precision == theirs.precision()
+        assert answer.rule.covers(case.X_train).mean() == pytest.approx(
+            theirs.coverage(), abs=0.015
+        )
+
+
+def test_one_lime_sample_gives_what_the_package_gives_for_each_count(case):
+    lime, row = Lime(case.model, case.X_train, 0), case.X_test[:1]
+    scores, x = {r["features"]: r for r in lime.scores(row)}, lime.encode(row)[0]
+    label = list(case.model.classes_).index(case.test_predictions[0])
+    for count in (2, 8):
+        lime._rng.seed(seed_from(0, x.tolist()))
+        theirs = lime._explainer.explain_instance(
+            x, lambda Z: case.model.predict_proba_codes(lime.codes(Z)), [label], num_features=count
+        )
+        assert scores[count]["local_prediction"] == pytest.approx(theirs.local_pred[0])
+
+
+def test_a_method_that_fails_on_some_rows_is_reported_and_the_run_goes_on(case, tmp_path):
+    (tmp_path / "moody.py").write_text(
+        "import whybox\n"
+        "class Moody:\n"
+        "    def __init__(self, model, X, random_state): self.model = model\n"
+        "    def explain(self, row):\n"
+        "        if self.model.predict(row)[0] == 'bad': raise RuntimeError('not today')\n"
+        "        return whybox.Rule((), 'good')\n"
+    )
+    records = leaderboard_records(
+        case, {"moody": {"address": f"{tmp_path}/moody.py:Moody", "options": {}}}, SIZES, 0
+    )
+    assert records.groupby("prediction")["perturbation_precision"].count().to_dict() == {
+        "bad": 0,
+        "good": 3,
+    }
+    table = tables.leaderboard(records)
+    assert table.data["failed"].iloc[0] == 3
+    assert "moody failed on 3 rows: RuntimeError: not today (3)." in table.notes
+
+
+@pytest.fixture(scope="module")
+def lime(case):
+    return lime_records(case, SETTINGS, 2, 0)
+
+
+def verdicts_on(lime, **measures):
+    """Of 100 rows in one class, explained by the certified method alone."""
+    key = {"dataset": "d", "model": "m", "prediction": "p", "method": "certified", "failure": ""}
+    records = pd.DataFrame(dict.fromkeys(MEASURES, np.nan) | key | {"row": range(100)} | measures)
+    return claims(records, lime).set_index("claim")
+
+
+def test_a_row_that_failed_counts_against_our_claims(lime):
+    done = [1.0] * 80 + [np.nan] * 20
+    found = verdicts_on(lime, certified=done, cf_found=done, failure=[""] * 80 + ["Error"] * 20)
+    for claim in ("Rows are certified: d, p", "Nearly every row gets a counterfactual"):
+        assert found.loc[claim, ["estimate", "verdict"]].tolist() == [0.8, "does not hold"]
+
+
+def test_a_few_flawless_rules_do_not_prove_their_precision(lime):
+    found = verdicts_on(lime, heldout_precision=[1.0] * 20 + [np.nan] * 80)
+    claim = found.loc["Certified rules hold on real rows: d, p"]
+    assert (claim["low"], claim["verdict"]) == (pytest.approx(0.025 ** (1 / 20)), "inconclusive")
+
+
+def test_the_lime_table_counts_what_is_undefined(lime):
+    hidden = (lime["method"] == "lime") & (lime["row"] == lime["row"].iloc[0])
+    records = lime.assign(l_fidelity=np.where(lime["method"] == "lore", 1, 0.5))
+    records = records.assign(l_fidelity=records["l_fidelity"].mask(hidden))
+    published = {"german": {"lr": {"lore": 0.9, "lime": 0.8}}}
+    (row,) = tables.versus_lime(records, published).views[""].to_dict("records")
+    assert (row["published hit"], row["l-fidelity"]) == ("0.900 / 0.800", "1.000 / 0.500 (1)")
+
+
+def lore_with(neighborhood):
+    return lambda model, X, random_state: LoreMethod(
+        model, X, random_state=random_state, neighborhood=neighborhood
+    )
+
+
+@pytest.mark.parametrize(
+    "method",
+    [whybox.RuleExplainer, whybox.Lore, Anchor, EmptyRule, f"{EXAMPLES}/stump.py:Stump"]
+    + [
+        lore_with(name)
+        for name in ("crn", "rnd", "ris", "ros", "global", f"{EXAMPLES}/blend.py:blend")
+    ],
+)
+def test_our_methods_and_the_examples_conform(method):
+    assert whybox.check_method(method, "rules") == []
+
+
+@pytest.mark.parametrize(
+    ("explain", "problem"),
+    [
+        (lambda self, row: "age > 3", "must return a Rule"),
+        (lambda self, row: whybox.Rule((whybox.Interval("income", 99),), "yes"), "does not cover"),
+        (lambda self, row: whybox.Rule((whybox.Interval("x0", 0),), "yes"), "no column of X"),
+        (lambda self, row: whybox.Rule((), 1), "none of the model's labels"),
+        (lambda self, row: (whybox.Rule((), "yes"), row[["age"]]), "lacks these columns"),
+        (
+            lambda self, row: whybox.Rule(
+                (whybox.Interval("income", -9 - np.random.default_rng().random()),), "yes"
+            ),
+            "chance",
+        ),
+    ],
+)
+def test_the_conformance_check_says_what_is_wrong(explain, problem):
+    faulty = type("Faulty", (EmptyRule,), {"explain": explain})
+    assert problem in " ".join(whybox.check_method(faulty, "rules"))
+
+
+def test_neighborhoods_are_checked_too():
+    assert whybox.check_method(f"{EXAMPLES}/blend.py:blend", "neighborhoods") == []
+    assert (
+        "rng"
+        in whybox.check_method(lambda row, X, predict, size, rng: X.sample(size), "neighborhoods")[
+            0
+        ]
+    )
+    assert "DataFrame" in whybox.check_method(lambda *arguments: None, "neighborhoods")[0]

@@ -1,0 +1,179 @@
+"""The study's data, measures, records, tables and claims."""
+
+from itertools import permutations
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from whybox.bench.records import read_records, write_records
+from whybox.bench.studies.wisca import tables
+from whybox.bench.studies.wisca.claims import wisca_claims
+from whybox.bench.studies.wisca.figures import rankings_figure, real_figure
+from whybox.bench.studies.wisca.metrics import hit_rate, precision_at_k, separation, spearman
+from whybox.bench.studies.wisca.run import attribute, attribute_with_plugin
+from whybox.bench.studies.wisca.scoring import score_dataset
+from whybox.core.errors import InputError
+from whybox.data.synthetic import generate
+
+EXAMPLES = Path(__file__).parents[3] / "examples" / "methods"
+PANEL = ["permutation", "mdi", "shap"]
+FORMULAS = {
+    "ratio": "F2 * F3 / F9 >= F17",
+    "cubic": "F55**3 + F5**2 - F25 >= 0",
+    "waves": "sin(F60) + cos(F58) + tanh(F56) + F1",
+    "powers": "F19**4 - F21**3 + F24**2 - F26",
+}
+
+
+def synthetic(kind, seed=0, **sizes):
+    return generate({"name": kind, "synthetic": kind, **sizes}, seed)
+
+
+@pytest.mark.parametrize("kind", FORMULAS)
+def test_targets_follow_their_formulas(kind):
+    data = synthetic(kind)
+    assert np.allclose(data.y, data.X[list(data.expected)].eval(FORMULAS[kind]))
+
+
+def test_the_multiclass_sets():
+    X, y = (data := synthetic("tertiles")).X, data.y
+    assert (y == pd.qcut(X.eval("F3 * F4 + F7 - F10"), 3, labels=False)).all()
+    X, y = (data := synthetic("argmax")).X, data.y
+    assert (y == np.c_[X.F5, X.F12, X.F18 * (0.5 + X.F27), 0.6 + 0 * y].argmax(axis=1)).all()
+
+
+def test_the_hard_sets():
+    proxy, xor, binary = (synthetic(k, rows=20_000) for k in ("proxy", "xor", "cardinality"))
+    weights = pd.Series(np.linalg.lstsq(proxy.X, proxy.y)[0], proxy.X.columns)
+    assert np.allclose(weights[list(proxy.expected)], [1, 0.7, 0.4, 0.25], atol=0.04)
+    assert (proxy.X.corr()[list(proxy.expected)].round(1) == 0.9).sum().tolist() == [2] * 4
+    a, b, c, d = xor.X[list(xor.expected)].to_numpy().T
+    assert ((3 * a * b + 0.5 * c + 0.3 * d > 0) != xor.y).mean() == pytest.approx(0.05, abs=0.01)
+    assert set(binary.X.columns[binary.X.nunique() == 2]) == set(binary.expected)
+    assert synthetic("xor", seed=1).expected != synthetic("xor").expected
+
+
+def test_too_few_features_for_a_formula():
+    with pytest.raises(InputError, match="at least 55"):
+        synthetic("cubic", features=20)
+
+
+def test_measures_by_hand():
+    scores, expected = np.array([9.0, 5, 3, 1]), np.array([True, False, True, False])
+    assert hit_rate(scores, expected) == pytest.approx((1 + 1 / 3) / (1 + 1 / 2))
+    assert precision_at_k(scores, expected) == 0.5
+    assert separation(scores, expected) == -0.25
+    assert spearman(scores, -(scores**3)) == pytest.approx(-1)
+    assert np.isnan(spearman(scores, np.ones(4)))
+
+
+@given(st.lists(st.integers(0, 2), min_size=5, max_size=5), st.integers(1, 4))
+def test_ties_get_the_mean_over_every_way_to_break_them(scores, k):
+    scores, expected = np.array(scores, float), np.arange(5) < k
+    ranks = np.array(
+        [np.lexsort((order, -scores)).argsort()[:k] + 1 for order in permutations(range(5))]
+    )
+    best = (1 / np.arange(1, k + 1)).sum()
+    assert hit_rate(scores, expected) == pytest.approx((1 / ranks).sum(axis=1).mean() / best)
+    assert precision_at_k(scores, expected) == pytest.approx((ranks <= k).mean())
+
+
+def run_study(folder, dataset, group):
+    """With the example plugins and two broken ones, through files as in the workflow."""
+    broken = folder / "broken.py"
+    broken.write_text("def fail(*_):\n    raise ValueError('no luck')\n")
+    case = {"dataset": dataset, "model": {"name": "lr", "kind": "lr"}, "seeds": [0, 1]}
+    case |= {"rows": 5, "samples": 200}
+    cases, members = attribute(**case, explainers=PANEL)
+    methods = {"occlusion": f"{EXAMPLES}/occlusion.py:occlusion", "crash": f"{broken}:fail"}
+    added = [attribute_with_plugin(**case, name=n, address=at) for n, at in methods.items()]
+    paths = [folder / f"{k}.parquet" for k in range(4)]
+    for records, path in zip([cases, members, *added], paths, strict=True):
+        write_records(records, path)
+    cases, members = read_records(paths[0]), read_records(paths[1:])
+    functions = {"median": f"{EXAMPLES}/median_share.py:median_share", "jam": f"{broken}:fail"}
+    return cases, *score_dataset(cases, members, group, PANEL, functions, 0.5)
+
+
+def every_table(cases, measures, agreement, absent):
+    return [
+        tables.models_table(cases, absent),
+        tables.leaderboard(measures, ["hit_rate", "precision_at_k"], absent),
+        tables.agreement_table(agreement, measures, absent),
+        tables.linear_table(measures, absent),
+        tables.ablation_table(measures, absent),
+    ]
+
+
+@pytest.fixture(scope="module")
+def study(tmp_path_factory):
+    dataset = {"name": "powers", "synthetic": "powers", "rows": 300}
+    return run_study(tmp_path_factory.mktemp("study"), dataset, "hard")
+
+
+def test_plugins_are_scored_like_ours_and_failures_are_counted(study):
+    table = tables.leaderboard(study[1], ["hit_rate"], [])
+    overall = table.data.query("dataset == 'all' and model == 'all'").set_index("method")
+    assert (overall.loc[["faithful", "shap", "linear", "occlusion", "median"], "mean"] == 1).all()
+    assert overall.loc[["crash", "jam"], "undefined"].tolist() == [2, 2]
+    assert overall.loc[["crash", "jam"], "mean"].isna().all()
+    assert "jam: failed in 2 of 2 cases (ValueError: no luck)." in table.notes
+    ablation = tables.ablation_table(study[1], [])
+    assert "jam (shap removed): failed in 2 of 2 cases (ValueError: no luck)." in ablation.notes
+
+
+def test_the_ablation_misleads_wisca_and_not_faithful(study):
+    separation = study[1].groupby(["method", "variant"])["separation"].mean()
+    assert separation["faithful", "shap scrambled"] > 0.3
+    assert separation["faithful", "random (global)"] == pytest.approx(
+        separation["faithful", "as is"], abs=0.01
+    )
+    assert separation["wisca", "random (global)"] < separation["wisca", "as is"] - 0.05
+
+
+def test_verdicts_follow_the_records(study):
+    _, measures, scores, _ = study
+    claim = "On the hard sets, faithful beats wisca by .03"
+    weaker = measures.assign(hit_rate=measures["hit_rate"].mask(measures["method"] == "wisca", 0.5))
+    for records, verdict in ((measures, "does not hold"), (weaker, "holds")):
+        verdicts = wisca_claims(records, scores, {"powers": "F1", "bike": "registered"})
+        verdicts = verdicts.set_index("claim")["verdict"]
+        assert verdicts[claim] == verdict
+    assert verdicts["On bike, WISCA ranks registered first"] == "inconclusive"
+
+
+@pytest.mark.parametrize(("copies", "verdict"), [(1, "inconclusive"), (3, "does not hold")])
+def test_a_finding_is_not_refuted_by_two_cases(study, copies, verdict):
+    scores = pd.concat(study[2].assign(model=f"model {k}") for k in range(copies))
+    found = wisca_claims(study[1], scores, {"powers": "F1"}).set_index("claim")
+    claim = found.loc["On powers, WISCA ranks F1 first"]
+    assert claim[["estimate", "n", "verdict"]].tolist() == [0, 2 * copies, verdict]
+
+
+def test_a_users_file_without_expected_features_gives_every_output(tmp_path):
+    rng = np.random.default_rng(0)
+    data = pd.DataFrame({"$size": rng.normal(size=80), "kind": rng.choice(["a", "b"], 80)})
+    data.assign(sold=data["$size"] > 0).to_csv(tmp_path / "own.csv", index=False)
+    dataset = {"name": "own", "path": str(tmp_path / "own.csv"), "target": "sold"}
+    cases, measures, scores, agreement = run_study(tmp_path, dataset, "real")
+    texts = [table.to_markdown("", "") for table in every_table(cases, measures, agreement, [])]
+    assert ["nothing to score" in text for text in texts] == [False, True, False, True, True]
+    assert real_figure(scores, []).axes[0].get_yticklabels()[0].get_text() == "$size"
+    assert rankings_figure(scores, []).axes[0].get_title() == "own"
+
+
+def test_absent_datasets_say_not_run(study):
+    nothing = pd.DataFrame()
+    for cases, measures, _, agreement in (study, [nothing] * 4):
+        for table in every_table(cases, measures, agreement, ["bike"]):
+            assert "| bike | not run" in table.to_markdown("", "")
+            assert "snakemake download" in table.to_csv()
+    for draw in (real_figure, rankings_figure):
+        assert "not run" in draw(nothing, ["bike"]).axes[0].texts[0].get_text()
+    assert set(wisca_claims(nothing, nothing, {"bike": "registered"})["verdict"]) == {
+        "inconclusive"
+    }

@@ -1,0 +1,241 @@
+import csv
+import gzip
+import io
+import unicodedata
+
+import numpy as np
+import pandas as pd
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+from pandas.testing import assert_frame_equal
+
+from whybox import InputError, Notice, read_table
+from whybox.data.reading import delimited, text_file
+
+pytestmark = pytest.mark.filterwarnings("ignore::whybox.Notice")
+
+TRUTH = pd.DataFrame(
+    {
+        "age": [34, 45, 29, 51],
+        "income": [52000.5, 1200.25, np.nan, -300.75],
+        "city": ["Zürich", "Rome, IT", "None", "Oslo"],
+        "member": [True, False, True, True],
+    }
+)
+CLEAN = TRUTH.to_csv(index=False, lineterminator="\n")
+EUROPEAN = TRUTH.to_csv(index=False, sep=";", decimal=",", lineterminator="\n")
+VARIANTS = {
+    "clean": CLEAN,
+    "tabs": TRUTH.to_csv(index=False, sep="\t"),
+    "pipes": TRUTH.to_csv(index=False, sep="|"),
+    "decimal commas": EUROPEAN,
+    "quoted decimal commas": TRUTH.to_csv(index=False, decimal=","),
+    "thousands points": EUROPEAN.replace("52000", "52.000").replace("1200", "1.200"),
+    "thousands spaces": EUROPEAN.replace("52000", "52\xa0000"),
+    "thousands commas": CLEAN.replace("52000.5", '"52,000.5"'),
+    "currency": CLEAN.replace("52000.5", '"$52,000.50"').replace("1200", "$1200"),
+    "accountant's minus": CLEAN.replace("-300.75", "(300.75)"),
+    "typographic minus": CLEAN.replace("-", "\u2212"),
+    "all quoted": TRUTH.to_csv(index=False, quoting=csv.QUOTE_ALL),
+    "bom": CLEAN.encode("utf-8-sig"),
+    "utf-16": CLEAN.encode("utf-16"),
+    "utf-16 without a mark": CLEAN.encode("utf-16-be"),
+    "windows-1252": CLEAN.encode("cp1252"),
+    "decomposed accents": unicodedata.normalize("NFD", CLEAN),
+    "gzip": gzip.compress(CLEAN.encode()),
+    "crlf": CLEAN.replace("\n", "\r\n"),
+    "cr": CLEAN.replace("\n", "\r"),
+    "spaces": EUROPEAN.replace(";", " ; "),
+    "spaces before quotes": CLEAN.replace(',"', ', "'),
+    "blank rows": "\n" + CLEAN.replace("\n", "\n\n,,,\n  \n"),
+    "rows of separators": CLEAN + ",,,\n,,,\n",
+    "title": "Customers, 2024\n\n" + CLEAN,
+    "padded title": "Customers;;;\nExported by;me;;\n;;;\n" + EUROPEAN,
+    "sep line": "sep=;\n" + EUROPEAN,
+    "trailing separators": CLEAN.replace("\n", ",\n"),
+    "trailing separators below the header": CLEAN.replace("e\n", "e,\n"),
+    "totals": CLEAN + "Total,52900,,\n",
+    "question mark": TRUTH.to_csv(index=False, na_rep="?"),
+    "NA": TRUTH.to_csv(index=False, na_rep="NA"),
+}
+
+
+@pytest.mark.parametrize("variant", VARIANTS)
+def test_a_file_as_people_save_it_reads_like_the_clean_one(saved, variant):
+    assert_frame_equal(read_table(saved(VARIANTS[variant])), TRUTH)
+
+
+NUMBERS = "a,b\n" + "".join(f"{i},{i}.5\n" for i in range(300))
+FAULTS = {
+    "empty": ("", "It is empty"),
+    "no rows": ("a,b\n", "names but no rows"),
+    "duplicates": ("a,b, a\n1,2,3\n", "duplicate column names: 'a'"),
+    "stray word": (NUMBERS + "\n1,oops\n", "'b' holds numbers, but line 303 has 'oops'.*missing"),
+    "a word in many rows": (NUMBERS + "1,unknown\n" * 400, "line 302 has 'unknown'"),
+    "units row": ("a,b\nkg,cm\n1,2\n3,4\n", "line 2 has 'kg'.*skip"),
+    "infinity": (NUMBERS + "1,inf\n", "'b' has an infinite value on line 302"),
+    "one percentage": (NUMBERS + "1,5%\n", "line 302 has '5%'"),
+    "mixed decimal marks": ("a;b\n1;0,5\n2;1,25\n3;2.5\n", "line 4 has '2.5'"),
+    "thousand or fraction": ("a;b\nx;1,234\ny;5\n", "'1,234' on line 2 could be 1234 or 1.234"),
+    "point among semicolons": ("a;b\nx;1.234\ny;5\n", "option decimal"),
+    "long row": (NUMBERS + "1,2,3\n", "Line 302 has 3 cells"),
+    "short row": (NUMBERS + "1\n2,3\n", "Line 302 has 1 cells"),
+    "open quote": ('a,b\n1,x\n2,"y\n3,z\n4,w\n', "quote on line 3.*left open"),
+    "no header": ("1,2.5,x\n3,4.5,y\n5,6.5,x\n", "Line 1 should name the columns.*header"),
+    "cyrillic": ("a,b\n1,Москва\n".encode("cp1251"), "Line 2 .*option encoding"),
+    "two encodings": ("a,b\n1,é\n".encode() + "2,é\n".encode("cp1252"), "Line 3 .*encoding"),
+    "binary": (bytes(range(256)), "not a table"),
+    "json": ('[{"a": 1, "b": 2},\n{"a": 3, "b": 4}]', "JSON"),
+    "web page": ("<!DOCTYPE html>\n<html>\n", "HTML"),
+    "old workbook": (b"\xd0\xcf\x11\xe0" + bytes(100), "xls"),
+    "cut gzip": (gzip.compress(NUMBERS.encode())[:-20], "ended before"),
+    "too wide": ((",".join(f"c{j}" for j in range(20_001)) + "\n") * 2, "limit is 20,000"),
+}
+
+
+@pytest.mark.parametrize("fault", FAULTS)
+def test_a_fault_is_named(saved, fault):
+    content, message = FAULTS[fault]
+    with pytest.raises(InputError, match=message):
+        read_table(saved(content))
+
+
+@pytest.mark.parametrize(
+    ("content", "options", "expected"),
+    [
+        ("a;b\nx;1,234\ny;5\n", {"decimal": ","}, [1.234, 5]),
+        ("a;b\nx;1,234\ny;5\n", {"decimal": "."}, [1234, 5]),
+        ("b;c\n1.234;0,5\n5;1\n", {}, [1234, 5]),  # the other column tells
+        ("b;c\n1.234;0.5\n5;1\n", {}, [1.234, 5]),
+        ("a,b\nx,1.234\ny,5\n", {}, [1.234, 5]),
+        ("a,b\n1,2\n2,oops\n3,4\n", {"missing": "oops"}, [2, None, 4]),
+        ("a,b\n1,2.5\n2,-999.0\n", {"missing": [-999]}, [2.5, None]),
+        ("a,b\n1,2\n2,-999.0\n", {"missing": [-999]}, [2, None]),
+        ("a,b\n1,2\n2,oops\n3,4\n", {"skip": [3]}, [2, 4]),
+        ("a,b\n1,2\n2,oops\n3,4\n", {"categorical": ["b"]}, ["2", "oops", "4"]),
+        ("a,b\n1,2\n2,?\n3,4\n", {"categorical": ["b"]}, [2, None, 4]),
+        ("a,b\n1,NA\n2,DE\n", {"not_missing": ["NA"]}, ["NA", "DE"]),
+        ("a,b\n1,007\n2,7\n", {}, ["007", "7"]),
+        ("a,b\n1,007\n2,7\n", {"numeric": ["b"]}, [7, 7]),
+        ("a,b\n1,12345678901234567890123\n", {}, ["12345678901234567890123"]),
+        ("a,b\n1,0x1F\n2,0x20\n", {}, ["0x1F", "0x20"]),
+        ("a,b\n1,5%\n2,12.5 %\n", {}, [5, 12.5]),
+        ("a,b\n1,Москва\n".encode("cp1251"), {"encoding": "cp1251"}, ["Москва"]),
+        ("x,y\na,b\n1,2\n", {"header": 2}, [2]),
+        ("a  b\n 1  2 \n3 4\n", {"separator": "space"}, [2, 4]),
+        (",b\n0,x\n1,y\n", {}, ["x", "y"]),
+        ("a,b,c\nx,y,\nx,z,\nx,w,v\n", {}, ["y", "z", "w"]),
+        ("a,b\nSum,1\nMean,2\nSum,3\n", {}, [1, 2, 3]),
+        ("b\n1\n2\n", {}, [1, 2]),
+    ],
+)
+def test_options_and_context_settle_a_column(saved, content, options, expected):
+    column = read_table(saved(content), **options)["b"]
+    assert [None if pd.isna(value) else value for value in column] == expected
+
+
+def test_a_file_without_a_header_keeps_its_first_row(saved):
+    assert read_table(saved("1,2\n3,4\n"), header=0).to_dict("list") == {"x0": [1, 3], "x1": [2, 4]}
+
+
+def test_a_dropped_column_cannot_fail(saved):
+    assert list(read_table(saved(NUMBERS + "1,oops\n"), drop="b")) == ["a"]
+
+
+@pytest.mark.parametrize(
+    ("content", "notice"),
+    [
+        (VARIANTS["title"], "line 3 as the header"),
+        (VARIANTS["totals"], "Skipped line 6"),
+        (VARIANTS["windows-1252"], "Windows-1252"),
+        ("a,b\n" + "x,1\nx,2\nx,3+\n" * 5, r"line 4 has '3\+', so it is read as text"),
+        ("a,b\n1,good\n2,Good\n", "both 'good' and 'Good'"),
+    ],
+)
+def test_a_choice_is_announced(saved, content, notice):
+    with pytest.warns(Notice, match=notice):
+        read_table(saved(content))
+
+
+@pytest.mark.parametrize(
+    ("options", "message"),
+    [
+        ({"drop": ["agee"]}, "Did you mean 'age'"),
+        ({"separator": ";;"}, "one character"),
+        ({"decimal": "x"}, "decimal mark"),
+        ({"encoding": "rot13"}, "Unknown encoding"),
+        ({"header": 99}, "nothing from line 99"),
+        ({"skip": [0]}, "at least 1"),
+        ({"sheet": "one"}, "option sheet does not apply"),
+        ({"numeric": ["city"]}, "line 2 has 'Zürich'"),
+    ],
+)
+def test_a_bad_option_is_named(saved, options, message):
+    with pytest.raises(InputError, match=message):
+        read_table(saved(CLEAN), **options)
+
+
+def test_a_path_that_is_no_file_is_named(tmp_path):
+    with pytest.raises(InputError, match="no such file"):
+        read_table(tmp_path / "absent.csv")
+    with pytest.raises(InputError, match="not a file"):
+        read_table(tmp_path)
+
+
+def test_a_huge_file_is_refused_unread(saved):
+    path = saved(CLEAN)
+    with path.open("r+b") as file:
+        file.truncate(text_file.MAX_BYTES + 1)  # sparse, so it takes no room
+    with pytest.raises(InputError, match="16 GB"):
+        read_table(path)
+
+
+WORDS = st.sampled_from(["x", "None", "é ü", "a,b", "a;b", 'say "hi"', "two\nlines", "<b>", None])
+FRACTIONS = st.floats(-1e9, 1e9).filter(lambda x: x % 1) | st.none()
+
+
+@st.composite
+def tables(draw):
+    rows = draw(st.integers(1, 12))
+    columns = {"first": [0.25] * rows}  # settles the decimal mark, and keeps rows from being blank
+    kinds = st.sampled_from([WORDS, FRACTIONS, st.integers(-(2**62), 2**62)])
+    for j, kind in enumerate(draw(st.lists(kinds, min_size=1, max_size=4))):
+        columns[f"c {j}"] = draw(st.lists(kind, min_size=rows, max_size=rows))
+    return pd.DataFrame(columns).dropna(axis=1, how="all").assign(last="z")
+
+
+@settings(max_examples=80)
+@given(
+    table=tables(),
+    separator=st.sampled_from(",;\t|"),
+    decimal=st.sampled_from(".,"),
+    ending=st.sampled_from(["\n", "\r\n"]),
+    encoding=st.sampled_from(["utf-8", "utf-8-sig", "utf-16", "cp1252"]),
+    above=st.sampled_from(["", "\n\n", "A title\n\n"]),
+)
+def test_both_readers_give_back_what_was_saved(
+    tmp_path_factory, table, separator, decimal, ending, encoding, above
+):
+    text = io.StringIO()
+    table.to_csv(text, index=False, sep=separator, decimal=decimal, lineterminator=ending)
+    path = tmp_path_factory.getbasetemp() / "random.csv"
+    path.write_bytes((above + text.getvalue()).encode(encoding))
+    with pytest.MonkeyPatch.context() as patch:
+        patch.delattr(delimited._Source, "read_plain")
+        assert_frame_equal(read_table(path), table, check_exact=True)
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(delimited._Source, "read_fast", lambda *_: None)
+        assert_frame_equal(read_table(path), table, check_exact=True)
+
+
+@pytest.mark.filterwarnings("error::RuntimeWarning")
+@settings(max_examples=300)
+@given(st.lists(st.sampled_from([*',,;\n\n"a1. -?\t\r%', "0.5", "é", "Total", "\0"]), max_size=25))
+def test_any_text_gives_a_table_or_an_input_error(tmp_path_factory, pieces):
+    path = tmp_path_factory.getbasetemp() / "noise.csv"
+    path.write_bytes("".join(pieces).encode())
+    try:
+        assert not read_table(path).empty
+    except InputError as error:
+        assert str(path) in str(error)
