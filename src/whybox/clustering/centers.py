@@ -4,13 +4,13 @@ Labels count from 0 with none skipped. Where no cut parts two centers, as when t
 identical, they share a leaf, and the tree has fewer leaves than there are clusters.
 """
 
-import numba
 import numpy as np
 from scipy.spatial.distance import cdist
 
 from whybox.clustering.growth import Proposal, grow, propose
 from whybox.clustering.sweep import Node, Scorer
 from whybox.clustering.tree import Cut, Tree
+from whybox.core.compiled import compiled
 
 
 def cluster_means(X: np.ndarray, labels: np.ndarray) -> np.ndarray:
@@ -43,7 +43,7 @@ class Mistakes:
         return lambda _, rows, out: _count_mistakes(rows, self.labels, present, self.balanced, out)
 
 
-@numba.njit(cache=True)
+@compiled
 def _count_mistakes(
     rows: np.ndarray, labels: np.ndarray, present: np.ndarray, balanced: bool, out: np.ndarray
 ) -> None:
@@ -85,7 +85,7 @@ def exkmc(X: np.ndarray, labels: np.ndarray, centers: np.ndarray, n_leaves: int)
     return grow(Node.root(X), criterion, n_leaves, start=imm(X, labels, centers))
 
 
-@numba.njit(cache=True)
+@compiled
 def _cheapest_centers(
     rows: np.ndarray, costs: np.ndarray, totals: np.ndarray, out: np.ndarray
 ) -> None:

@@ -4,13 +4,13 @@ Edges are those of the whole dataset, so the ones that earlier cuts severed stil
 with no edge gets a self-loop of weight 1, which lets a cut isolate it.
 """
 
-import numba
 import numpy as np
 from scipy import sparse
 
 from whybox.clustering.growth import Proposal, propose
 from whybox.clustering.prefetch import prefetch
 from whybox.clustering.sweep import Node
+from whybox.core.compiled import compiled
 
 _AHEAD = 32  # how many steps early a scattered read is requested from memory
 _RANKS_A_CACHE_LINE = 16
@@ -34,7 +34,7 @@ class CliqueConductance:
         return propose(leaf, score, leaving / volume)
 
 
-@numba.njit(cache=True, error_model="numpy")
+@compiled(error_model="numpy")
 def _clique_scores(
     rows: np.ndarray,
     labels: np.ndarray,
@@ -96,7 +96,7 @@ class GraphConductance:
         return propose(leaf, score, leaving / volume)
 
 
-@numba.njit(cache=True)
+@compiled
 def _fill_ranks(order: np.ndarray, tied: np.ndarray, block: np.ndarray, ranks: np.ndarray) -> None:
     """Ranks compare as the values do, in half the memory. `block` holds a few features' at once."""
     d, n = order.shape
@@ -112,7 +112,7 @@ def _fill_ranks(order: np.ndarray, tied: np.ndarray, block: np.ndarray, ranks: n
                 ranks[i, first + j] = block[j, i]
 
 
-@numba.njit(cache=True)
+@compiled
 def _update_balance(
     ranks: np.ndarray,
     member: np.ndarray,
@@ -144,7 +144,7 @@ def _update_balance(
                 change[j] = 0.0
 
 
-@numba.njit(cache=True, error_model="numpy")
+@compiled(error_model="numpy")
 def _graph_scores(
     rows: np.ndarray, balance: np.ndarray, totals: np.ndarray, in_order: np.ndarray, out: np.ndarray
 ) -> None:

@@ -1,10 +1,10 @@
 """CART as the SpEx authors use it: a leaf's gain in Gini impurity is not weighted by its size."""
 
-import numba
 import numpy as np
 
 from whybox.clustering.growth import Proposal, propose
 from whybox.clustering.sweep import Node
+from whybox.core.compiled import compiled
 
 
 class Gini:
@@ -20,7 +20,7 @@ class Gini:
         return propose(leaf, score, 1 - int(counts @ counts) / len(leaf.rows) ** 2)
 
 
-@numba.njit(cache=True, error_model="numpy")
+@compiled(error_model="numpy")
 def _impurities(rows: np.ndarray, labels: np.ndarray, counts: np.ndarray, out: np.ndarray) -> None:
     moved = np.zeros_like(counts)
     left_squares, right_squares, n = 0, (counts**2).sum(), len(rows)

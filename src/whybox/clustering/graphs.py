@@ -2,10 +2,10 @@
 
 from typing import Any
 
-import numba
 import numpy as np
 from scipy import sparse
 
+from whybox.core.compiled import compiled
 from whybox.core.errors import InputError
 
 
@@ -38,7 +38,7 @@ def checked_graph(graph: Any, n_rows: int) -> sparse.csr_array:
     return weights + weights.T if lopsided else weights
 
 
-@numba.njit(cache=True)
+@compiled
 def _asymmetry(starts: np.ndarray, targets: np.ndarray, weight_bits: np.ndarray) -> np.uint64:
     """A checksum in which each edge cancels its mirror image. A transpose would copy the graph."""
     total = np.uint64(0)
@@ -50,7 +50,7 @@ def _asymmetry(starts: np.ndarray, targets: np.ndarray, weight_bits: np.ndarray)
     return total
 
 
-@numba.njit(cache=True)
+@compiled
 def _scrambled(bits: np.uint64) -> np.uint64:
     """The mixing step of SplitMix64."""
     bits = (bits ^ bits >> np.uint64(30)) * np.uint64(0xBF58476D1CE4E5B9)

@@ -5,7 +5,6 @@ from dataclasses import dataclass
 from functools import partial
 from typing import Literal
 
-import numba
 import numpy as np
 from scipy.spatial.distance import cdist
 from scipy.special import factorial
@@ -14,6 +13,7 @@ from whybox.clustering.centers import Mistakes, cluster_means
 from whybox.clustering.growth import Proposal, grow
 from whybox.clustering.sweep import Node, Scorer
 from whybox.clustering.tree import Cut, Tree
+from whybox.core.compiled import compiled
 from whybox.core.errors import InputError
 
 MAX_ROWS = 999
@@ -136,13 +136,13 @@ class MidpointMistakes(Mistakes):
         return np.append(present[self.labels], np.zeros_like(present))
 
 
-@numba.njit(cache=True)
+@compiled
 def _middle(low: float, high: float) -> float:
     middle = (low + high) / 2
     return middle if middle < high else low  # neighboring floats have nothing between them
 
 
-@numba.njit(cache=True)
+@compiled
 def _keep_midpoints(
     values: np.ndarray, counted: np.ndarray, lowest: float, highest: float, out: np.ndarray
 ) -> None:

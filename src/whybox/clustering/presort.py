@@ -1,7 +1,8 @@
 """Sort every column once. This is an argsort that also finds the ties, in half the time."""
 
-import numba
 import numpy as np
+
+from whybox.core.compiled import compiled
 
 _COLUMNS_A_CACHE_LINE = 8
 
@@ -29,14 +30,14 @@ def presort(X: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     return order, tied
 
 
-@numba.njit(cache=True)
+@compiled
 def _read_columns(X: np.ndarray, first: int, values: np.ndarray) -> None:
     for i in range(len(X)):
         for j in range(min(len(values), X.shape[1] - first)):
             values[j, i] = X[i, first + j] + 0.0  # turns -0.0 into 0.0
 
 
-@numba.njit(cache=True)
+@compiled
 def _pack(bits: np.ndarray, row_mask: np.uint64, keys: np.ndarray) -> None:
     sign = np.uint64(1) << np.uint64(63)
     for i in range(len(bits)):
@@ -44,7 +45,7 @@ def _pack(bits: np.ndarray, row_mask: np.uint64, keys: np.ndarray) -> None:
         keys[i] = (ordered & ~row_mask) | np.uint64(i)
 
 
-@numba.njit(cache=True)
+@compiled
 def _unpack(
     keys: np.ndarray, row_mask: np.uint64, values: np.ndarray, order: np.ndarray, tied: np.ndarray
 ) -> bool:

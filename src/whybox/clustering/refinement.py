@@ -1,10 +1,10 @@
 """Refit a tree's cuts for agreement with the reference, keeping its shape and its leaf count."""
 
-import numba
 import numpy as np
 
 from whybox.clustering.sweep import TOLERANCE, Node
 from whybox.clustering.tree import Tree
+from whybox.core.compiled import compiled
 
 
 def refine(tree: Tree, X: np.ndarray, labels: np.ndarray) -> Tree:
@@ -58,7 +58,7 @@ def _refit(
     return True
 
 
-@numba.njit(cache=True)
+@compiled
 def _pair_counts(table: np.ndarray) -> tuple[int, int, int, int]:
     """Ordered pairs of rows that share leaf and label, a leaf, a label, and all pairs."""
     n = table.sum()
@@ -66,14 +66,14 @@ def _pair_counts(table: np.ndarray) -> tuple[int, int, int, int]:
     return (table**2).sum() - n, (leaves**2).sum() - n, (labels**2).sum() - n, n * n - n
 
 
-@numba.njit(cache=True, error_model="numpy")
+@compiled(error_model="numpy")
 def _adjusted_rand(both: int, same_leaf: int, same_label: int, pairs: int) -> float:
     by_chance = same_leaf * (same_label / pairs)
     most = (same_leaf + same_label) / 2
     return (both - by_chance) / (most - by_chance) if most != by_chance else 1.0
 
 
-@numba.njit(cache=True)
+@compiled
 def _disagreements(
     rows: np.ndarray,
     labels: np.ndarray,

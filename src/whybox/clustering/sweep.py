@@ -3,11 +3,11 @@
 from collections.abc import Callable
 from dataclasses import dataclass
 
-import numba
 import numpy as np
 
 from whybox.clustering.presort import presort
 from whybox.clustering.tree import Cut
+from whybox.core.compiled import compiled
 
 # Scores closer than this are equal, so that rounding never decides between exact ties.
 TOLERANCE = 1e-12
@@ -63,7 +63,7 @@ class Node:
         )
 
 
-@numba.njit(cache=True)
+@compiled
 def _last_improvement(scores: np.ndarray, tied: np.ndarray, lowest: float) -> int:
     """Where the best cut between two distinct values is, or -1 if none beats `lowest`."""
     best = -1
@@ -73,7 +73,7 @@ def _last_improvement(scores: np.ndarray, tied: np.ndarray, lowest: float) -> in
     return best
 
 
-@numba.njit(cache=True)
+@compiled
 def _partition(
     order: np.ndarray,
     tied: np.ndarray,

@@ -1,7 +1,8 @@
 """Squared distances from rows to fixed points: the cost of both the SVM and KNN."""
 
-import numba
 import numpy as np
+
+from whybox.core.compiled import compiled
 
 _POINTS_A_BLOCK = 512
 
@@ -34,7 +35,7 @@ class Points:
         return _sparse_product(*rows, block) if self._sparse else rows[0] @ block
 
 
-@numba.njit(cache=True)
+@compiled
 def _nonzeros(rows: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """Each row's nonzero positions and values, padded with zeros to a multiple of seven."""
     width = (max([np.count_nonzero(row) for row in rows]) + 6) // 7 * 7
@@ -49,7 +50,7 @@ def _nonzeros(rows: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     return positions, values
 
 
-@numba.njit(cache=True, fastmath={"contract"})
+@compiled(fastmath={"contract"})
 def _sparse_product(positions: np.ndarray, values: np.ndarray, table: np.ndarray) -> np.ndarray:
     out = np.zeros((len(values), table.shape[1]), table.dtype)
     for i in range(len(values)):

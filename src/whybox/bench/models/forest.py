@@ -2,9 +2,10 @@
 
 from typing import Any
 
-import numba
 import numpy as np
 from sklearn.ensemble import RandomForestClassifier, RandomForestRegressor
+
+from whybox.core.compiled import compiled
 
 _LEAF = 2**31  # marks a child that is a leaf
 _ROWS_A_BLOCK = 4096
@@ -61,7 +62,7 @@ def _pack(tree: Any, root: int) -> np.ndarray:
     return np.column_stack(parts).astype(np.uint32)
 
 
-@numba.njit(cache=True)
+@compiled
 def _add_leaves(
     rows: np.ndarray,
     roots: np.ndarray,
@@ -97,7 +98,7 @@ def _add_leaves(
             open_rows = _undecided(open_rows, totals, remaining)
 
 
-@numba.njit(cache=True)
+@compiled
 def _undecided(open_rows: np.ndarray, totals: np.ndarray, remaining: int) -> np.ndarray:
     """The rows whose leading class the remaining trees could still overturn."""
     keep = np.empty(len(open_rows), np.bool_)

@@ -3,11 +3,11 @@
 from collections.abc import Callable
 from typing import Any
 
-import numba
 import numpy as np
 from sklearn.neighbors import KNeighborsClassifier, KNeighborsRegressor
 
 from whybox.bench.models.distances import Points
+from whybox.core.compiled import compiled
 
 _ROWS_A_BLOCK = 128
 _SPARE = 6  # neighbors kept past the k-th, to see how far a tie reaches
@@ -73,7 +73,7 @@ class FastKNNRegressor(_FastNeighbors, KNeighborsRegressor):
         return self._average(X, self._y.astype(float), super().predict)
 
 
-@numba.njit(cache=True)
+@compiled
 def _keep_nearest(
     block: np.ndarray, first: int, distances: np.ndarray, nearest: np.ndarray
 ) -> None:

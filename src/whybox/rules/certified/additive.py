@@ -3,9 +3,9 @@
 It only steers the search. Nothing that is reported rests on it.
 """
 
-import numba
 import numpy as np
 
+from whybox.core.compiled import compiled
 from whybox.rules.certified.bins import WIDTH
 
 _RIDGE = 0.15  # pulls a category's weight to zero
@@ -13,7 +13,7 @@ _SMOOTHING = 1.0  # pulls a number's neighboring bins together
 _LONGEST_STEP = 2.0
 
 
-@numba.njit(cache=True, fastmath=True, error_model="numpy")
+@compiled(fastmath=True, error_model="numpy")
 def refit(
     weights: np.ndarray,
     bins: np.ndarray,
@@ -48,7 +48,7 @@ def refit(
                 odds[i] *= factor[bins[j, i]]
 
 
-@numba.njit(cache=True, fastmath=True, error_model="numpy")
+@compiled(fastmath=True, error_model="numpy")
 def _penalized_step(
     weights: np.ndarray, gradient: np.ndarray, curvature: np.ndarray, numeric: bool
 ) -> np.ndarray:

@@ -2,9 +2,9 @@
 
 from typing import NamedTuple
 
-import numba
 import numpy as np
 
+from whybox.core.compiled import compiled
 from whybox.data.boxes import categories_condition, cut_condition
 from whybox.data.conditions import Condition
 from whybox.data.rounding import short_between, short_cut
@@ -113,7 +113,7 @@ class Bins:
         self.mass[j, MISSING] = counts[missing].sum()
 
 
-@numba.njit(cache=True)
+@compiled
 def _assign(
     columns: np.ndarray,
     numeric: np.ndarray,

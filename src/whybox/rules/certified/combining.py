@@ -4,14 +4,15 @@ Each function gets, for every move, its column and its change in risk, worth and
 `slack` in risk and the `room` for conditions. It returns the positions of the moves to make.
 """
 
-import numba
 import numpy as np
+
+from whybox.core.compiled import compiled
 
 EXCESS_COST = 15.0  # worth lost for each unit of risk over the limit
 _LEVELS, _LEAST_RISK, _RISK_STEP = 400, -14.0, 0.05
 
 
-@numba.njit(cache=True)
+@compiled
 def best_pair(
     column: np.ndarray,
     risk: np.ndarray,
@@ -31,7 +32,7 @@ def best_pair(
     return chosen
 
 
-@numba.njit(cache=True)
+@compiled
 def best_combination(
     column: np.ndarray,
     risk: np.ndarray,

@@ -5,9 +5,9 @@ A rule here is a boolean array: `allowed[column, bin]`.
 
 from typing import NamedTuple
 
-import numba
 import numpy as np
 
+from whybox.core.compiled import compiled
 from whybox.rules.certified.bins import MISSING, WIDTH
 
 _UNSEEN_ROWS = 0.2  # coverage is smoothed with this share of rows whose columns are independent
@@ -57,7 +57,7 @@ def moves_from(allowed: np.ndarray, land: Landscape) -> Moves:
     )
 
 
-@numba.njit(cache=True, fastmath=True, error_model="numpy")
+@compiled(fastmath=True, error_model="numpy")
 def _error_tables(
     allowed: np.ndarray,
     used: np.ndarray,
@@ -93,7 +93,7 @@ def _error_tables(
     return tables
 
 
-@numba.njit(cache=True)
+@compiled
 def _quantile_bins(mass: np.ndarray) -> np.ndarray:
     bins, b, passed, total = np.empty(256, np.uint8), 0, mass[0], mass.sum()
     for q in range(256):
@@ -104,7 +104,7 @@ def _quantile_bins(mass: np.ndarray) -> np.ndarray:
     return bins
 
 
-@numba.njit(cache=True)
+@compiled
 def _real_tables(
     allowed: np.ndarray, used: np.ndarray, real: np.ndarray, fails: np.ndarray
 ) -> np.ndarray:
@@ -129,7 +129,7 @@ def _real_tables(
     return counts
 
 
-@numba.njit(cache=True, error_model="numpy")
+@compiled(error_model="numpy")
 def _enumerate(
     allowed: np.ndarray,
     used: np.ndarray,
@@ -180,7 +180,7 @@ def _enumerate(
     return column[:n], sets[:n], scores[:n]
 
 
-@numba.njit(cache=True)
+@compiled
 def _chains(
     allowed: np.ndarray, weights: np.ndarray, present: np.ndarray, own: int, numeric: bool
 ) -> list[tuple[np.ndarray, int]]:

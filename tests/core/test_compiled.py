@@ -1,0 +1,32 @@
+import runpy
+from pathlib import Path
+
+import numba
+
+import whybox
+
+KERNEL = """
+from whybox.core.compiled import compiled
+
+@compiled(error_model="numpy")
+def half(number):
+    return number / 2
+"""
+
+
+def test_a_kernel_runs_where_no_folder_is_writable(tmp_path, monkeypatch):
+    # A file in a folder's place stops root too, which permissions do not.
+    for blocked in ("__pycache__", "home"):
+        (tmp_path / blocked).touch()
+    monkeypatch.setenv("HOME", str(tmp_path / "home"))
+    monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path / "home"))
+    monkeypatch.setattr(numba.config, "CACHE_DIR", "")
+    (tmp_path / "kernel.py").write_text(KERNEL)
+    half = runpy.run_path(str(tmp_path / "kernel.py"))["half"]
+    assert half(3) == 1.5
+    assert half.stats.cache_path is None
+
+
+def test_no_kernel_asks_numba_for_a_cache_itself():
+    sources = Path(whybox.__file__).parent.rglob("*.py")
+    assert [file.name for file in sources if "cache=True" in file.read_text()] == ["compiled.py"]
