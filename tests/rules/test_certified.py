@@ -116,6 +116,7 @@ def test_the_query_budget_is_kept_against_a_noisy_model(loans, budget):
         return pd.util.hash_pandas_object(X, index=False).to_numpy() % 2
 
     explainer = whybox.RuleExplainer(noise, loans, max_queries=budget, max_conditions=2)
+    sent.clear()  # of the check that the model takes the data
     e = explainer.explain(loans.iloc[0])
     assert not e.certified
     assert e.queries == sum(sent) - len(loans) - 1 <= budget

@@ -46,9 +46,8 @@ def with_rule(
     for j, condition in zip(changed, conditions, strict=True):
         sample[:, j] = instance.reference.draw(j, condition, row[j], _SAMPLE, rng)
     precision = float(np.mean((yield from classify(sample)) == outcome))
-    return counterfactual_at(
-        instance, row, outcome, Rule(tuple(conditions), instance.labels[outcome]), precision
-    )
+    rule = Rule(tuple(conditions), instance.labels[outcome])
+    return (yield from counterfactual_at(instance, row, outcome, rule, precision))
 
 
 def with_exact_rule(instance: Instance, row: np.ndarray) -> Search[Counterfactual]:
@@ -64,7 +63,7 @@ def with_exact_rule(instance: Instance, row: np.ndarray) -> Search[Counterfactua
         else:
             conditions.append(Categories(column.name, (column.value(code),)))
     rule = Rule(tuple(conditions), instance.labels[outcome])
-    return counterfactual_at(instance, row, outcome, rule, precision=1.0)
+    return (yield from counterfactual_at(instance, row, outcome, rule, precision=1.0))
 
 
 def _stretch(values: np.ndarray, kept: np.ndarray, new: float, old: float) -> tuple[float, float]:

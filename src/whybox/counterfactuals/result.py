@@ -9,7 +9,9 @@ import pandas as pd
 from whybox.data.frames import Value
 from whybox.data.layout import Layout
 from whybox.data.rule import Rule
+from whybox.models.outcome import Outcome
 from whybox.search.instance import Instance
+from whybox.search.lockstep import Search
 from whybox.search.nearness import differs, steps
 
 
@@ -24,6 +26,7 @@ class Counterfactual:
 
     `prediction` is the model's own label for `row`; `confirmed` says that it is the rule's.
     `precision` is the share of sampled rows under `rule` that the model labels so.
+    `score` is the probability or number behind `prediction`, if the model gives one.
     """
 
     changes: dict[Any, Change]
@@ -33,6 +36,8 @@ class Counterfactual:
     precision: float | None
     values: tuple[Value, ...] = field(repr=False)
     layout: Layout = field(repr=False, compare=False)
+    score: float | None = None
+    outcome: Outcome = field(default_factory=Outcome, repr=False)
 
     @property
     def row(self) -> pd.DataFrame:
@@ -42,15 +47,29 @@ class Counterfactual:
     def confirmed(self) -> bool:
         return self.prediction == self.rule.prediction
 
+    def __str__(self) -> str:
+        from whybox.counterfactuals.words import sentence
+
+        return sentence(self)
+
 
 def counterfactual_at(
     instance: Instance, row: np.ndarray, row_class: int, rule: Rule, precision: float | None = None
-) -> Counterfactual:
+) -> Search[Counterfactual]:
     schema, values, changes = instance.schema, list(instance.values), {}
     for j in np.flatnonzero(differs(row, instance.row)).tolist():
         values[j] = schema[j].value(row[j])
         changes[schema[j].name] = Change(instance.values[j], values[j])
     distance = float(steps(row, instance.row, schema).sum())
+    score = yield from instance.score(row, row_class)
     return Counterfactual(
-        changes, instance.labels[row_class], rule, distance, precision, tuple(values), schema.layout
+        changes,
+        instance.labels[row_class],
+        rule,
+        distance,
+        precision,
+        tuple(values),
+        schema.layout,
+        score,
+        instance.outcome,
     )

@@ -9,6 +9,7 @@ from whybox.data.frames import Value
 from whybox.data.rule import Rule
 from whybox.display.numbers import percent
 from whybox.display.phrases import Verdict, condition_words
+from whybox.models.outcome import Outcome
 
 if TYPE_CHECKING:
     from whybox.counterfactuals.result import Change, Counterfactual
@@ -22,14 +23,33 @@ def change_words(feature: object, change: Change) -> str:
     return f"{verb} {name_text(feature)} from {before} to {after}"
 
 
+def sentence(counterfactual: Counterfactual) -> str:
+    steps = " and ".join(change_words(*change) for change in counterfactual.changes.items())
+    steps = steps or "change nothing"
+    decides = "then decides" if counterfactual.confirmed else "does not follow, and decides"
+    decided = value_text(counterfactual.prediction) + _score_words(counterfactual)
+    return f"{steps[0].upper()}{steps[1:]}. The model {decides} {decided}."
+
+
+def decision_words(outcome: Outcome, score: float | None, prediction: Value) -> str:
+    """The number behind a row's decision, and how it decides."""
+    if score is None:
+        return ""
+    said = outcome.score_words(score, prediction)
+    return f"{said[0].upper()}{said[1:]}. {outcome.meaning()}".strip()
+
+
 def outcome_of(counterfactual: Counterfactual, original: Value) -> Verdict:
     """What the model itself says of the changed row."""
     decided, hoped = map(value_text, (counterfactual.prediction, counterfactual.rule.prediction))
+    score = _score_words(counterfactual)
     if counterfactual.confirmed and counterfactual.prediction != original:
-        return Verdict("Confirmed", True, f"The model then decides {decided}.")
+        return Verdict("Confirmed", True, f"The model then decides {decided}{score}.")
     still = "still " * (counterfactual.prediction == original)
     return Verdict(
-        "Not confirmed", False, f"This should give {hoped}, but the model {still}decides {decided}."
+        "Not confirmed",
+        False,
+        f"This should give {hoped}, but the model {still}decides {decided}{score}.",
     )
 
 
@@ -45,6 +65,14 @@ def leeway(counterfactual: Counterfactual) -> str:
     hits = counterfactual.precision
     share = "every trial" if hits == 1 else f"{percent(hits)} of trials"
     return f"With the rest of the row unchanged, it did so in {share} where {where}."
+
+
+def _score_words(counterfactual: Counterfactual) -> str:
+    if counterfactual.score is None:
+        return ""
+    return (
+        f": {counterfactual.outcome.score_words(counterfactual.score, counterfactual.prediction)}"
+    )
 
 
 def _is_one_value(condition: Condition) -> bool:

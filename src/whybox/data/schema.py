@@ -100,6 +100,16 @@ class Schema:
         columns = tuple(column.admit(rows[column.name]) for column in self)
         return self if columns == self.columns else replace(self, columns=columns)
 
+    def narrowed(self, codes: np.ndarray) -> "Schema":
+        """This schema, with the ranges and missing values of these rows alone."""
+        columns = []
+        for column, values in zip(self, codes.T, strict=True):
+            present = values[~np.isnan(values)]
+            if column.numeric and len(present):
+                column = replace(column, low=float(present.min()), high=float(present.max()))
+            columns.append(replace(column, has_missing=len(present) < len(values)))
+        return replace(self, columns=tuple(columns))
+
     def codes_like(self, other: "Schema") -> bool:
         """Whether a matrix of codes means the same under both schemas."""
         return self.names == other.names and all(

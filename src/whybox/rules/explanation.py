@@ -6,10 +6,12 @@ from typing import Any
 import pandas as pd
 
 from whybox.core.stored import Stored
-from whybox.counterfactuals.result import Change, Counterfactual
+from whybox.counterfactuals import records
+from whybox.counterfactuals.result import Counterfactual
 from whybox.data.frames import Value
 from whybox.data.layout import Layout
 from whybox.data.rule import Rule
+from whybox.models.outcome import Outcome
 
 
 @dataclass(frozen=True)
@@ -35,6 +37,8 @@ class Explanation(Stored):
     coverage: float | None = None
     queries: int = 0  # rows that the model was asked to label
     notes: tuple[str, ...] = ()  # what a reader must know, such as why there is no counterfactual
+    score: float | None = None  # the probability or number behind the decision
+    outcome: Outcome = field(default_factory=Outcome, repr=False)
 
     @property
     def row(self) -> pd.DataFrame:
@@ -44,19 +48,9 @@ class Explanation(Stored):
         return {
             **{name: getattr(self, name) for name in _SCALARS},
             "rule": self.rule.to_dict(),
-            "counterfactuals": [
-                {
-                    "changes": [
-                        {"feature": f, **change._asdict()} for f, change in c.changes.items()
-                    ],
-                    "prediction": c.prediction,
-                    "confirmed": c.confirmed,
-                    "rule": c.rule.to_dict(),
-                    "distance": c.distance,
-                    "precision": c.precision,
-                }
-                for c in self.counterfactuals
-            ],
+            "counterfactuals": list(map(records.counterfactual_to_dict, self.counterfactuals)),
+            "score": self.score,
+            "outcome": self.outcome.to_dict(),
             "notes": list(self.notes),
             "row": list(self.values),
             "columns": self.layout.to_list(),
@@ -65,16 +59,35 @@ class Explanation(Stored):
     @classmethod
     def _from_fields(cls, stored: dict[str, Any]) -> "Explanation":
         layout, values = Layout.from_list(stored["columns"]), tuple(stored["row"])
+        outcome = Outcome.from_dict(stored.get("outcome", {}))
         return cls(
             **{name: stored[name] for name in _SCALARS},
             rule=Rule.from_dict(stored["rule"]),
             counterfactuals=tuple(
-                _counterfactual(c, values, layout) for c in stored["counterfactuals"]
+                records.counterfactual_from_dict(c, values, layout, outcome)
+                for c in stored["counterfactuals"]
             ),
             notes=tuple(stored["notes"]),
             values=values,
             layout=layout,
+            score=stored.get("score"),
+            outcome=outcome,
         )
+
+    def _record(self) -> dict[str, Any]:
+        measures = ("certified", "precision", "precision_lower", "coverage")
+        return {
+            "prediction": self.prediction,
+            "score": self.score,
+            "rule": self.rule.premise,
+            **{name: getattr(self, name) for name in measures},
+            **records.summary_record(self.counterfactuals),
+            "queries": self.queries,
+            "notes": " ".join(self.notes),
+        }
+
+    def _counterfactual_records(self) -> list[dict[str, Any]]:
+        return records.change_records(self.counterfactuals)
 
     def __str__(self) -> str:
         from whybox.rules.text import explanation_text
@@ -97,19 +110,3 @@ _SCALARS = (
     "coverage",
     "queries",
 )
-
-
-def _counterfactual(
-    stored: dict[str, Any], values: tuple[Value, ...], layout: Layout
-) -> Counterfactual:
-    changes = {c["feature"]: Change(c["before"], c["after"]) for c in stored["changes"]}
-    cells = zip(layout.names, values, strict=True)
-    return Counterfactual(
-        changes,
-        stored["prediction"],
-        Rule.from_dict(stored["rule"]),
-        stored["distance"],
-        stored["precision"],
-        tuple(changes[name].after if name in changes else value for name, value in cells),
-        layout,
-    )

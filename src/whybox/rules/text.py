@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 
 from rich.cells import cell_len
 
-from whybox.counterfactuals.words import change_words, leeway, outcome_of
+from whybox.counterfactuals.words import change_words, decision_words, leeway, outcome_of
 from whybox.data.conditions import value_text
 from whybox.display.phrases import WIDTH, condition_words, paragraph
 from whybox.rules import words
@@ -20,7 +20,9 @@ _WIDEST_ALIGNED = 64
 def explanation_text(e: Explanation, width: int = WIDTH) -> str:
     sure = words.certainty(e)
     sections = {
-        f"Decision: {value_text(e.prediction)}": [],
+        f"Decision: {value_text(e.prediction)}": paragraph(
+            decision_words(e.outcome, e.score, e.prediction), width
+        ),
         "Why": [*paragraph(words.rule_lead(e), width), *_conditions(e, width)],
         "How sure": [
             *paragraph(f"{sure.label}. {sure.detail}", width),

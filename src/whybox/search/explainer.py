@@ -1,41 +1,67 @@
 """What the explainers of a row share: taking rows, and explaining them in lockstep."""
 
+import numbers
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Hashable, Iterable, Iterator
 from dataclasses import replace
-from typing import Any, Generic, TypeVar
+from functools import cached_property
+from itertools import islice
+from typing import Any, Generic, Literal, TypeVar
 
 import numpy as np
 import pandas as pd
 
-from whybox.core.errors import InputError
-from whybox.core.seeds import resolve_seed
+from whybox.core.errors import InputError, check_choice
+from whybox.core.seeds import generator_from, resolve_seed
 from whybox.data.frames import Value, as_frame, as_rows, plain
 from whybox.data.schema import Schema
 from whybox.models.black_box import BlackBox
+from whybox.models.outcome import outcome_for
+from whybox.search.batch import Batch, Failure, Result
+from whybox.search.decider import Decider
 from whybox.search.instance import Instance
-from whybox.search.lockstep import Search, run, together
-from whybox.search.reference import Reference
+from whybox.search.lockstep import Search
+from whybox.search.reference import Labelled, Reference
+from whybox.search.refusals import accepted_rows, refused
+from whybox.search.workers import in_parts
 
 T = TypeVar("T")
-Result = TypeVar("Result")
+Novelty = tuple[tuple[Any, Value], ...]
 
 # Enough rows to hide the fixed cost of a model call, and few enough to bound the memory.
 _ROWS_TOGETHER = 100
 _CELLS_TOGETHER = 2000
+# The reference rows that the model labels, once for all explanations.
+_LABELLED_ROWS = 10_000
+_LABELLED_CELLS = 2_000_000
+_MOST_FAILURES_NAMED = 5
 
 
 class RowExplainer(ABC, Generic[Result]):
     def __init__(
-        self, model: Any, X: Any, categorical: Iterable[Hashable] | None, random_state: Any
+        self,
+        model: Any,
+        X: Any,
+        categorical: Iterable[Hashable] | None,
+        random_state: Any,
+        *,
+        threshold: float | None = None,
+        positive: Any = None,
+        tolerance: float | None = None,
+        n_jobs: int | None = None,
     ) -> None:
+        whole = isinstance(n_jobs, numbers.Integral) and not isinstance(n_jobs, bool)
+        if n_jobs is not None and not (whole and n_jobs):
+            raise InputError(
+                f"n_jobs must be a number of processes, or -1 for one a core; got {n_jobs!r}."
+            )
         schema = Schema.infer(X, categorical)
         if not schema.usable.any():
             raise InputError("Every column of X is set aside, so there is nothing to explain with.")
-        self._seed = resolve_seed(random_state)
-        self._black_box = BlackBox(model, schema)
-        self._reference = Reference(schema, schema.encode(as_frame(X)))
-        self._labels: list[Value] = []
+        self._seed, self._n_jobs = resolve_seed(random_state), n_jobs
+        black_box = BlackBox(model, schema)
+        self._decider = Decider(black_box, outcome_for(black_box, threshold, positive, tolerance))
+        self._reference = self._accepted(Reference(schema, schema.encode(as_frame(X))))
         self._rows_together = _ROWS_TOGETHER
 
     def explain(self, row: Any) -> Result:
@@ -43,55 +69,123 @@ class RowExplainer(ABC, Generic[Result]):
         frame = as_rows(row, self._reference.schema.names)
         if len(frame) != 1:
             raise InputError(f"explain takes one row; got {len(frame)}. Use explain_many.")
-        return self.explain_many(frame)[0]
+        return self._together(frame, self._explain)[0]
 
     def explain_many(
-        self, rows: Any, progress: Callable[[int, int], Any] | None = None
-    ) -> list[Result]:
-        """What `explain` gives for each row, much faster. `progress` gets (done, total)."""
+        self,
+        rows: Any,
+        progress: Callable[[int, int], Any] | None = None,
+        *,
+        errors: Literal["raise", "record"] = "raise",
+    ) -> Batch[Result]:
+        """What `explain` gives for each row, much faster. `progress` gets (done, total).
+
+        Rows that cannot be explained are found before the work starts. With `errors="record"`,
+        they get None and are listed in the batch's `failures`; otherwise they raise.
+        """
+        check_choice("errors", errors, ("raise", "record"))
         frame = as_rows(rows, self._reference.schema.names)
-        explanations = []
-        for explanation in self._each(frame, self._explain):
-            explanations.append(explanation)
+        bad = self._bad_rows(frame)
+        failures = list(bad if errors == "record" else islice(bad, _MOST_FAILURES_NAMED + 1))
+        if failures and errors == "raise":
+            raise _refusal(failures)
+        results: list[Any] = [None] * len(frame)
+        for done, (position, result) in enumerate(self._stream(frame, failures), len(failures) + 1):
+            if isinstance(result, Failure):
+                if errors == "raise":
+                    raise _refusal([result])
+                failures.append(result)
+            else:
+                results[position] = result
             if progress:
-                progress(len(explanations), len(frame))
-        return explanations
+                progress(done, len(frame))
+        return Batch(results, frame.index, sorted(failures, key=lambda f: f.position))
 
     @abstractmethod
     def _explain(self, instance: Instance) -> Search[Result]: ...
 
-    def _each(self, frame: pd.DataFrame, search: Callable[[Instance], Search[T]]) -> Iterator[T]:
-        size = max(1, min(self._rows_together, _CELLS_TOGETHER // frame.shape[1]))
-        for start in range(0, len(frame), size):
-            part = frame.iloc[start : start + size]
-            results: dict[int, T] = {}
-            for novelty, positions in self._by_novelty(part).items():
-                try:
-                    results.update(
-                        zip(
-                            positions,
-                            self._run(part.iloc[positions], bool(novelty), search),
-                            strict=True,
-                        )
-                    )
-                except InputError as error:
-                    if not novelty or error.__cause__ is None:
-                        raise
-                    news = ", ".join(
-                        f"{name!r} is {'missing' if v is None else repr(v)}" for name, v in novelty
-                    )
-                    raise InputError(f"The row is unlike X: {news}. {error}") from error
-            yield from (results[position] for position in range(len(part)))
+    def _real(self, instance: Instance) -> Labelled:
+        """Labelled reference rows, shuffled so that any head of them is a sample."""
+        return self._decider.labelled(*self._sampled_reference, instance)
 
-    def _by_novelty(self, frame: pd.DataFrame) -> dict[tuple[tuple[Any, Value], ...], list[int]]:
+    @cached_property
+    def _sampled_reference(self) -> tuple[np.ndarray, np.ndarray]:
+        codes = self._reference.codes
+        most = min(_LABELLED_ROWS, _LABELLED_CELLS // codes.shape[1])
+        order = generator_from(self._seed, "real").permutation(len(codes))
+        rows = np.asfortranarray(codes[order[:most]])
+        return rows, self._decider.ask(rows, self._reference.schema)
+
+    def _accepted(self, reference: Reference) -> Reference:
+        """Without the rows that the model refuses."""
+        schema = reference.schema
+        keep = accepted_rows(reference, lambda codes: self._decider.ask(codes, schema))
+        if keep.all():
+            return reference
+        codes = np.asfortranarray(reference.codes[keep])
+        return Reference(schema.narrowed(codes), codes)
+
+    def _bad_rows(self, frame: pd.DataFrame) -> Iterator[Failure]:
+        """The rows that the schema or the model refuses as they are."""
+
+        def attempt(positions: np.ndarray) -> None:
+            self._together(frame.iloc[positions], Instance.identify)
+
+        for start in range(0, len(frame), _LABELLED_ROWS):
+            positions = np.arange(start, min(start + _LABELLED_ROWS, len(frame)))
+            yield from (_failure(frame, *found) for found in refused(attempt, positions))
+
+    def _stream(
+        self, frame: pd.DataFrame, bad: list[Failure]
+    ) -> Iterator[tuple[int, Result | Failure]]:
+        """Each other row's position and result, as they are finished."""
+        positions = np.delete(np.arange(len(frame)), [failure.position for failure in bad])
+        results = in_parts(self._attempt, frame.iloc[positions], self._part_size, self._n_jobs)
+        for at, result in zip(positions.tolist(), results, strict=True):
+            yield at, _failure(frame, at, result) if isinstance(result, InputError) else result
+
+    def _attempt(self, frame: pd.DataFrame) -> list[Result | InputError]:
+        """A row whose search fails takes no other with it."""
+        try:
+            return list(self._together(frame, self._explain))
+        except InputError as error:
+            if len(frame) == 1:
+                return [error]
+        half = len(frame) // 2
+        return self._attempt(frame.iloc[:half]) + self._attempt(frame.iloc[half:])
+
+    @property
+    def _part_size(self) -> int:
+        return max(1, min(self._rows_together, _CELLS_TOGETHER // len(self._reference.schema)))
+
+    def _each(self, frame: pd.DataFrame, search: Callable[[Instance], Search[T]]) -> Iterator[T]:
+        for start in range(0, len(frame), self._part_size):
+            yield from self._together(frame.iloc[start : start + self._part_size], search)
+
+    def _together(self, frame: pd.DataFrame, search: Callable[[Instance], Search[T]]) -> list[T]:
+        results: dict[int, T] = {}
+        for novelty, positions in self._by_novelty(frame).items():
+            try:
+                found = self._run(frame.iloc[positions], bool(novelty), search)
+            except InputError as error:
+                if not novelty or error.__cause__ is None:
+                    raise
+                news = ", ".join(
+                    f"{name!r} is {'missing' if v is None else repr(v)}" for name, v in novelty
+                )
+                raise InputError(f"The row is unlike X: {news}. {error}") from error
+            results.update(zip(positions, found, strict=True))
+        return [results[position] for position in range(len(frame))]
+
+    def _by_novelty(self, frame: pd.DataFrame) -> dict[Novelty, list[int]]:
         """Rows with values new to the schema run apart, so that they change no other's result."""
-        novelties: list[tuple[tuple[Any, Value], ...]] = [()] * len(frame)
+        novelties: list[Novelty] = [()] * len(frame)
         for column in self._reference.schema:
             if not column.set_aside:
                 values = frame[column.name]
                 for i in np.flatnonzero(column.unseen(values)):
                     novelties[i] += ((column.name, plain(values.iloc[i])),)
-        groups: dict[tuple[tuple[Any, Value], ...], list[int]] = {}
+        groups: dict[Novelty, list[int]] = {}
         for position, novelty in enumerate(novelties):
             groups.setdefault(novelty, []).append(position)
         return groups
@@ -99,17 +193,23 @@ class RowExplainer(ABC, Generic[Result]):
     def _run(
         self, frame: pd.DataFrame, novel: bool, search: Callable[[Instance], Search[T]]
     ) -> list[T]:
-        schema = self._reference.schema
+        schema, decider = self._reference.schema, self._decider
         if novel or not schema.usable.all():
             schema = schema.admit(frame)
         reference = replace(self._reference, schema=schema)
-        black_box = self._black_box.under(schema)
-        rows = np.ascontiguousarray(schema.encode(frame))
-        searches = (search(Instance(row, self._labels, reference, self._seed)) for row in rows)
-        return run(together(searches), lambda codes: self._classify(codes, black_box))
+        instances = [
+            Instance(row, decider.labels, reference, self._seed, outcome=decider.outcome)
+            for row in np.ascontiguousarray(schema.encode(frame))
+        ]
+        return decider.run([(instance, search(instance)) for instance in instances], schema)
 
-    def _classify(self, codes: np.ndarray, black_box: BlackBox | None = None) -> np.ndarray:
-        indices, distinct = pd.factorize((black_box or self._black_box).classify(codes))
-        labels = [plain(label) for label in distinct]
-        self._labels += [label for label in labels if label not in self._labels]
-        return np.array([self._labels.index(label) for label in labels], np.intp)[indices]
+
+def _failure(frame: pd.DataFrame, position: int, error: InputError) -> Failure:
+    return Failure(position, frame.index[[position]].tolist()[0], str(error))
+
+
+def _refusal(failures: list[Failure]) -> InputError:
+    lines = [str(failure) for failure in failures[:_MOST_FAILURES_NAMED]]
+    more = "More rows fail too. " * (len(failures) > _MOST_FAILURES_NAMED)
+    advice = 'Pass errors="record" to explain the other rows.'
+    return InputError("\n".join([*lines, more + advice]))

@@ -8,7 +8,8 @@ import numpy as np
 from whybox.core.seeds import generator_from
 from whybox.data.frames import Value
 from whybox.data.schema import Schema
-from whybox.search.lockstep import Search
+from whybox.models.outcome import Outcome
+from whybox.search.lockstep import Scores, Search
 from whybox.search.reference import Reference
 
 _WIDEST_KEY = 64  # columns; a wider row is remembered by its digest, to save memory
@@ -26,6 +27,8 @@ class Instance:
     reference: Reference
     seed: int
     own_class: int = -1  # until `identify` has run
+    outcome: Outcome = field(default_factory=Outcome)
+    centre: float = np.nan  # the row's own score, where the outcome has a tolerance
     _known: dict[bytes, int] = field(default_factory=dict)
 
     def __post_init__(self) -> None:
@@ -50,6 +53,12 @@ class Instance:
     def identify(self) -> Search[None]:
         """Ask for the row's own class."""
         self.own_class = int((yield self.row[None])[0])
+
+    def score(self, row: np.ndarray, row_class: int) -> Search[float | None]:
+        """The number behind a row's decision, if the model gives one."""
+        if self.outcome.score is None:
+            return None
+        return self.outcome.score_of((yield Scores(row[None]))[0], row_class)
 
     def classify(self, rows: np.ndarray) -> Search[np.ndarray]:
         """The model's classes for the rows. It is asked about each distinct row once."""

@@ -6,12 +6,20 @@ were alone.
 """
 
 from collections.abc import Callable, Generator, Iterable
-from typing import Any, TypeVar
+from typing import Any, NamedTuple, TypeVar
 
 import numpy as np
 
+
+class Scores(NamedTuple):
+    """Yielded in place of the rows, to be sent their `Outcome.outputs` and not their classes."""
+
+    rows: np.ndarray
+
+
 T = TypeVar("T")
-Search = Generator[np.ndarray, np.ndarray, T]
+Request = np.ndarray | Scores
+Search = Generator[Request, np.ndarray, T]
 
 
 def together(searches: Iterable[Search[T]]) -> Search[list[T]]:
@@ -19,26 +27,36 @@ def together(searches: Iterable[Search[T]]) -> Search[list[T]]:
     running = dict(enumerate(searches))
     results: list[Any] = [None] * len(running)
     answers: dict[int, Any] = dict.fromkeys(running)
+    for_scores: dict[int, np.ndarray] = {}
     while True:
         asked = {}
         for position, answer in answers.items():
             try:
-                asked[position] = running[position].send(answer)
+                request = running[position].send(answer)
             except StopIteration as finished:
                 results[position] = finished.value
-        if not asked:
+                continue
+            if isinstance(request, Scores):
+                for_scores[position] = request.rows
+            else:
+                asked[position] = request
+        if asked:
+            replies = yield np.concatenate(list(asked.values()))
+        elif for_scores:  # these waited until no class was wanted, so that they share a call
+            asked, for_scores = for_scores, {}
+            replies = yield Scores(np.concatenate(list(asked.values())))
+        else:
             return results
-        classes = yield np.concatenate(list(asked.values()))
-        ends = np.cumsum([len(rows) for rows in asked.values()]).tolist()
-        answers = {
-            p: classes[end - len(asked[p]) : end] for p, end in zip(asked, ends, strict=True)
-        }
+        answers, start = {}, 0
+        for position, rows in asked.items():
+            answers[position] = replies[start : start + len(rows)]
+            start += len(rows)
 
 
-def run(search: Search[T], classify: Callable[[np.ndarray], np.ndarray]) -> T:
+def run(search: Search[T], answer: Callable[[Any], np.ndarray]) -> T:
     try:
-        rows = next(search)
+        request = next(search)
         while True:
-            rows = search.send(classify(rows))
+            request = search.send(answer(request))
     except StopIteration as finished:
         return finished.value

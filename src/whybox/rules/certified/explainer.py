@@ -10,7 +10,6 @@ import numpy as np
 import pandas as pd
 
 from whybox.core.errors import InputError, check_between, check_count, unknown
-from whybox.core.seeds import generator_from
 from whybox.counterfactuals.constraints import Constraints, Names
 from whybox.counterfactuals.result import Counterfactual
 from whybox.counterfactuals.search import CounterfactualSearch
@@ -20,18 +19,15 @@ from whybox.data.frames import Value, plain
 from whybox.data.rule import Rule
 from whybox.rules.certified.bins import Cuts, column_cuts
 from whybox.rules.certified.certificate import fewest_rows
-from whybox.rules.certified.search import LABELLED_CELLS, RuleSearch, Verdict
+from whybox.rules.certified.search import RuleSearch, Verdict
 from whybox.rules.explanation import Explanation
 from whybox.search.explainer import RowExplainer
 from whybox.search.instance import Instance
 from whybox.search.lockstep import Search
-from whybox.search.reference import Labelled
-
-_LABELLED_ROWS = 10_000  # of the reference, once for all rows
 
 
 class RuleExplainer(RowExplainer[Explanation]):
-    """Explain rows of a classifier with certified rules and checked counterfactuals.
+    """Explain rows of a model with certified rules and checked counterfactuals.
 
     Args:
         model: anything with `.predict`, or a function from rows to labels.
@@ -47,6 +43,10 @@ class RuleExplainer(RowExplainer[Explanation]):
         max_queries: the most rows that the model labels for one explanation. Beside these,
             it labels the row itself, and up to 10,000 rows of `X` once for all explanations.
         categorical: numeric columns that hold category codes.
+        threshold, positive: the decision is `positive` when its probability is at least
+            `threshold`. For a regressor, it is whether the prediction is at least `threshold`.
+        tolerance: for a regressor, explain why the prediction is within this of the row's own.
+        n_jobs: the processes that share the rows of `explain_many`, as in joblib.
     """
 
     def __init__(
@@ -67,12 +67,25 @@ class RuleExplainer(RowExplainer[Explanation]):
         max_queries: int = 30_000,
         categorical: Names = None,
         random_state: Any = 0,
+        threshold: float | None = None,
+        positive: Any = None,
+        tolerance: float | None = None,
+        n_jobs: int | None = None,
     ) -> None:
         self._precision = check_between("precision", precision, 0, 1)
         self._count = check_count("n_counterfactuals", n_counterfactuals, least=0)
         self._max_conditions = check_count("max_conditions", max_conditions)
         self._max_queries = check_count("max_queries", max_queries, least=50)
-        super().__init__(model, X, categorical, random_state)
+        super().__init__(
+            model,
+            X,
+            categorical,
+            random_state,
+            threshold=threshold,
+            positive=positive,
+            tolerance=tolerance,
+            n_jobs=n_jobs,
+        )
         self._constraints = Constraints(
             self._reference.schema,
             immutable,
@@ -89,7 +102,12 @@ class RuleExplainer(RowExplainer[Explanation]):
         yield from instance.identify()
         budget = int(self._max_queries * self._rule_share)
         verdict = yield from RuleSearch(
-            instance, self._real, self._cuts, self._precision, self._max_conditions, budget
+            instance,
+            self._real(instance),
+            self._cuts,
+            self._precision,
+            self._max_conditions,
+            budget,
         ).run()
         counterfactuals, notes = yield from self._counterfactuals(instance)
         certified = verdict.lower >= self._precision
@@ -107,6 +125,8 @@ class RuleExplainer(RowExplainer[Explanation]):
             coverage=float(covered(verdict.box, instance.schema, self._reference.codes).mean()),
             queries=instance.queries,
             notes=tuple(notes if certified else [self._why_uncertified(verdict), *notes]),
+            score=(yield from instance.score(instance.row, instance.own_class)),
+            outcome=instance.outcome,
         )
 
     def _counterfactuals(
@@ -118,13 +138,13 @@ class RuleExplainer(RowExplainer[Explanation]):
             return [], [f"No counterfactual: the model already says {value_text(self._target)}."]
         left = self._max_queries - instance.queries
         search = CounterfactualSearch(
-            instance, self._real, self._constraints, self._target, self._count, left
+            instance, self._real(instance), self._constraints, self._target, self._count, left
         )
         found = yield from search.run()
         return found, [] if found else [f"No counterfactual: {self._why_none(instance, search)}."]
 
     def _why_none(self, instance: Instance, search: CounterfactualSearch) -> str:
-        seen = [self._labels[index] for index in np.unique(self._real.classes)]
+        seen = [instance.labels[index] for index in np.unique(self._real(instance).classes)]
         goal = "another label" if self._target is None else value_text(self._target)
         if search.cut_short:
             return (
@@ -163,20 +183,12 @@ class RuleExplainer(RowExplainer[Explanation]):
         if pd.api.types.is_list_like(target):
             raise InputError(f"target must be one label; got {target!r}.")
         target = plain(target)
-        classes = [plain(label) for label in getattr(self._black_box.model, "classes_", ())]
+        classes = list(self._decider.outcome.labels) or [
+            plain(label) for label in getattr(self._decider.black_box.model, "classes_", ())
+        ]
         if target is not None and classes and target not in classes:
             raise unknown("target", target, classes)
         return target
-
-    @cached_property
-    def _real(self) -> Labelled:
-        """Labelled reference rows, shuffled so that any head of them is a sample."""
-        codes = self._reference.codes
-        most = min(_LABELLED_ROWS, LABELLED_CELLS // codes.shape[1])
-        rows = np.asfortranarray(
-            codes[generator_from(self._seed, "real").permutation(len(codes))[:most]]
-        )
-        return Labelled(rows, self._classify(rows))
 
     @cached_property
     def _cuts(self) -> dict[int, Cuts]:

@@ -50,7 +50,8 @@ class Lore(RowExplainer[Explanation]):
     `model` is anything with `.predict`, or a function, and `X` the reference data. `neighborhood`
     is "genetic", a baseline ("crn", "rnd", "ris", "ros", or "global": one tree for all of `X`),
     or your own function. `distance` is "neuclid", "minmax" or "cosine", and `engine` "array" or
-    "deap". `categorical` names numeric columns that hold category codes.
+    "deap". `categorical` names numeric columns that hold category codes. `threshold`, `positive`,
+    `tolerance` and `n_jobs` are as for `RuleExplainer`.
     """
 
     def __init__(
@@ -65,6 +66,10 @@ class Lore(RowExplainer[Explanation]):
         *,
         engine: str = "array",
         categorical: Iterable[Hashable] | None = None,
+        threshold: float | None = None,
+        positive: Any = None,
+        tolerance: float | None = None,
+        n_jobs: int | None = None,
     ) -> None:
         if not callable(neighborhood):
             check_choice("neighborhood", neighborhood, NEIGHBORHOODS)
@@ -73,8 +78,18 @@ class Lore(RowExplainer[Explanation]):
         self._neighborhood, self._distance, self._engine = neighborhood, distance, engine
         self._size = check_count("size", size, least=4)
         self._generations = check_count("generations", generations)
-        super().__init__(model, X, categorical, random_state)
+        super().__init__(
+            model,
+            X,
+            categorical,
+            random_state,
+            threshold=threshold,
+            positive=positive,
+            tolerance=tolerance,
+            n_jobs=n_jobs,
+        )
         self._rows_together = max(1, self._rows_together * 1000 // max(1000, size))
+        self._shared_tree: Surrogate | None = None
 
     def _fits(self, rows: Any) -> Iterator[Fit]:
         return self._each(as_rows(rows, self._reference.schema.names), self._fit)
@@ -85,13 +100,8 @@ class Lore(RowExplainer[Explanation]):
     def _fit(self, instance: Instance) -> Search[Fit]:
         if self._neighborhood == "global":
             yield from instance.identify()
-            sample = self._labelled_reference
-            shared = instance.schema is self._reference.schema
-            tree = (
-                self._global_tree
-                if shared
-                else Surrogate(sample, instance.schema, self._seed % 2**32)
-            )
+            sample = self._labelled_reference(instance)
+            tree = self._global_tree(instance, sample)
         else:
             # The row's class is first needed with the first answers, so it shares their call.
             first: list[Search[Any]] = [instance.identify(), self._sample(instance)]
@@ -113,12 +123,12 @@ class Lore(RowExplainer[Explanation]):
             for j in columns:
                 changed[i, j] = _nearest_valid(instance, j, boxes[i][j])
         classes = yield from instance.classify(changed)
-        counterfactuals = [
+        counterfactuals = yield from together(
             counterfactual_at(
                 instance, row, row_class, Rule(tuple(box.values()), instance.labels[leaf.outcome])
             )
             for row, row_class, box, (leaf, _) in zip(changed, classes, boxes, others, strict=True)
-        ]
+        )
         rule = Rule(tuple(tree.box(own).values()), instance.labels[own.outcome])
         explanation = Explanation(
             "lore",
@@ -129,6 +139,8 @@ class Lore(RowExplainer[Explanation]):
             instance.schema.layout,
             queries=instance.queries,
             notes=_notes(instance, rule, sample, bool(others)),
+            score=(yield from instance.score(instance.row, instance.own_class)),
+            outcome=instance.outcome,
         )
         return Fit(explanation, instance, sample, tree)
 
@@ -147,13 +159,15 @@ class Lore(RowExplainer[Explanation]):
                 rows = np.concatenate([rows, random_rows(rows, instance.schema, self._size, rng)])
         sample = Labelled(rows, (yield from instance.classify(rows)))
         if (sample.classes == sample.classes[0]).all():
-            sample = self._with_another_class(sample, distance)
+            sample = self._with_another_class(instance, sample, distance)
         if kind == "ris":
             return condensed(sample, instance.schema, rng)
         return oversampled(sample, rng) if kind == "ros" else sample
 
-    def _with_another_class(self, sample: Labelled, distance: Distance) -> Labelled:
-        real = self._labelled_reference
+    def _with_another_class(
+        self, instance: Instance, sample: Labelled, distance: Distance
+    ) -> Labelled:
+        real = self._labelled_reference(instance)
         others = np.flatnonzero(real.classes != sample.classes[0])
         if not len(others):
             return sample
@@ -166,7 +180,11 @@ class Lore(RowExplainer[Explanation]):
         schema = instance.schema
 
         def predict(rows: pd.DataFrame) -> np.ndarray:
-            return self._black_box.under(schema).classify(schema.encode(rows))
+            codes = schema.encode(rows)
+            classes = self._decider.labelled(
+                codes, self._decider.ask(codes, schema), instance
+            ).classes
+            return pd.Series(instance.labels).to_numpy()[classes]
 
         rows = draw(
             schema.decode(instance.row[None]),
@@ -184,12 +202,19 @@ class Lore(RowExplainer[Explanation]):
         return self._reference.schema.decode(self._reference.codes)
 
     @cached_property
-    def _labelled_reference(self) -> Labelled:
-        return Labelled(self._reference.codes, self._classify(self._reference.codes))
+    def _said_of_reference(self) -> np.ndarray:
+        return self._decider.ask(self._reference.codes, self._reference.schema)
 
-    @cached_property
-    def _global_tree(self) -> Surrogate:
-        return Surrogate(self._labelled_reference, self._reference.schema, self._seed % 2**32)
+    def _labelled_reference(self, instance: Instance) -> Labelled:
+        return self._decider.labelled(self._reference.codes, self._said_of_reference, instance)
+
+    def _global_tree(self, instance: Instance, sample: Labelled) -> Surrogate:
+        """One tree serves all rows, but for those with their own schema or their own classes."""
+        if instance.schema is not self._reference.schema or instance.outcome.tolerance is not None:
+            return Surrogate(sample, instance.schema, self._seed % 2**32)
+        if self._shared_tree is None:
+            self._shared_tree = Surrogate(sample, instance.schema, self._seed % 2**32)
+        return self._shared_tree
 
 
 def _nearest_valid(instance: Instance, j: int, condition: Condition) -> float:
