@@ -7,10 +7,10 @@ INSTALLED := .venv/.installed
 .PHONY: quick reproduce test lint format lock
 
 quick: $(INSTALLED)  ## every target at a small size, into results/quick/
-	$(BIN)/snakemake --cores $(CORES) --rerun-incomplete --configfile config/quick.yaml
+	$(BIN)/snakemake --cores $(CORES) --configfile config/quick.yaml
 
 reproduce: $(INSTALLED)  ## the full benchmark, into results/full/
-	$(BIN)/snakemake --cores $(CORES) --rerun-incomplete
+	$(BIN)/snakemake --cores $(CORES)
 
 test: lint  ## the checks, then the tests
 	$(BIN)/pytest --numprocesses auto --maxprocesses 4 --dist loadfile

@@ -79,7 +79,7 @@ import sys
 
 import pandas as pd
 
-from whybox.studies.summary.comparing import differences
+from whybox.bench.report.comparing import differences
 
 for name in sys.argv[1:]:
     cluster, local = (

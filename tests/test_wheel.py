@@ -24,6 +24,7 @@ def wheel(tmp_path_factory):
     [
         ("src/whybox", "whybox"),
         ("workflow", "whybox/benchmark/workflow"),
+        ("profiles", "whybox/benchmark/profiles"),
         ("config", "whybox/benchmark/config"),
     ],
 )

@@ -3,8 +3,12 @@
 import os
 import re
 import shutil
+import signal
 import subprocess
 import sys
+import textwrap
+import time
+from contextlib import contextmanager
 from pathlib import Path
 
 import nbformat
@@ -31,7 +35,7 @@ FIGURES = """
 def clone(tmp_path_factory):
     """A copy of the project whose own source the workflow imports, so that tests may edit it."""
     folder = tmp_path_factory.mktemp("clone")
-    for name in ("src", "workflow", "config", "examples", "notebooks"):
+    for name in ("src", "workflow", "profiles", "config", "examples", "notebooks"):
         shutil.copytree(ROOT / name, folder / name)
     for name in ("Snakefile", "environment.yml"):
         shutil.copy(ROOT / name, folder)
@@ -52,6 +56,17 @@ def planned(clone, *arguments):
     """The rules that a run would execute."""
     plan = snakemake(clone, *arguments, "--dry-run", "--configfile", "config/quick.yaml")
     return set(re.findall(r"^(?:local)?rule (\w+):", plan, re.MULTILINE))
+
+
+@contextmanager
+def edited_to(path, text):
+    original, stamp = path.read_text(), path.stat()
+    path.write_text(text)
+    try:
+        yield
+    finally:
+        path.write_text(original)
+        os.utime(path, ns=(stamp.st_atime_ns, stamp.st_mtime_ns))
 
 
 @pytest.fixture(scope="module")
@@ -126,30 +141,73 @@ def test_the_quick_results_are_sane(quick):
     ("edited", "target", "rerun", "untouched"),
     [
         (
-            "studies/lore/boxplots_figure.py",
+            "bench/studies/lore/figures.py",
             "lore",
             {"lore_boxplots"},
-            {"lore_records", "lore_parameters"},
+            {"lore_records", "lore_stability"},
         ),
         (
-            "rules/genetic.py",
+            "rules/lore/genetic.py",
             "lore",
             {"lore_records", "lore_neighborhoods"},
             {"train", "black_boxes"},
         ),
         ("attributions/functions.py", "wisca", {"wisca_hit_rate"}, {"wisca_attribute"}),
-        ("models/forest.py", "black_boxes", {"train"}, set()),
+        ("bench/models/forest.py", "black_boxes", {"train"}, set()),
     ],
 )
 def test_an_edit_reruns_only_what_it_can_change(clone, quick, edited, target, rerun, untouched):
     path = clone / "src/whybox" / edited
-    text, stamp = path.read_text(), path.stat()
-    assert planned(clone, target) == set()
-    path.write_text(text + "# edited\n")
-    jobs = planned(clone, target)
-    path.write_text(text)
-    os.utime(path, ns=(stamp.st_atime_ns, stamp.st_mtime_ns))
+    with edited_to(path, path.read_text() + "# edited\n"):
+        jobs = planned(clone, target)
     assert rerun <= jobs and not untouched & jobs
+
+
+def test_new_times_and_new_wording_of_a_result_rerun_nothing(clone, quick):
+    for path in [*clone.glob("src/**/*.py"), *clone.glob("workflow/**/*.*")]:
+        if "numba" not in path.read_text():  # which would compile again
+            path.touch()
+    text = clone / "src/whybox/rules/text.py"
+    with edited_to(text, text.read_text() + "# edited\n"):
+        assert planned(clone) == set()
+
+
+def test_the_plan_is_short(clone):
+    jobs = re.findall(r"^rule \w+:\n(?: .*\n)+", snakemake(clone, "--dry-run"), re.MULTILINE)
+    assert len(jobs) > 200 and max(map(len, jobs)) < 600
+
+
+def test_the_same_command_resumes_a_killed_run(clone):
+    arguments = ["black_boxes", "--configfile", "config/quick.yaml", "--config", "run=killed"]
+    arguments += ["lore={datasets: [german], models: [lr]}"]
+    command = [sys.executable, "-m", "snakemake", *arguments, "--cores", "1"]
+    run = subprocess.Popen(command, cwd=clone, stderr=subprocess.DEVNULL, start_new_session=True)
+    written = clone / "results/killed/records/black_boxes/german/lr.parquet"
+    while run.poll() is None and not written.exists():
+        time.sleep(0.01)
+    os.killpg(run.pid, signal.SIGSTOP)
+    try:  # while it lives, its lock stands
+        assert "cannot be locked" in snakemake(clone, *arguments, succeeds=False)
+    finally:
+        os.killpg(run.pid, signal.SIGKILL)
+        run.wait()
+    snakemake(clone, *arguments)
+    assert (clone / "results/killed/tables/black_boxes.csv").exists()
+
+
+def test_the_contributors_example_adds_a_table_in_one_folder(clone, quick):
+    page = (ROOT / "docs/architecture.md").read_text()
+    function, entry = re.findall(r"```python\n(.*?)```", page, re.DOTALL)
+    tables, spec = (clone / f"src/whybox/bench/studies/lore/{n}.py" for n in ("tables", "spec"))
+    end = "    return Study("
+    listed = spec.read_text().replace(end, textwrap.indent(entry, "    ") + end)
+    with edited_to(tables, tables.read_text() + function), edited_to(spec, listed):
+        said = snakemake(clone, "lore_queries", "--configfile", "config/quick.yaml")
+    assert set(re.findall(r"^localrule (\w+):", said, re.MULTILINE)) == {"lore_queries"}
+    queries = pd.read_csv(quick / "tables/lore_queries.csv").set_index("method")["queries"]
+    assert queries["lore"] > queries["crn"] > 50
+    for path in quick.glob("tables/lore_queries.*"):
+        path.unlink()
 
 
 @pytest.mark.parametrize("name", sorted(path.name for path in (ROOT / "notebooks").glob("*.ipynb")))

@@ -1,8 +1,3 @@
 from whybox.bench.runner import run_job
 
-run_job(
-    dict(snakemake.input.items()),
-    dict(snakemake.params.items()),
-    list(snakemake.output),
-    snakemake.log[0],
-)
+run_job(snakemake.params.task, list(snakemake.output), snakemake.log[0])

@@ -1,10 +1,8 @@
-"""Check a run's config before any job starts, and cut it into the slices that jobs get."""
+"""The slices of config that jobs get."""
 
 import json
 from pathlib import Path
 from typing import Any
-
-from whybox.bench.plugins import plugin_file
 
 
 def dataset_entry(config: dict[str, Any], name: str) -> dict[str, Any]:
@@ -24,17 +22,15 @@ def is_absent(entry: dict[str, Any]) -> bool:
     return "url" in entry and not Path(entry["path"]).is_file()
 
 
-def input_files(*entries: dict[str, Any] | str) -> list[str]:
-    """The user's files behind config entries or plugin addresses: an edit to one reruns the job."""
-    paths = [
-        plugin_file(entry)
-        if isinstance(entry, str)
-        else entry.get("path") or plugin_file(entry.get("estimator", ""))
-        for entry in entries
-    ]
-    return [path for path in paths if path]
+def present(config: dict[str, Any], datasets: list[str]) -> list[str]:
+    """The datasets that need no download, or have had it."""
+    return [name for name in datasets if not is_absent(dataset_entry(config, name))]
+
+
+def absent(config: dict[str, Any], datasets: list[str]) -> list[str]:
+    return [name for name in datasets if is_absent(dataset_entry(config, name))]
 
 
 def plain_config(value: Any) -> Any:
-    """Snakemake tracks only plain dicts, lists and scalars in params."""
+    """A copy in plain dicts, lists and scalars."""
     return json.loads(json.dumps(value))

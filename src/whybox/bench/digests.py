@@ -1,39 +1,79 @@
-"""Which source files a job runs, so that an edit reruns just the jobs that it can change."""
+"""A digest of the code that a job runs, so that an edit reruns just the jobs that it can change."""
 
 import ast
+import hashlib
+import sys
+import sysconfig
+from collections.abc import Iterator
 from functools import cache
 from pathlib import Path
 
-_PACKAGE = Path(__file__).parents[1]
+import whybox
+from whybox.bench.plugins import plugin_file
 
-
-def source_files(call: str) -> list[str]:
-    """The module of `module:function`, and the whybox modules that it reaches."""
-    found: set[Path] = set()
-    waiting = [call.partition(":")[0]]
-    while waiting:
-        path = _file_of(waiting.pop())
-        if path and path not in found:
-            found.add(path)
-            waiting += _named_modules(path)
-    return sorted(map(str, found))
-
-
-def _file_of(module: str) -> Path | None:
-    path = _PACKAGE.parent.joinpath(*module.split(".")).with_suffix(".py")
-    return path if module.startswith("whybox.") and path.is_file() else None
+_SOURCE = Path(whybox.__file__).parents[1]
+_DISPLAYS = ("text", "html", "plots")  # a result imports these when it is shown, to compute nothing
 
 
 @cache
-def _named_modules(path: Path) -> list[str]:
-    tree = ast.parse(path.read_text(encoding="utf-8"))
-    modules = []
+def digest(*addresses: str) -> str:
+    """Of the addresses' files, and of what they import from whybox or beside them."""
+    files = {path for address in addresses for path in source_files(address)}
+    contents = sorted(hashlib.sha256(path.read_bytes()).digest() for path in files)
+    return hashlib.sha256(b"".join(contents)).hexdigest()[:16]
+
+
+@cache
+def source_files(address: str) -> frozenset[Path]:
+    if file := plugin_file(address):
+        start, folders = [Path(file).resolve()], [Path(file).resolve().parent, *_own_folders()]
+    else:
+        folders = _own_folders()
+        start = list(_files_of(address.rpartition(":" if ":" in address else ".")[0], folders))
+    found: set[Path] = set()
+    while start:
+        if (path := start.pop()) not in found and path.is_file():
+            found |= {path, *path.parent.glob(f"{path.stem}.html")}  # with its template
+            for level, module in _imports(path):
+                start += _files_of(module, [path.parents[level - 1]] if level else folders)
+    return frozenset(found)
+
+
+def _own_folders() -> list[Path]:
+    """Where a user's modules can be. Installed packages count by their versions, in run.json."""
+    installed = [Path(path) for path in sysconfig.get_paths().values() if "lib" in path.lower()]
+    folders = (Path(path).resolve() for path in [".", *sys.path])
+    return [f for f in folders if not any(map(f.is_relative_to, installed))]
+
+
+def _files_of(module: str, folders: list[Path]) -> Iterator[Path]:
+    """The module, and for a user's, the `__init__.py` of each package round it."""
+    parts = [part for part in module.split(".") if part]
+    if parts[:1] == ["whybox"]:
+        if len(parts) == 2 and parts[1] in vars(whybox)["__all__"]:
+            parts = getattr(whybox, parts[1]).__module__.split(".")
+        yield _SOURCE.joinpath(*parts).with_suffix(".py")
+    elif parts:
+        for folder in folders:
+            yield folder.joinpath(*parts[:-1], f"{parts[-1]}.py")
+            yield from (folder.joinpath(*parts[: n + 1], "__init__.py") for n in range(len(parts)))
+
+
+@cache
+def _imports(path: Path) -> list[tuple[int, str]]:
+    """Whatever in the file could name a module, with the dots before it if it is relative."""
+    tree, ours = ast.parse(path.read_bytes()), path.is_relative_to(_SOURCE / "whybox")
+    found = []
     for node in ast.walk(tree):
-        if isinstance(node, ast.ImportFrom) and node.module:
-            # A result imports its renderer only when it is shown, which computes nothing.
-            shown_later = node.module.startswith("whybox.render") and node not in tree.body
-            if not shown_later or path.parent.name == "render":
-                modules += [node.module, *(f"{node.module}.{alias.name}" for alias in node.names)]
-        elif isinstance(node, ast.Constant) and str(node.value).startswith("whybox."):
-            modules.append(str(node.value).rpartition(".")[0] or "whybox")  # an import path
-    return modules
+        if isinstance(node, ast.Import):
+            found += [(0, alias.name) for alias in node.names]
+        elif isinstance(node, ast.ImportFrom):
+            module = node.module or ""
+            if not (ours and module.rpartition(".")[2] in _DISPLAYS and node not in tree.body):
+                names = [module, *(f"{module}.{alias.name}" for alias in node.names)]
+                found += [(node.level, name) for name in names]
+        elif isinstance(node, ast.Attribute) and getattr(node.value, "id", "") == "whybox":
+            found.append((0, f"whybox.{node.attr}"))
+        elif ours and isinstance(node, ast.Constant) and str(node.value).startswith("whybox."):
+            found.append((0, str(node.value).rpartition(".")[0]))  # an estimator's import path
+    return [(level, name) for level, name in found if not ours or name.startswith("whybox.")]

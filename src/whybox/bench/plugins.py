@@ -46,3 +46,8 @@ def _import_file(path: Path) -> ModuleType:
             del sys.modules[name]
             raise
     return sys.modules[name]
+
+
+def address_of(named: Any) -> str:
+    """The address that `load_plugin` finds a class or function at."""
+    return f"{named.__module__}:{named.__qualname__}"

@@ -8,7 +8,7 @@ import pandas as pd
 from whybox.core.atomic import replacing
 from whybox.core.errors import InputError
 
-VERSION = 1
+VERSION = 2
 _VERSION_KEY = "whybox_records_version"
 
 
@@ -34,8 +34,8 @@ def read_records(paths: str | Path | Iterable[str | Path]) -> pd.DataFrame:
 def _read_file(path: str | Path) -> pd.DataFrame:
     records = pd.read_parquet(path)
     version = records.attrs.pop(_VERSION_KEY, None)
-    if version != VERSION:
+    if version not in range(1, VERSION + 1):
         raise InputError(
-            f"{path} has records version {version}; this whybox reads version {VERSION}."
+            f"{path} has records version {version}; this whybox reads up to version {VERSION}."
         )
     return records

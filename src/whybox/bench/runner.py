@@ -1,36 +1,33 @@
-"""Run one workflow job: load its inputs, call one function, and store what it returns."""
+"""Run one job: load its inputs, call its function, and store what that returns."""
 
+import json
 import os
 import pickle
+import pkgutil
 import sys
 import time
 import traceback
 from pathlib import Path
 from typing import Any
 
-from whybox.bench.plugins import load_plugin
 from whybox.bench.timing import peak_megabytes
 from whybox.core.atomic import replacing, write_text
 from whybox.core.errors import InputError
 
 _THREAD_LIMITS = ("OMP", "OPENBLAS", "MKL", "NUMBA")
-_TRIGGERS = ("code", "files")  # inputs that only make the job rerun
 
 
-def run_job(inputs: dict[str, Any], params: dict[str, Any], outputs: list[str], log: str) -> None:
-    """Call `params["call"]` with the other params and the named inputs as keyword arguments."""
+def run_job(task: str, outputs: list[str], log: str) -> None:
+    """`task` is from `Plan.task_of`. The thread limits precede every numeric import."""
     os.environ.update({f"{library}_NUM_THREADS": "1" for library in _THREAD_LIMITS})
     os.environ["MPLBACKEND"] = "Agg"
-    console, started = sys.stderr, time.perf_counter()
+    console, started, asked = sys.stderr, time.perf_counter(), json.loads(task)
     with Path(log).open("w", buffering=1, encoding="utf-8") as sys.stdout:
         sys.stderr = sys.stdout
         try:
-            function = load_plugin(params.pop("call"))
-            wording: dict[str, str] = {
-                key: params.pop(key) for key in ("title", "caption") if key in params
-            }
-            loaded = {name: _load(paths) for name, paths in inputs.items() if name not in _TRIGGERS}
-            _store(function(**loaded, **params), [Path(path) for path in outputs], wording)
+            loaded = {name: _load(*source) for name, source in asked["inputs"].items()}
+            result = pkgutil.resolve_name(asked["function"])(**loaded, **asked["arguments"])
+            _store(result, [Path(path) for path in outputs], asked["wording"])
             wall, peak = time.perf_counter() - started, peak_megabytes()
             print(f"cpu {time.process_time():.1f} s, wall {wall:.1f} s, peak {peak:.0f} MB")
         except Exception as error:
@@ -44,16 +41,15 @@ def run_job(inputs: dict[str, Any], params: dict[str, Any], outputs: list[str], 
             sys.stdout, sys.stderr = sys.__stdout__, console
 
 
-def _load(paths: str | list[str]) -> Any:
-    """Records as one DataFrame, a pickle as its object, and anything else as its path."""
+def _load(form: str, paths: list[str]) -> Any:
     from whybox.bench.records import read_records
 
-    if not isinstance(paths, str):
-        records = all(path.endswith(".parquet") for path in paths)
-        return read_records(paths) if records else [_load(path) for path in paths]
-    if paths.endswith(".pickle"):  # only ever written by this workflow
-        return pickle.loads(Path(paths).read_bytes())
-    return read_records(paths) if paths.endswith(".parquet") else Path(paths)
+    if form == "records":
+        return read_records(paths)
+    if form == "path":
+        return Path(paths[0])
+    objects = [pickle.loads(Path(path).read_bytes()) for path in paths]  # this run wrote them
+    return objects if form == "objects" else objects[0]
 
 
 def _store(result: Any, outputs: list[Path], wording: dict[str, str]) -> None:

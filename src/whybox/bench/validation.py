@@ -10,8 +10,10 @@ from typing import Any
 import jsonschema
 import yaml
 
+from whybox.bench.models.zoo import build_estimator
+from whybox.bench.peers.baselines import BASELINES
 from whybox.bench.plugins import plugin_file
-from whybox.bench.studies.lore.spec import BASELINES, BUILT_IN
+from whybox.bench.studies.lore.spec import BUILT_IN
 from whybox.core.errors import InputError, unknown
 
 _NUMBER_OR_FLAG = r"-?\d*\.?\d+|true|false"
@@ -82,8 +84,6 @@ def _conflicts(config: dict[str, Any]) -> Iterator[str]:
 
 def _refusal_of_model(entry: dict[str, Any]) -> str | None:
     """Why the entry builds no estimator for either task."""
-    from whybox.bench.models.zoo import build_estimator
-
     refusals = []
     for task in ("classification", "regression"):
         try:

@@ -42,7 +42,9 @@ def make_run(tmp_path):
             stem.with_suffix(".csv").write_text(table.to_csv())
             stem.with_suffix(".md").write_text(table.to_markdown("Title", MARKUP))
             stem.with_suffix(".tex").write_text(table.to_latex("Title", MARKUP))
-            contents.append({"name": table_name, "kind": "tables", "study": study})
+            contents.insert(
+                2 * (study == "spex"), {"name": table_name, "kind": "tables", "study": study}
+            )
         panels(1, 1)[0].savefig(folder / "figures/plot.png", dpi=10)
         config = {"run": name, "seed": seed, "methods": {}, "studies": ["spex", "geometry"]}
         run = {
@@ -58,7 +60,10 @@ def make_run(tmp_path):
         (folder / "run.json").write_text(json.dumps(run))
         return {
             "run": folder / "run.json",
-            "contents": [item | {"title": MARKUP, "caption": MARKUP} for item in contents],
+            "contents": [
+                item | {"section": item["study"], "about": "", "title": MARKUP, "caption": MARKUP}
+                for item in contents
+            ],
             "published": str(tmp_path / "results/published"),
             "data_dir": str(tmp_path / "my_data"),
         }

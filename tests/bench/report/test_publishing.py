@@ -26,7 +26,7 @@ def test_publishing_replaces_the_folder_and_its_index_links_resolve(make_run, ca
     links = re.findall(r"(?<!\\)\]\((.+?)\)", (folder / "README.md").read_text())
     assert len(links) == 7
     assert all((folder / link).is_file() for link in links)
-    publish(**run | {"contents": run["contents"][1:]})
+    publish(**run | {"contents": run["contents"][::2]})
     assert not (folder / "figures").exists()
     assert "lacks them: figures/plot.png" in capsys.readouterr().err
     assert sorted(path.name for path in folder.parent.iterdir()) == ["full", "published"]
@@ -113,7 +113,7 @@ def test_verify_names_what_a_missing_download_leaves_out_and_checks_the_rest(mak
     verify(**make_run(beans=None))
     said = capsys.readouterr().err
     assert re.search("Not downloaded here: beans.*snakemake download", said)
-    assert "Not compared: scores (2 rows), claims (1 rows)" in said
+    assert "Not compared: claims (1 rows), scores (2 rows)" in said
     with pytest.raises(InputError, match="iris, cart"):
         verify(**make_run(beans=None, score=0.6))
 

@@ -5,8 +5,7 @@ import pandas as pd
 import pytest
 from sklearn.datasets import make_blobs
 
-from whybox.bench.studies.spex import speed as time_claim
-from whybox.bench.studies.spex import tables
+from whybox.bench.studies.spex import speed, tables
 from whybox.bench.studies.spex.claims import spex_claims
 from whybox.bench.studies.spex.figures import spex_partitions, spex_scores
 from whybox.bench.studies.spex.layout import as_records, select
@@ -25,6 +24,7 @@ SETTINGS = {
     "matched_kmeans": None,
     "gammas": [0.5],
 }
+UNTIMED = pd.DataFrame({"cpu_exponent": []})
 
 pytestmark = pytest.mark.filterwarnings("ignore:Graph is not fully connected")
 
@@ -90,8 +90,8 @@ def test_categories_missing_values_and_sampling_are_stated(tmp_path):
 def test_a_tiny_dataset_runs_and_its_undefined_folds_say_so(tmp_path):
     frame = pd.DataFrame({"a": [0, 0, 1, 5, 5, 6], "same": 1, "kind": list("xxxyyy")})
     records = run_file(tmp_path, frame, folds=5)[0]
-    assert set(records["status"]) == {"ok", "undefined: a fold of one row has no pairs"}
-    assert records.loc[records["status"] != "ok", "ref"].isna().all()
+    assert set(records["undefined"]) == {"", "a fold of one row has no pairs"}
+    assert records.loc[records["undefined"] != "", "ref"].isna().all()
 
 
 def test_one_dataset_has_no_quartiles():
@@ -120,7 +120,7 @@ def test_with_nothing_to_run_every_output_says_why(tmp_path):
     assert all("target is a quantity" in text for text in every_output(records, partitions))
     nothing = pd.DataFrame()
     assert all("snakemake download" in text for text in every_output(nothing, nothing, ["r15"]))
-    untimed = spex_claims(nothing, 0).query("not measure.str.contains('CPU')")
+    untimed = spex_claims(nothing, UNTIMED).query("not measure.str.contains('CPU')")
     assert set(untimed["verdict"]) == {"inconclusive"}
 
 
@@ -129,8 +129,9 @@ def test_with_nothing_to_run_every_output_says_why(tmp_path):
     [(lambda n: n * np.log(n), 1.108, "holds"), (lambda n: n**2, 2, "does not hold")],
 )
 def test_the_time_claim_tells_n_log_n_from_quadratic(monkeypatch, cost, exponent, verdict):
-    monkeypatch.setattr(time_claim, "cpu_seconds", lambda work, repeats: work())
-    row = time_claim.time_claim(lambda X, labels, leaves: cost(len(X)), 0)
+    monkeypatch.setattr(speed, "cpu_seconds", lambda work, repeats: work())
+    monkeypatch.setattr(speed, "clique_tree", lambda X, labels, leaves: cost(len(X)))
+    (row,) = spex_claims(pd.DataFrame(), speed.growth_records(0)).query("n > 0").to_dict("records")
     assert (row["estimate"], row["verdict"]) == (pytest.approx(exponent, abs=1e-3), verdict)
 
 
@@ -153,7 +154,7 @@ def test_a_method_leads_only_if_it_beats_every_rival(rival, verdict):
         for method, ref in scores.items()
         for setting, sign in [("untuned", 1), ("paper", -9)]  # the tuned setting must not count
     ]
-    claims = spex_claims(as_records(rows), 0).set_index("claim")
+    claims = spex_claims(as_records(rows), UNTIMED).set_index("claim")
     claim = claims.loc["With a k-means reference, EMN has the best REF"]
     assert (claim["verdict"], claim["estimate"]) == (verdict, pytest.approx(0.8 - rival))
 

@@ -121,9 +121,9 @@ def test_plugins_are_scored_like_ours_and_failures_are_counted(study):
     assert (overall.loc[["faithful", "shap", "linear", "occlusion", "median"], "mean"] == 1).all()
     assert overall.loc[["crash", "jam"], "undefined"].tolist() == [2, 2]
     assert overall.loc[["crash", "jam"], "mean"].isna().all()
-    assert "jam: failed in 2 of 2 cases (ValueError: no luck)." in table.notes
+    assert "jam failed on 2 cases: ValueError: no luck (2)." in table.notes
     ablation = tables.ablation_table(study[1], [])
-    assert "jam (shap removed): failed in 2 of 2 cases (ValueError: no luck)." in ablation.notes
+    assert "jam (shap removed) failed on 2 cases: ValueError: no luck (2)." in ablation.notes
 
 
 def test_the_ablation_misleads_wisca_and_not_faithful(study):

@@ -10,6 +10,8 @@ from whybox.bench.scoring.surrogates import paper_measures
 from whybox.data.rule import Rule
 from whybox.rules.lore.explainer import NEIGHBORHOODS, Lore
 
+BASELINES = ["crn", "rnd", "ris", "ros"]  # the neighborhoods that LORE is compared with
+
 
 class LoreMethod:
     """`neighborhood` is a built-in name, or the address of the user's own."""

@@ -1,5 +1,7 @@
 """What the report and the published index both say: their sections, and the facts of a run."""
 
+from itertools import groupby
+from operator import itemgetter
 from typing import Any, NamedTuple
 
 import yaml
@@ -12,37 +14,12 @@ class Section(NamedTuple):
     items: list[dict[str, Any]]
 
 
-_STUDIES = {
-    "summary": ("Verdicts", ""),
-    "lore": (
-        "LORE",
-        'After Guidotti et al., "Local Rule-Based Explanations of Black Box Decision Systems".',
-    ),
-    "rules": ("Certified rules", "Rule explainers, ours among them, scored on common ground."),
-    "wisca": (
-        "WISCA and consensus",
-        'After Banegas-Luna et al., "WISCA: A Consensus-Based Approach to Harmonizing '
-        'Interpretability in Tabular Datasets".',
-    ),
-    "spex": (
-        "SpEx and explainable clustering",
-        'After Argov and Wagner, "SpEx: A Spectral Approach to Explainable Clustering".',
-    ),
-    "geometry": (
-        "The geometry of a decision",
-        'After "Towards the Linear Algebra Based Taxonomy of XAI Explanations".',
-    ),
-    "speed": ("Speed", ""),
-}
 CHECKSUMS = "A checksum is of the dataset's file or, for bundled and synthetic data, of its table."
 
 
 def sections(contents: list[dict[str, Any]]) -> list[Section]:
-    return [
-        Section(study, title, about, items)
-        for study, (title, about) in _STUDIES.items()
-        if (items := [item for item in contents if item["study"] == study])
-    ]
+    runs = groupby(contents, itemgetter("study", "section", "about"))
+    return [Section(study, title, about, list(items)) for (study, title, about), items in runs]
 
 
 def not_run(run: dict[str, Any]) -> str:

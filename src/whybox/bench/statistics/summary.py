@@ -1,35 +1,54 @@
 """Means of records by group, with what is undefined counted and the paper's figures beside them."""
 
+from collections.abc import Callable, Sequence
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
+from whybox.bench.failures import failed
+from whybox.bench.statistics.intervals import bootstrap_mean
 from whybox.display.numbers import with_deviation
 
 ALL = "all"
-_REASONS = {
-    "failure": "failed",
-    "stability_failure": "failed in a repeat for stability",
-    "undefined": "has undefined measures",
-}
 
 
-def summarize(records: pd.DataFrame, by: list[str], measures: list[str]) -> pd.DataFrame:
-    """For each measure: its mean, its `_sd`, and the rows where it is `_undefined`."""
+DEVIATIONS, INTERVALS = ("sd", "undefined"), ("low", "high", "n")
+
+
+def summarize(
+    records: pd.DataFrame,
+    by: Sequence[str],
+    measures: Sequence[str],
+    parts: Sequence[str] = DEVIATIONS,
+    strata: Callable[[pd.DataFrame], Any] = lambda group: None,
+) -> pd.DataFrame:
+    """A row a group: its `rows` and `failed`, and each measure's mean with the named `parts`.
+
+    Those are `_sd`; `_low` and `_high`, of a 95% interval in which `strata` weigh the same; and
+    `_n` and `_undefined`, which count the records with and without a value.
+    """
     rows = []
-    for key, group in records.groupby(by, sort=False):
-        row: dict[Any, Any] = dict(zip(by, key, strict=True))
-        row |= {"source": "ours", "rows": len(group), "failed": int((group["failure"] != "").sum())}
+    for key, group in records.groupby(list(by), sort=False):
+        row = dict(zip(by, key, strict=True)) | {
+            "rows": len(group),
+            "failed": int(failed(group).sum()),
+        }
         for measure in measures:
             values = group[measure].astype(float)
-            row |= {
-                measure: values.mean(),
-                f"{measure}_sd": values.std(),
-                f"{measure}_undefined": int(values.isna().sum()),
-            }
+            found = {"mean": values.mean(), "sd": values.std(), "n": values.count()}
+            if "low" in parts:
+                found |= bootstrap_mean(values, strata(group))._asdict()
+            found["undefined"] = len(group) - found["n"]
+            row |= {measure: found["mean"]} | {f"{measure}_{part}": found[part] for part in parts}
         rows.append(row)
-    return pd.DataFrame(rows, columns=None if rows else [*by, "source", *measures])
+    columns = [f"{m}{suffix}" for m in measures for suffix in ("", *(f"_{part}" for part in parts))]
+    return pd.DataFrame(rows, columns=[*by, "rows", "failed", *columns])
+
+
+def our_rows(records: pd.DataFrame, by: list[str], measures: list[str]) -> pd.DataFrame:
+    """A summary to stand beside `published_rows`."""
+    return summarize(records.assign(source="ours"), [*by, "source"], measures)
 
 
 def published_rows(
@@ -73,17 +92,3 @@ def _cell(row: pd.Series, measure: str) -> str:
         return ""
     text = with_deviation(mean, row[f"{measure}_sd"], 2 if mean > 1 else 3)
     return text if published or not undefined else f"{text} ({undefined})"
-
-
-def reason_notes(records: pd.DataFrame) -> list[str]:
-    """Why measurements are missing, counted by method and reason."""
-    notes = []
-    for column, word in _REASONS.items():
-        if column in records:
-            counts = records[records[column] != ""].groupby(["method", column]).size()
-            for method, reasons in counts.groupby(level=0):
-                common = reasons.droplevel(0).sort_values(ascending=False, kind="stable")
-                listed = "; ".join(f"{reason} ({count})" for reason, count in common[:4].items())
-                listed += "; and more" * (len(common) > 4)
-                notes.append(f"{method} {word} on {common.sum()} rows: {listed}.")
-    return notes

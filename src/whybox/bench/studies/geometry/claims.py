@@ -1,33 +1,24 @@
-"""Our claims for the geometric procedures, and their speed. The paper itself makes no claim."""
+"""Our claims for the geometric procedures. The paper itself makes no claim."""
 
-from collections.abc import Callable
-
-import numpy as np
 import pandas as pd
 
 from whybox.bench.statistics.claims import judge
-from whybox.bench.studies.geometry import ellipse
-from whybox.core.seeds import generator_from
-from whybox.geometry.tracing import trace
 
 
-def geometry_claims(sample_size: int, seed: int) -> pd.DataFrame:
-    _, placement = ellipse.interpreted(sample_size, seed)
-    fresh = ellipse.draw_points(sample_size, seed, "fresh")
-    inside = ellipse.model(fresh) == "inside"
-    agrees = (placement.covers(fresh) == inside) & (placement.plane is not None)
+def geometry_claims(records: pd.DataFrame) -> pd.DataFrame:
+    values = dict(list(records.groupby("check")["value"]))
     claims = [
         judge(
             "geometry",
             "ours",
             f"After the mapping, one linear inequality agrees with the model {side} the ellipse",
             f"share of fresh points {side} it that the inequality places there",
-            agrees[members],
+            values[side],
             binary=True,
             above=0.99,
             strict=False,
         )
-        for side, members in (("inside", inside), ("outside", ~inside))
+        for side in ("inside", "outside")
     ]
     claims.append(
         judge(
@@ -35,35 +26,8 @@ def geometry_claims(sample_size: int, seed: int) -> pd.DataFrame:
             "ours",
             "A linear model's trace matches its closed form",
             "a row's largest error in a bound, as a share of the feature's range",
-            _closed_form_errors(seed),
+            values["linear"],
             below=1e-3,
         )
     )
     return pd.DataFrame(claims)
-
-
-def linear_case(
-    features: int, seed: int
-) -> tuple[np.ndarray, np.ndarray, Callable[[np.ndarray], np.ndarray]]:
-    rng = generator_from(seed, "linear", features)
-    scales = 10.0 ** rng.uniform(-2, 3, features)
-    slopes = rng.standard_normal(features) / scales
-    return rng.standard_normal((1000, features)) * scales, slopes, lambda rows: rows @ slopes > 0
-
-
-def _closed_form_errors(seed: int) -> list[float]:
-    """Both answers are cut to the data's range, which is as far as a trace looks."""
-    X, slopes, model = linear_case(10, seed)
-    lowest, highest = X.min(axis=0), X.max(axis=0)
-    errors = []
-    for row in X[:30]:
-        crossing = row - row @ slopes / slopes
-        exact = [
-            np.where(crossing < row, crossing, -np.inf),
-            np.where(crossing > row, crossing, np.inf),
-        ]
-        found = {i.feature: (i.low, i.high) for i in trace(model, X, row, size=100).intervals}
-        bounds = np.array([found[f"x{j}"] for j in range(len(row))]).T
-        misses = np.clip(bounds, lowest, highest) - np.clip(exact, lowest, highest)
-        errors.append(float((np.abs(misses) / (highest - lowest)).max()))
-    return errors

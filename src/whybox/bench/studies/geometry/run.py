@@ -8,8 +8,9 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from whybox.bench.failures import Failure, attempt
 from whybox.bench.models.case import Case
-from whybox.core.errors import InputError, Notice, describe
+from whybox.core.errors import InputError, Notice
 from whybox.core.seeds import generator_from
 from whybox.data.rule import Rule
 from whybox.geometry.interpreting import approximation
@@ -41,9 +42,9 @@ def agreement_records(
                 score = _scorer(case.model, X, row, sample_size, seed)
                 for (method, kept), explain in methods.items():
                     key = {**case.key, "row": row.index[0], "method": method, "kept": kept}
-                    records.append({**key, **_attempt(explain, row, score)})
+                    records.append({**key, **_scored(explain, row, score)})
         except InputError as error:  # no method can run, as with a regressor or no numeric column
-            records = [{**case.key, "method": "all", "kept": 0, "failure": describe(error)}]
+            records = [{**case.key, "method": "all", "kept": 0, "failure": str(error)}]
     measures = ["features", "agreement", "coverage", "base_rate", "failure"]
     return pd.DataFrame(records, columns=[*case.key, "row", "method", "kept", *measures])
 
@@ -85,10 +86,8 @@ def _scorer(
     return score
 
 
-def _attempt(
+def _scored(
     explain: Explain, row: pd.DataFrame, score: Callable[[Rule], dict[str, float]]
 ) -> dict[str, Any]:
-    try:
-        return {**score(explain(row).rule), "failure": ""}
-    except InputError as error:
-        return {"failure": describe(error)}
+    scores = attempt(lambda: score(explain(row).rule))
+    return {"failure": scores.reason} if isinstance(scores, Failure) else {**scores, "failure": ""}

@@ -5,7 +5,7 @@ from functools import partial
 import numpy as np
 import pandas as pd
 
-from whybox.bench.studies.geometry.claims import linear_case
+from whybox.bench.studies.geometry.closed_forms import linear_case
 from whybox.bench.timing import allocated_megabytes, cpu_seconds, speed_record
 from whybox.geometry.boundary import decision_boundary
 from whybox.geometry.tracing import trace

@@ -9,7 +9,7 @@ import pandas as pd
 from sklearn.datasets import make_moons
 from sklearn.svm import SVC
 
-from whybox.bench.failures import each_or_failure
+from whybox.bench.failures import Failure, each_or_failure
 from whybox.bench.models.case import Case
 from whybox.bench.plugins import load_plugin
 from whybox.bench.scoring.metrics import share, stability
@@ -79,9 +79,9 @@ def stability_records(
         lores = (build_lore(case, method, settings, seed_from(seed, run)) for run in range(seeds))
         runs = [list(each_or_failure(lore.explain_many, case.X_test[:rows])) for lore in lores]
         for position, results in enumerate(zip(*runs, strict=True)):
-            features = [e.rule.features for e in results if not isinstance(e, str)]
+            features = [e.rule.features for e in results if not isinstance(e, Failure)]
             sizes = pd.Series([len(f) for f in features], dtype=float)
-            failure = next((e for e in results if isinstance(e, str)), "")
+            failure = next((e.reason for e in results if isinstance(e, Failure)), "")
             measures = {"stability": stability(list(features)), "conditions": sizes.mean()}
             records.append(
                 _key(case, method, position)
@@ -108,7 +108,9 @@ def _records(
     ):
         paused = time.process_time()
         measures = (
-            {"failure": fit} if isinstance(fit, str) else _measures(fit, case, method, settings)
+            {"failure": fit.reason}
+            if isinstance(fit, Failure)
+            else _measures(fit, case, method, settings)
         )
         records.append(_key(case, method, position) | measures)
         scoring += time.process_time() - paused

@@ -4,13 +4,13 @@ from typing import Any
 
 import pandas as pd
 
+from whybox.bench.failures import failure_notes
 from whybox.bench.statistics.summary import (
     ALL,
     mean_view,
+    our_rows,
     published_rows,
-    reason_notes,
     stacked,
-    summarize,
 )
 from whybox.display.numbers import number
 from whybox.display.table import Table
@@ -38,11 +38,11 @@ def _scopes(records: pd.DataFrame) -> pd.DataFrame:
 def neighborhoods(records: pd.DataFrame, published: dict[str, Any]) -> Table:
     local = records[records["method"] != "global"]
     measures, by = _METRICS + _OTHERS, ["dataset", "model", "method"]
-    overall = summarize(_scopes(local).assign(dataset=ALL), by, measures)
+    overall = our_rows(_scopes(local).assign(dataset=ALL), by, measures)
     theirs = published_rows(published, "method", PUBLISHED, dataset=ALL, model="paper's three")
-    by_dataset = summarize(local.assign(model=ALL), by, measures)
-    by_model = summarize(local.assign(dataset=ALL), by, measures)
-    by_both = summarize(local, by, measures)
+    by_dataset = our_rows(local.assign(model=ALL), by, measures)
+    by_model = our_rows(local.assign(dataset=ALL), by, measures)
+    by_both = our_rows(local, by, measures)
     paper, everything = (overall[overall["model"] == scope] for scope in ("paper's three", ALL))
     views = {
         "The paper's three black boxes": mean_view(
@@ -58,13 +58,13 @@ def neighborhoods(records: pd.DataFrame, published: dict[str, Any]) -> Table:
     }
     views = {heading: view for heading, view in views.items() if (view["rows"] != "").any()}
     data = stacked(overall, theirs, by_dataset, by_model, by_both)
-    return Table(data, views, [_READING, DRAFT_NOTE, *reason_notes(local)])
+    return Table(data, views, [_READING, DRAFT_NOTE, *failure_notes(local)])
 
 
 def versus_global(records: pd.DataFrame, published: dict[str, Any]) -> Table:
     both = records[records["method"].isin(["lore", "global"])]
     measures = ["hit", "fidelity", "l_fidelity", "depth"]
-    ours = summarize(_scopes(both), ["model", "dataset", "method"], measures)
+    ours = our_rows(_scopes(both), ["model", "dataset", "method"], measures)
     theirs = [
         published_rows(figures, "method", PUBLISHED, dataset=dataset, model="paper's three")
         for dataset, figures in published.items()
@@ -78,23 +78,23 @@ def versus_global(records: pd.DataFrame, published: dict[str, Any]) -> Table:
             ("All black boxes", ALL),
         )
     }
-    return Table(data, views, [_READING, DRAFT_NOTE, *reason_notes(both)])
+    return Table(data, views, [_READING, DRAFT_NOTE, *failure_notes(both)])
 
 
 def distances(records: pd.DataFrame, published: dict[str, Any]) -> Table:
     measures = ["hit", "fidelity", "l_fidelity", "depth", "conditions", "nf"]
-    ours = summarize(records, ["dataset", "distance"], measures)
+    ours = our_rows(records, ["dataset", "distance"], measures)
     theirs = [published_rows(published, "distance", PUBLISHED, dataset="german")] * (
         "german" in set(ours["dataset"])
     )
     data = stacked(ours, *theirs)
     view = mean_view(data, ["dataset", "distance", "source"], measures)
-    return Table(data, {"": view}, [_READING, DRAFT_NOTE, *reason_notes(records)])
+    return Table(data, {"": view}, [_READING, DRAFT_NOTE, *failure_notes(records)])
 
 
 def stability(records: pd.DataFrame) -> Table:
     by = ["dataset", "model", "method"]
-    data = summarize(
+    data = our_rows(
         pd.concat([records.assign(dataset=ALL, model=ALL), records]),
         by,
         ["stability", "conditions"],
@@ -110,7 +110,7 @@ def stability(records: pd.DataFrame) -> Table:
         f"Each row has {records['seeds'].max()} independent seeds. The paper's draft has no "
         "figures for this."
     )
-    return Table(data, views, [_READING, note, *reason_notes(records)])
+    return Table(data, views, [_READING, note, *failure_notes(records)])
 
 
 def black_boxes(quality: pd.DataFrame) -> Table:

@@ -7,7 +7,7 @@ import pandas as pd
 
 from whybox.bench.statistics.claims import judge, paired
 from whybox.bench.studies.rules.estimates import at_best
-from whybox.bench.studies.rules.spec import FROZEN
+from whybox.bench.studies.rules.methods import FROZEN
 
 _ROW = ["dataset", "prediction", "model", "row"]
 _COVERAGE_FACTOR = 1.25

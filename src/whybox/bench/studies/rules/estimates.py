@@ -2,8 +2,7 @@
 
 import pandas as pd
 
-from whybox.bench.statistics.intervals import bootstrap_mean
-from whybox.bench.statistics.summary import ALL
+from whybox.bench.statistics.summary import ALL, INTERVALS, summarize
 
 
 def at_best(records: pd.DataFrame, measure: str) -> pd.DataFrame:
@@ -24,22 +23,7 @@ def class_strata(records: pd.DataFrame) -> pd.Series:
 
 def estimates(records: pd.DataFrame, by: list[str], measures: list[str]) -> pd.DataFrame:
     """One row a group and method. `by` is among dataset, model, prediction and side."""
-    rows = []
-    for key, group in records.groupby([*by, "method"], sort=False):
-        named = dict(zip([*by, "method"], key, strict=True))
-        named["class"] = named.get("prediction", named.get("side", ALL))
-        row = {name: named.get(name, ALL) for name in KEYS}
-        row |= {"rows": len(group), "failed": int((group["failure"] != "").sum())}
-        strata = class_strata(group)
-        for measure in measures:
-            estimate = bootstrap_mean(group[measure], strata)
-            row |= dict(
-                zip(
-                    [measure, f"{measure}_low", f"{measure}_high", f"{measure}_n"],
-                    estimate,
-                    strict=True,
-                )
-            )
-        rows.append(row)
-    frame = pd.DataFrame(rows)
-    return frame.sort_values(KEYS[:3], kind="stable") if rows else frame
+    data = summarize(records, [*by, "method"], measures, INTERVALS, class_strata)
+    data = data.rename(columns={"prediction": "class", "side": "class"})
+    data = data.assign(**{key: ALL for key in KEYS if key not in data})
+    return data.set_index(KEYS).reset_index().sort_values(KEYS[:3], kind="stable")

@@ -6,7 +6,7 @@ from typing import Any
 import pandas as pd
 
 from whybox.bench.studies.rules.estimates import at_best, estimates
-from whybox.bench.studies.rules.spec import FROZEN
+from whybox.bench.studies.rules.methods import FROZEN
 from whybox.display.box_plots import method_boxes
 from whybox.display.style import GREY, method_color, panels, styled
 

@@ -4,7 +4,7 @@ from typing import Any
 
 import pandas as pd
 
-from whybox.bench.failures import each_or_failure
+from whybox.bench.failures import Failure, each_or_failure
 from whybox.bench.models.case import Case
 from whybox.bench.peers.lime import Lime
 from whybox.bench.studies.lore.run import neighborhood_records
@@ -19,7 +19,9 @@ def lime_records(case: Case, settings: dict[str, Any], rows: int, seed: int) -> 
         {**case.key, "method": "lime", "row": int(case.test[position]), **record}
         for position, result in enumerate(results)
         for record in (
-            [{"features": 0, "rule": "", "failure": result}] if isinstance(result, str) else result
+            [{"features": 0, "rule": "", "failure": result.reason}]
+            if isinstance(result, Failure)
+            else result
         )
     ]
     columns = [

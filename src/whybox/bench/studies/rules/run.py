@@ -9,7 +9,7 @@ import numpy as np
 import pandas as pd
 
 from whybox.bench.contracts.rules import Answer, answers
-from whybox.bench.failures import each_or_failure
+from whybox.bench.failures import Failure, attempt, each_or_failure
 from whybox.bench.models.case import Case
 from whybox.bench.plugins import load_plugin
 from whybox.bench.scoring.evaluator import Evaluator, common_rows
@@ -20,7 +20,7 @@ from whybox.bench.studies.rules.measures import MEASURES
 from whybox.core.errors import InputError, describe
 from whybox.core.seeds import seed_from
 
-Results = list[Answer | str]  # a string is the reason for a failure
+Results = list[Answer | Failure]
 
 
 def leaderboard_records(
@@ -68,10 +68,9 @@ def _explained(
         {"immutable": case.data.immutable} if method.get("frozen") else {}
     )
     kind = load_plugin(method["address"])
-    try:
-        explainer = kind(model, case.X_train, random_state=seed, **options)
-    except Exception as error:
-        return [describe(error)] * len(positions)
+    explainer = attempt(lambda: kind(model, case.X_train, random_state=seed, **options))
+    if isinstance(explainer, Failure):
+        return [explainer] * len(positions)
     return list(each_or_failure(lambda rows: answers(explainer, rows), case.X_test.iloc[positions]))
 
 
@@ -94,7 +93,7 @@ def _steadiness(
     case: Case,
     evaluator: Evaluator,
     method: dict[str, Any],
-    first: dict[int, Answer | str],
+    first: dict[int, Answer | Failure],
     sizes: dict[str, Any],
     seed: int,
 ) -> dict[int, dict[str, Any]]:
@@ -120,7 +119,9 @@ def _steadiness(
         found[position] = {
             "stability": stability(list(repeats)),
             "twin_stability": jaccard(own.rule.features, twin.rule.features) if paired else np.nan,  # type: ignore[union-attr]
-            "stability_failure": next((a for a in (*again, twin) if isinstance(a, str)), ""),
+            "stability_failure": next(
+                (a.reason for a in (*again, twin) if isinstance(a, Failure)), ""
+            ),
         }
     return found
 
@@ -129,12 +130,12 @@ def _scored(
     case: Case,
     evaluator: Evaluator,
     score_rule: Callable[..., Any],
-    answer: Answer | str,
+    answer: Answer | Failure,
     position: int,
     sizes: dict[str, Any],
 ) -> dict[str, Any]:
-    if isinstance(answer, str):
-        return {"rule": "", "counterfactual": "", "failure": answer}
+    if isinstance(answer, Failure):
+        return {"rule": "", "counterfactual": "", "failure": answer.reason}
     try:
         # A certificate is audited on a larger sample.
         samples = sizes["samples"] if answer.certified is None else sizes["audit_samples"]

@@ -4,8 +4,9 @@ from typing import Any
 
 import pandas as pd
 
-from whybox.bench.statistics.summary import reason_notes, summarize
-from whybox.bench.studies.lore.spec import BASELINES
+from whybox.bench.failures import failure_notes
+from whybox.bench.peers.baselines import BASELINES
+from whybox.bench.statistics.summary import our_rows
 from whybox.bench.studies.lore.tables import DRAFT_NOTE
 from whybox.bench.studies.rules.estimates import KEYS, at_best, estimates
 from whybox.bench.studies.rules.measures import (
@@ -17,7 +18,7 @@ from whybox.bench.studies.rules.measures import (
     RULES,
     TRUST,
 )
-from whybox.bench.studies.rules.spec import FROZEN
+from whybox.bench.studies.rules.methods import FROZEN
 from whybox.display.numbers import number, with_interval
 from whybox.display.table import Table
 
@@ -96,7 +97,7 @@ def leaderboard(records: pd.DataFrame) -> Table:
         "changes to them are violations."
     )
     return Table(
-        pd.concat([overall, by_side, by_class]), views, [_READING, frozen, *reason_notes(records)]
+        pd.concat([overall, by_side, by_class]), views, [_READING, frozen, *failure_notes(records)]
     )
 
 
@@ -117,7 +118,7 @@ def recovery(records: pd.DataFrame) -> Table:
             intervals=False,
         ),
     } | _themed_views(overall)
-    return Table(pd.concat([overall, by_box, by_class]), views, [_READING, *reason_notes(records)])
+    return Table(pd.concat([overall, by_box, by_class]), views, [_READING, *failure_notes(records)])
 
 
 def versus_anchor(records: pd.DataFrame) -> Table:
@@ -130,15 +131,15 @@ def versus_anchor(records: pd.DataFrame) -> Table:
         "draft has no figures for Anchor."
     )
     view = _view(data, [k for k in KEYS if k != "class"], measures)
-    return Table(data, {"": view}, [_READING, note, *reason_notes(both)])
+    return Table(data, {"": view}, [_READING, note, *failure_notes(both)])
 
 
 def versus_lime(records: pd.DataFrame, published: dict[str, Any]) -> Table:
     by, measures = ["dataset", "model", "method"], ["hit", "fidelity", "l_fidelity"]
-    data = summarize(at_best(records, "hit"), by, ["hit"])
+    data = our_rows(at_best(records, "hit"), by, ["hit"])
     for measure in measures[1:]:
         data = data.merge(
-            summarize(at_best(records, measure), by, [measure]).drop(
+            our_rows(at_best(records, measure), by, [measure]).drop(
                 columns=["source", "rows", "failed"]
             )
         )
@@ -157,7 +158,7 @@ def versus_lime(records: pd.DataFrame, published: dict[str, Any]) -> Table:
         "its best number of features, from 2 to 10, for each cell. Each method is scored on its "
         "own sample. In parentheses: rows where a measure is undefined, which are left out."
     )
-    return Table(data, {"": view}, [note, DRAFT_NOTE, *reason_notes(records)])
+    return Table(data, {"": view}, [note, DRAFT_NOTE, *failure_notes(records)])
 
 
 def _side_by_side(data: pd.DataFrame) -> pd.DataFrame:

@@ -6,14 +6,13 @@ import pandas as pd
 
 from whybox.bench.statistics.claims import FAILS, HOLDS, INCONCLUSIVE, judge, paired
 from whybox.bench.studies.spex.layout import select, untuned_means
-from whybox.bench.studies.spex.methods import clique_tree
-from whybox.bench.studies.spex.speed import time_claim
+from whybox.bench.studies.spex.speed import SIZES
 
 _ROUNDING = 1e-9  # two methods with one partition tie, whatever the last bits of their scores
 _WORST_FIRST = [FAILS, INCONCLUSIVE, HOLDS]
 
 
-def spex_claims(records: pd.DataFrame, seed: int) -> pd.DataFrame:
+def spex_claims(records: pd.DataFrame, growth: pd.DataFrame) -> pd.DataFrame:
     quality, price, leaves = (
         untuned_means(records, experiment) for experiment in ("quality", "price", "leaves")
     )
@@ -57,7 +56,15 @@ def spex_claims(records: pd.DataFrame, seed: int) -> pd.DataFrame:
             "spex-clique",
             ["exkmc", "cart"],
         ),
-        time_claim(clique_tree, seed),
+        judge(
+            "spex",
+            "paper",
+            "SpEx takes O(k d n log n) time",
+            f"exponent of SpEx-Clique's CPU time in n, from {SIZES[0]:,} to {SIZES[1]:,} rows of "
+            "blobs: 1.1 for n log n, and 2 for a quadratic sweep",
+            growth["cpu_exponent"],
+            below=1.5,  # about midway, so that a busy machine does not change the verdict
+        ),
     ]
     return pd.DataFrame([*claims, *_refinement_claims(records)])
 

@@ -4,10 +4,22 @@ from typing import Any
 
 import pandas as pd
 
+from whybox.bench.failures import status
+
 OK = "ok"
 NOT_DOWNLOADED = "not run: fetch it with snakemake download"
 
-_TEXTS = ["dataset", "experiment", "setting", "reference", "kernel", "method", "status", "changes"]
+_TEXTS = [
+    "dataset",
+    "experiment",
+    "setting",
+    "reference",
+    "kernel",
+    "method",
+    "failure",
+    "undefined",
+    "changes",
+]
 _COUNTS = ["rows", "columns", "draw", "fold", "neighbors", "leaves"]
 MEASURES = ["ari", "ami", "ref", "price"]
 _TYPES = (
@@ -20,11 +32,11 @@ _TYPES = (
 def as_records(rows: list[dict[str, Any]] | pd.DataFrame) -> pd.DataFrame:
     """Every column in its type, even with no rows."""
     records = pd.DataFrame(rows).reindex(columns=list(_TYPES)).astype(_TYPES)
-    return records.fillna(dict.fromkeys(_TEXTS, "") | {"status": OK, "draw": 0})
+    return records.fillna(dict.fromkeys(_TEXTS, "") | {"draw": 0})
 
 
-def select(records: pd.DataFrame, experiment: str, setting: str) -> pd.DataFrame:
-    records = as_records(records)
+def select(records: pd.DataFrame, experiment: str, setting: str = "") -> pd.DataFrame:
+    records = as_records(records).assign(status=status)
     return records[(records["experiment"] == experiment) & (records["setting"] == setting)]
 
 
@@ -38,7 +50,6 @@ def untuned_means(records: pd.DataFrame, experiment: str) -> pd.DataFrame:
 
 def skipped(records: pd.DataFrame, absent: list[str]) -> pd.DataFrame:
     """The datasets that were not run at all, each with the reason."""
-    records = as_records(records)
-    refused = records.loc[records["experiment"] == "", ["dataset", "status"]]
+    refused = select(records, experiment="")[["dataset", "status"]]
     rows = [*refused.itertuples(index=False), *((name, NOT_DOWNLOADED) for name in absent)]
     return pd.DataFrame(list(map(tuple, rows)), columns=["dataset", "status"], dtype="string")

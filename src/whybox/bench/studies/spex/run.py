@@ -12,6 +12,7 @@ import numpy as np
 import pandas as pd
 from sklearn.metrics import adjusted_rand_score
 
+from whybox.bench.failures import Failure, attempt
 from whybox.bench.studies.spex import references
 from whybox.bench.studies.spex.layout import as_records
 from whybox.bench.studies.spex.measures import merged, scores
@@ -51,7 +52,7 @@ def run_dataset(
     try:
         sample = sample_of(data, max_rows, seed)
     except InputError as reason:
-        return as_records([{"dataset": data.name, "status": f"not run: {reason}"}]), pd.DataFrame()
+        return as_records([{"dataset": data.name, "failure": str(reason)}]), pd.DataFrame()
 
     spectral = cache(partial(references.spectral, sample))
     study = _Experiments(sample, seed)
@@ -124,10 +125,9 @@ class _Experiments:
             "kernel": kernel and f"{kernel.kind}, gamma {kernel.gamma:g}",
         }
         for method in methods or METHODS[reference.name]:
-            try:
-                leaves = leaves_of(method, task)
-            except InputError as refusal:
-                yield about | {"method": method, "status": f"not run: {refusal}"}
+            leaves = attempt(partial(leaves_of, method, task))
+            if isinstance(leaves, Failure):
+                yield about | {"method": method, "failure": leaves.reason}
                 continue
             clusters = merged(leaves, reference) if doubled else leaves
             measured = scores(clusters, self.sample.classes, reference)
@@ -136,11 +136,13 @@ class _Experiments:
     def _with_kernel(
         self, key: Record, find: Callable[[Sample, Any], Reference], setting: Any
     ) -> list[Record]:
-        try:
-            return list(self.scored(key, find(self.sample, setting)))
-        except InputError as refusal:
-            about = key | {"reference": "kernel k-means", "status": f"not run: {refusal}"}
-            return [about | {"method": "reference"}]
+        found = attempt(partial(find, self.sample, setting))
+        if isinstance(found, Failure):
+            return [
+                key
+                | {"reference": "kernel k-means", "method": "reference", "failure": found.reason}
+            ]
+        return list(self.scored(key, found))
 
     def _held_out(self, key: Record, reference: Reference, folds: int) -> Iterator[Record]:
         """Agreement on rows that the tree did not see. The reference saw them all."""
@@ -154,7 +156,7 @@ class _Experiments:
             for method, tree in [("spex-clique", greedy), ("spex-refined", refined)]:
                 record = about | {"method": method, "fold": fold, "leaves": tree.n_leaves}
                 if test.sum() < 2:
-                    yield record | {"status": "undefined: a fold of one row has no pairs"}
+                    yield record | {"undefined": "a fold of one row has no pairs"}
                 else:
                     yield record | {"ref": adjusted_rand_score(labels[test], tree.predict(X[test]))}
 

@@ -11,7 +11,7 @@ from scipy import sparse
 from sklearn.datasets import make_blobs
 from sklearn.preprocessing import scale
 
-from whybox.bench.statistics.claims import judge
+from whybox.bench.studies.spex.methods import clique_tree
 from whybox.bench.timing import allocated_megabytes, cpu_seconds, speed_record
 from whybox.clustering.graphs import neighbor_graph
 from whybox.clustering.spex import SpEx
@@ -88,24 +88,16 @@ def _in_turns(works: list[Callable[[], Any]], repeats: int) -> np.ndarray:
     return np.min([[cpu_seconds(work) for work in works] for _ in range(repeats)], axis=0)
 
 
-_SIZES, _COLUMNS, _CLUSTERS, _DRAWS = (4000, 32_000), 20, 10, 5
+SIZES, _COLUMNS, _CLUSTERS, _DRAWS = (4000, 32_000), 20, 10, 5
 
 
-def time_claim(fit: Callable[..., Any], seed: int) -> dict[str, Any]:
-    """`fit` takes rows, their labels and a number of leaves."""
+def growth_records(seed: int) -> pd.DataFrame:
+    """For each draw of blobs, the exponent of SpEx-Clique's CPU time in the number of rows."""
 
     def exponent(draw: int) -> float:
         state = seed_from(seed, "time", draw)
-        blobs = (make_blobs(n, _COLUMNS, centers=_CLUSTERS, random_state=state) for n in _SIZES)
-        small, large = (cpu_seconds(partial(fit, X, y, _CLUSTERS), 3) for X, y in blobs)
-        return math.log(large / small, _SIZES[1] / _SIZES[0])
+        blobs = (make_blobs(n, _COLUMNS, centers=_CLUSTERS, random_state=state) for n in SIZES)
+        small, large = (cpu_seconds(partial(clique_tree, X, y, _CLUSTERS), 3) for X, y in blobs)
+        return math.log(large / small, SIZES[1] / SIZES[0])
 
-    return judge(
-        "spex",
-        "paper",
-        "SpEx takes O(k d n log n) time",
-        f"exponent of SpEx-Clique's CPU time in n, from {_SIZES[0]:,} to {_SIZES[1]:,} rows of "
-        "blobs: 1.1 for n log n, and 2 for a quadratic sweep",
-        [exponent(draw) for draw in range(_DRAWS)],
-        below=1.5,  # about midway, so that a busy machine does not change the verdict
-    )
+    return pd.DataFrame({"draw": range(_DRAWS), "cpu_exponent": map(exponent, range(_DRAWS))})

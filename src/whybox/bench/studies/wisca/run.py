@@ -8,6 +8,8 @@ import pandas as pd
 
 from whybox.attributions.explainers import (
     EXPLAINERS,
+    NOT_APPLICABLE,
+    OK,
     Explainer,
     Member,
     from_method,
@@ -135,8 +137,8 @@ def _member_records(
                 **case.key,
                 "seed": explanandum.seed,
                 "explainer": name,
-                "status": member.status,
-                "reason": member.reason,
+                "failure": "" if member.status in (OK, NOT_APPLICABLE) else member.reason,
+                "undefined": member.reason if member.status == NOT_APPLICABLE else "",
                 "local": values.ndim == 2,
                 "missing": member.missing,
                 "faithfulness": member.faithfulness,

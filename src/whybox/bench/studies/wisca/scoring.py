@@ -18,10 +18,11 @@ from whybox.attributions.functions import (
     wisca,
 )
 from whybox.attributions.vectors import jensen_shannon, profile
+from whybox.bench.failures import Failure, attempt, status
 from whybox.bench.plugins import load_plugin
 from whybox.bench.studies.wisca import names
 from whybox.bench.studies.wisca.metrics import hit_rate, precision_at_k, separation, spearman
-from whybox.core.errors import InputError, describe
+from whybox.core.errors import InputError
 
 Record = dict[str, Any]
 Panel = dict[str, tuple[np.ndarray, float]]  # name: attributions, faithfulness
@@ -89,7 +90,7 @@ def _results(
             m["values"].reshape((-1, count) if m["local"] else count),
             m["faithfulness"],
         )
-        for m in members[members["status"] == "ok"].to_dict("records")
+        for m in members[status(members) == "ok"].to_dict("records")
     }
     panel = {name: usable[name] for name in chosen if name in usable}
     measured = {name: faithfulness for name, (_, faithfulness) in panel.items()}
@@ -100,7 +101,7 @@ def _results(
             "kind": names.LINEAR if name == names.LINEAR else names.EXPLAINER,
             "method": name,
             "variant": names.AS_IS,
-            **{k: m[k] for k in ("status", "reason", "missing", "faithfulness")},
+            **{k: m[k] for k in ("failure", "undefined", "missing", "faithfulness")},
             "weight": weights.get(name, np.nan),
             "scores": profile(usable[name][0]) if name in usable else None,
         }
@@ -112,8 +113,17 @@ def _results(
     ] + [("wisca", variant, function, panel) for variant, function in _WISCA_ABLATED.items()]
     for name, variant, function, changed in runs:
         factor = certainty.factor(function.formula or "paper", alpha)
-        outcome = _combined(function, changed, factor if function.formula else np.ones_like(factor))
-        yield {"kind": names.CONSENSUS, "method": name, "variant": variant, "missing": 0, **outcome}
+        confidence = factor if function.formula else np.ones_like(factor)
+        scores = attempt(partial(_combined, function, changed, confidence))
+        yield {
+            "kind": names.CONSENSUS,
+            "method": name,
+            "variant": variant,
+            "missing": 0,
+            "failure": scores.reason if isinstance(scores, Failure) else "",
+            "undefined": "",
+            "scores": None if isinstance(scores, Failure) else scores,
+        }
 
 
 def _variants(panel: Panel, usable: Panel) -> dict[str, Panel]:
@@ -130,17 +140,12 @@ def _variants(panel: Panel, usable: Panel) -> dict[str, Panel]:
     return variants
 
 
-def _combined(function: _Function, panel: Panel, confidence: np.ndarray) -> Record:
-    try:
-        if not panel:
-            raise InputError("no explainer of the panel gave attributions")
-        attributions = copy.deepcopy({name: values for name, (values, _) in panel.items()})
-        count = next(iter(attributions.values())).shape[-1]
-        scores = function.combine(attributions, confidence, {n: f for n, (_, f) in panel.items()})
-        return {"status": "ok", "reason": "", "scores": checked_scores(scores, count)}
-    except Exception as error:
-        reason = str(error) if isinstance(error, InputError) else describe(error)
-        return {"status": "failed", "reason": reason, "scores": None}
+def _combined(function: _Function, panel: Panel, confidence: np.ndarray) -> np.ndarray:
+    if not panel:
+        raise InputError("no explainer of the panel gave attributions")
+    attributions = copy.deepcopy({name: values for name, (values, _) in panel.items()})
+    scores = function.combine(attributions, confidence, {n: f for n, (_, f) in panel.items()})
+    return checked_scores(scores, next(iter(attributions.values())).shape[-1])
 
 
 def _measured(result: Record, expected: np.ndarray) -> Record:

@@ -6,12 +6,12 @@ from whybox.bench.studies.wisca import names
 from whybox.bench.studies.wisca.views import (
     NO_EXPECTED,
     as_is,
-    failure_notes,
+    case_notes,
+    estimates,
     grid,
     less,
     scored,
     spread_out,
-    summarize,
     with_absent,
 )
 from whybox.display.numbers import number, with_deviation
@@ -43,11 +43,11 @@ def models_table(cases: pd.DataFrame, absent: list[str]) -> Table:
 def leaderboard(measures: pd.DataFrame, shown: list[str], absent: list[str]) -> Table:
     """Every method on the first of the `shown` measures, and on the others by group alone."""
     if scored(measures).empty:
-        return _nothing(absent, NO_EXPECTED, *failure_notes(as_is(measures)))
+        return _nothing(absent, NO_EXPECTED, *case_notes(as_is(measures)))
     records, parts, views = as_is(scored(measures)), [], {}
     for measure in shown:
         by_group, by_dataset, by_model, cells = (
-            summarize(records, ["method", "group", *keys], measure)
+            estimates(records, ["method", "group", *keys], measure)
             for keys in ([], ["dataset"], ["model"], ["dataset", "model"])
         )
         parts += [by_group, by_dataset, by_model, cells]
@@ -61,18 +61,18 @@ def leaderboard(measures: pd.DataFrame, shown: list[str], absent: list[str]) -> 
     data = pd.concat(parts).fillna({"dataset": _ALL, "model": _ALL}).set_index(keys).reset_index()
     unscored = measures.loc[~measures["has_expected"], "dataset"].unique()
     notes = [f"{name} declares no expected features, so it is not scored." for name in unscored]
-    return with_absent(Table(data, views, [*failure_notes(as_is(measures)), *notes]), absent)
+    return with_absent(Table(data, views, [*case_notes(as_is(measures)), *notes]), absent)
 
 
 def agreement_table(agreement: pd.DataFrame, measures: pd.DataFrame, absent: list[str]) -> Table:
     if agreement.empty:
-        return _nothing(absent, *failure_notes(as_is(measures)))
+        return _nothing(absent, *case_notes(as_is(measures)))
     headings = {"spearman": "Spearman correlation", "jensen_shannon": "Jensen-Shannon divergence"}
     parts, views = [], {}
     for measure, heading in headings.items():
-        overall = summarize(agreement, ["method", "explainer"], measure)
+        overall = estimates(agreement, ["method", "explainer"], measure)
         views[heading] = grid(overall, "method", "explainer")
-        parts += [overall, summarize(agreement, ["method", "explainer", "dataset"], measure)]
+        parts += [overall, estimates(agreement, ["method", "explainer", "dataset"], measure)]
     undefined = agreement[list(headings)].isna().any(axis=1).sum()
     notes = [f"{undefined} of {len(agreement)} pairs are undefined, as one side is constant."]
     notes = notes if undefined else []
@@ -81,11 +81,11 @@ def agreement_table(agreement: pd.DataFrame, measures: pd.DataFrame, absent: lis
         "faithfulness": "Faithfulness",
         "weight": "Weight in faithful",
     }.items():
-        parts.append(summarize(members, ["explainer", "model"], measure).assign(method="faithful"))
+        parts.append(estimates(members, ["explainer", "model"], measure).assign(method="faithful"))
         views[f"{heading}, by model"] = grid(parts[-1], "explainer", "model")
     keys = ["dataset", "model", "method", "explainer"]
     data = pd.concat(parts).fillna({"dataset": _ALL, "model": _ALL}).set_index(keys).reset_index()
-    return with_absent(Table(data, views, [*notes, *failure_notes(as_is(measures))]), absent)
+    return with_absent(Table(data, views, [*notes, *case_notes(as_is(measures))]), absent)
 
 
 def linear_table(measures: pd.DataFrame, absent: list[str]) -> Table:
@@ -97,12 +97,12 @@ def linear_table(measures: pd.DataFrame, absent: list[str]) -> Table:
     parts, views = [], {}
     for measure in ("hit_rate", "separation"):
         gains = less(rivals, linear, measure).assign(method=rivals["method"] + " less linear")
-        own, gain = (summarize(r, ["dataset", "method"], measure) for r in (linear, gains))
+        own, gain = (estimates(r, ["dataset", "method"], measure) for r in (linear, gains))
         view = grid(gain, "dataset", "method", intervals=True)
         view.insert(1, names.LINEAR, own["mean"].map(number).tolist())
         views[measure.replace("_", " ").capitalize()] = view
-        parts += [own, summarize(rivals, ["dataset", "method"], measure), gain]
-    notes = failure_notes(pd.concat([linear, rivals]))
+        parts += [own, estimates(rivals, ["dataset", "method"], measure), gain]
+    notes = case_notes(pd.concat([linear, rivals]))
     return with_absent(Table(pd.concat(parts), views, notes), absent)
 
 
@@ -115,7 +115,7 @@ def ablation_table(measures: pd.DataFrame, absent: list[str]) -> Table:
     )
     changes = changes[changes["variant"] != names.AS_IS].rename(columns={"hit_rate": "change"})
     keys = ["group", "method", "variant"]
-    level, change = summarize(records, keys, "hit_rate"), summarize(changes, keys, "change")
+    level, change = estimates(records, keys, "hit_rate"), estimates(changes, keys, "change")
     of_wisca = change[change["method"] == "wisca"]
     views = {"Change in WISCA's hit rate": grid(of_wisca, "variant", "group", intervals=True)}
     of_faithful = change[change["method"] == "faithful"]
@@ -123,7 +123,7 @@ def ablation_table(measures: pd.DataFrame, absent: list[str]) -> Table:
     panels = level[~level["variant"].isin([names.NO_SCALING, names.NO_CONFIDENCE])]
     for group, own in panels.groupby("group", sort=False):
         views[f"Hit rate on the {group} sets, by panel"] = grid(own, "method", "variant")
-    return with_absent(Table(pd.concat([level, change]), views, failure_notes(records)), absent)
+    return with_absent(Table(pd.concat([level, change]), views, case_notes(records)), absent)
 
 
 def _nothing(absent: list[str], *notes: str) -> Table:

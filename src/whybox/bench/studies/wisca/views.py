@@ -2,7 +2,8 @@
 
 import pandas as pd
 
-from whybox.bench.statistics.intervals import bootstrap_mean
+from whybox.bench.failures import failure_notes
+from whybox.bench.statistics.summary import INTERVALS, summarize
 from whybox.bench.studies.wisca import names
 from whybox.display.numbers import number, with_interval
 from whybox.display.table import Table
@@ -10,25 +11,22 @@ from whybox.display.table import Table
 NO_EXPECTED = "No dataset here declares its `expected` features, so there is nothing to score."
 
 
-def summarize(records: pd.DataFrame, keys: list[str], measure: str) -> pd.DataFrame:
+def estimates(records: pd.DataFrame, keys: list[str], measure: str) -> pd.DataFrame:
     """Means by `keys`, with 95% intervals over cases. Datasets weigh the same."""
-    rows = []
-    for key, part in records.groupby(keys, sort=False):
-        mean, low, high, n = bootstrap_mean(
-            part[measure], part["dataset"] if _repeats(part) else None
-        )
-        rows.append((*key, measure, mean, low, high, n, len(part) - n))
-    return pd.DataFrame(rows, columns=[*keys, "measure", "mean", "low", "high", "n", "undefined"])
+    parts = [*INTERVALS, "undefined"]
+    data = summarize(records, keys, [measure], parts, _datasets).assign(measure=measure)
+    data = data.rename(columns={measure: "mean"} | {f"{measure}_{part}": part for part in parts})
+    return data[[*keys, "measure", "mean", *parts]]
 
 
-def _repeats(records: pd.DataFrame) -> bool:
-    return bool(records["dataset"].duplicated().any())
+def _datasets(records: pd.DataFrame) -> pd.Series | None:
+    return records["dataset"] if records["dataset"].duplicated().any() else None
 
 
 def grid(summary: pd.DataFrame, rows: str, columns: str, intervals: bool = False) -> pd.DataFrame:
     """A summary as a reader sees it, in the order that its rows came in."""
-    estimates = zip(summary["mean"], summary["low"], summary["high"], strict=True)
-    text = [with_interval(*e) if intervals else number(e[0]) for e in estimates]
+    cells = zip(summary["mean"], summary["low"], summary["high"], strict=True)
+    text = [with_interval(*e) if intervals else number(e[0]) for e in cells]
     return spread_out(summary, text, rows, columns)
 
 
@@ -69,22 +67,14 @@ def with_absent(table: Table, absent: list[str]) -> Table:
     return table
 
 
-def failure_notes(records: pd.DataFrame) -> list[str]:
-    """Each reason that a method gave no result, and how often."""
+def case_notes(records: pd.DataFrame) -> list[str]:
+    """Why a method gave no result, or only a part of one."""
     if records.empty:
         return []
     variant = (" (" + records["variant"] + ")").where(records["variant"] != names.AS_IS, "")
     records = records.assign(method=records["method"] + variant)
-    total = len(records[names.CASE].drop_duplicates())
-    reasons = records[records["status"] != "ok"].groupby(["method", "status", "reason"]).size()
-    partial = records[records["missing"] > 0].groupby("method").size()
-    return [
-        *(
-            f"{m}: {status} in {n} of {total} cases ({why})."
-            for (m, status, why), n in reasons.items()
-        ),
-        *(
-            f"{m}: some values missing, counted as 0, in {n} of {total} cases."
-            for m, n in partial.items()
-        ),
+    partly = records[records["missing"] > 0].groupby("method").size()
+    return failure_notes(records, "cases") + [
+        f"{method}: some values missing, counted as 0, in {n} cases."
+        for method, n in partly.items()
     ]

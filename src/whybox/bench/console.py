@@ -1,5 +1,6 @@
-"""The notices in a run's logs. The workflow imports this as it starts, so it stays light."""
+"""What a run says on the console: little about each job, and the notices in their logs."""
 
+import logging
 import re
 from pathlib import Path
 
@@ -20,3 +21,17 @@ def notice_digest(logs: str, since: float) -> str:
     if len(lines) > _MOST_SHOWN:
         lines[_MOST_SHOWN:] = [f"{len(lines) - _MOST_SHOWN} more notices are in {logs}.\n"]
     return "".join(lines)
+
+
+def shorten_file_lists(record: logging.LogRecord) -> bool:
+    """A filter for Snakemake's log, in which a table's job would list dozens of records twice."""
+    fields = vars(record)
+    if "rule_name" in fields and "reason" in fields:
+        fields |= {key: _first_of(fields[key]) for key in ("input", "output")}
+        reasons = fields["reason"].split("; ")
+        fields["reason"] = "; ".join(re.sub(r": \S+(, \S+)+$", "", reason) for reason in reasons)
+    return True
+
+
+def _first_of(files: list[str]) -> list[str]:
+    return files if len(files) <= 2 else [f"{files[0]} and {len(files) - 1} more"]

@@ -1,0 +1,51 @@
+"""The geometric procedures on models whose exact boundary is known."""
+
+from collections.abc import Callable
+
+import numpy as np
+import pandas as pd
+
+from whybox.bench.studies.geometry import ellipse
+from whybox.core.seeds import generator_from
+from whybox.geometry.tracing import trace
+
+
+def closed_form_records(sample_size: int, seed: int) -> pd.DataFrame:
+    """A `value` for each fresh point round the ellipse, and for each row of a linear model."""
+    _, placement = ellipse.interpreted(sample_size, seed)
+    fresh = ellipse.draw_points(sample_size, seed, "fresh")
+    sides = ellipse.model(fresh)
+    agrees = (placement.covers(fresh) == (sides == "inside")) & (placement.plane is not None)
+    return pd.concat(
+        [
+            pd.DataFrame({"check": sides, "value": agrees.astype(float)}),
+            pd.DataFrame({"check": "linear", "value": _closed_form_errors(seed)}),
+        ]
+    )
+
+
+def linear_case(
+    features: int, seed: int
+) -> tuple[np.ndarray, np.ndarray, Callable[[np.ndarray], np.ndarray]]:
+    rng = generator_from(seed, "linear", features)
+    scales = 10.0 ** rng.uniform(-2, 3, features)
+    slopes = rng.standard_normal(features) / scales
+    return rng.standard_normal((1000, features)) * scales, slopes, lambda rows: rows @ slopes > 0
+
+
+def _closed_form_errors(seed: int) -> list[float]:
+    """Both answers are cut to the data's range, which is as far as a trace looks."""
+    X, slopes, model = linear_case(10, seed)
+    lowest, highest = X.min(axis=0), X.max(axis=0)
+    errors = []
+    for row in X[:30]:
+        crossing = row - row @ slopes / slopes
+        exact = [
+            np.where(crossing < row, crossing, -np.inf),
+            np.where(crossing > row, crossing, np.inf),
+        ]
+        found = {i.feature: (i.low, i.high) for i in trace(model, X, row, size=100).intervals}
+        bounds = np.array([found[f"x{j}"] for j in range(len(row))]).T
+        misses = np.clip(bounds, lowest, highest) - np.clip(exact, lowest, highest)
+        errors.append(float((np.abs(misses) / (highest - lowest)).max()))
+    return errors

@@ -1,0 +1,42 @@
+# A rule for each step of the plan, and one for each target that gathers several.
+
+
+wildcard_constraints:
+    dataset=r"[\w-]+",
+    model=r"[\w-]+",
+    shard=r"\d+",
+
+
+for step in PLAN.steps.values():
+
+    rule:
+        name:
+            step.name
+        input:
+            PLAN.inputs_of(step),
+        output:
+            outputs_of(step),
+        log:
+            PLAN.log(step),
+        localrule: step.local
+        conda:
+            ENVIRONMENT
+        threads: workflow.cores if step.alone else 1
+        resources:
+            mem_mb=step.megabytes,
+            runtime=step.minutes,
+        params:
+            **PLAN.wording(step),
+            task=PLAN.task_of(step),
+        script:
+            JOB
+
+
+for target, files in PLAN.targets.items():
+
+    rule:
+        name:
+            target
+        input:
+            files,
+        localrule: True
