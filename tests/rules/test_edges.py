@@ -104,14 +104,6 @@ def test_huge_numbers_print_short():
     assert e.counterfactuals and "-1e+300" in str(e)
 
 
-def test_wide_rows_remembered_by_digest_give_the_same_answer(monkeypatch):
-    X = pd.DataFrame(np.random.default_rng(0).normal(size=(100, 70)))
-    explainer = whybox.RuleExplainer(lambda rows: rows[0] + rows[1] > 0, X)
-    by_digest = explainer.explain(X.iloc[0])
-    monkeypatch.setattr("whybox.search.instance._WIDEST_KEY", 100)
-    assert explainer.explain(X.iloc[0]) == by_digest
-
-
 def test_an_arrow_dictionary_column_survives_json():
     kind = pd.ArrowDtype(pa.dictionary(pa.int32(), pa.string()))
     X = pd.DataFrame({"plan": pd.Series(["basic", "plus"] * 9, dtype=kind)})

@@ -1,6 +1,5 @@
 """One row under explanation, and its line to the model."""
 
-import hashlib
 from dataclasses import dataclass, field
 
 import numpy as np
@@ -9,10 +8,9 @@ from whybox.core.seeds import generator_from
 from whybox.data.frames import Value
 from whybox.data.schema import Schema
 from whybox.models.outcome import Outcome
+from whybox.search.answers import Answers
 from whybox.search.lockstep import Scores, Search
 from whybox.search.reference import Reference
-
-_WIDEST_KEY = 64  # columns; a wider row is remembered by its digest, to save memory
 
 
 @dataclass(eq=False)
@@ -29,7 +27,7 @@ class Instance:
     own_class: int = -1  # until `identify` has run
     outcome: Outcome = field(default_factory=Outcome)
     centre: float = np.nan  # the row's own score, where the outcome has a tolerance
-    _known: dict[bytes, int] = field(default_factory=dict)
+    _answers: Answers = field(default_factory=Answers)
 
     def __post_init__(self) -> None:
         self.values = self.schema.values(self.row)
@@ -45,7 +43,7 @@ class Instance:
     @property
     def queries(self) -> int:
         """The distinct rows sent to the model so far."""
-        return len(self._known)
+        return len(self._answers)
 
     def generator(self, purpose: str) -> np.random.Generator:
         return generator_from(self.seed, purpose, self.values)
@@ -62,16 +60,8 @@ class Instance:
 
     def classify(self, rows: np.ndarray) -> Search[np.ndarray]:
         """The model's classes for the rows. It is asked about each distinct row once."""
-        rows = np.ascontiguousarray(rows)
-        keys, known = _keys(rows), self._known
-        new = {key: i for i, key in enumerate(keys) if key not in known}
-        if new:
-            classes = yield rows if len(new) == len(rows) else rows[list(new.values())]
-            known.update(zip(new, classes.tolist(), strict=True))
-        return np.fromiter(map(known.__getitem__, keys), np.intp, len(keys))
-
-
-def _keys(rows: np.ndarray) -> list[bytes]:
-    if rows.shape[1] > _WIDEST_KEY:
-        return [hashlib.sha256(row).digest() for row in rows]
-    return list(rows.view(f"V{rows.shape[1] * rows.itemsize}").ravel().tolist())
+        rows = np.ascontiguousarray(rows, float)
+        numbers, new = self._answers.enter(rows)
+        if len(new):
+            self._answers[numbers[new]] = yield rows if len(new) == len(rows) else rows.take(new, 0)
+        return self._answers[numbers]

@@ -5,6 +5,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from whybox.core.compiled import compiled
 from whybox.data.boxes import Box, holds
 from whybox.data.conditions import Condition
 from whybox.data.schema import Schema
@@ -14,17 +15,24 @@ from whybox.data.schema import Schema
 class Reference:
     schema: Schema
     codes: np.ndarray
-    _tallies: dict[int, Any] = field(default_factory=dict, repr=False)
+    # Shared with the copies that `replace` makes for a widened schema.
+    _derived: dict[int | str, Any] = field(default_factory=dict, repr=False)
 
     def __len__(self) -> int:
         return len(self.codes)
 
     def tally(self, j: int) -> tuple[np.ndarray, np.ndarray]:
         """A column's distinct codes in order, a missing value last, and how often each occurs."""
-        if j not in self._tallies:
+        if j not in self._derived:
             values, counts = np.unique(self.codes[:, j], return_counts=True)
-            self._tallies[j] = values, counts.astype(np.int32)
-        return self._tallies[j]
+            self._derived[j] = values, counts.astype(np.int32)
+        return self._derived[j]
+
+    def sample(self, count: int, rng: np.random.Generator) -> np.ndarray:
+        """Rows drawn with replacement."""
+        if "rows" not in self._derived:  # the codes lie column by column, which is slow to gather
+            self._derived["rows"] = np.ascontiguousarray(self.codes)
+        return self._derived["rows"].take(rng.integers(len(self), size=count), axis=0)
 
     def draw(
         self, j: int, condition: Condition, own: float, count: int, rng: np.random.Generator
@@ -34,7 +42,7 @@ class Reference:
         mass = np.cumsum(counts * holds(condition, self.schema[j], values))
         if not mass[-1]:
             return np.full(count, own)
-        return values[np.searchsorted(mass, rng.integers(mass[-1], size=count), side="right")]
+        return values[_positions(mass, rng.integers(mass[-1], size=count))]
 
     def perturb(
         self, box: Box, row: np.ndarray, count: int, rng: np.random.Generator, skip: float = 0.0
@@ -44,13 +52,26 @@ class Reference:
         These are reference rows, with each feature that violates its condition redrawn. To
         explore round a rule, each redraw is left out with probability `skip`.
         """
-        sample = self.codes[rng.integers(len(self), size=count)]
+        sample = self.sample(count, rng)
         for j, condition in box.items():
             violated = ~holds(condition, self.schema[j], sample[:, j])
             if skip:
                 violated &= rng.random(count) >= skip
-            sample[violated, j] = self.draw(j, condition, row[j], int(violated.sum()), rng)
+            at = np.flatnonzero(violated)
+            sample[:, j][at] = self.draw(j, condition, row[j], len(at), rng)
         return sample
+
+
+@compiled
+def _positions(mass: np.ndarray, draws: np.ndarray) -> np.ndarray:
+    """`mass.searchsorted(draws, side="right")`, with no branch for random draws to mislead."""
+    positions, size = np.zeros(len(draws), np.uintp), len(mass)
+    while size > 1:
+        half = np.uintp(size // 2)
+        for i in range(len(draws)):
+            positions[i] += half * np.uintp(mass[positions[i] + half - np.uintp(1)] <= draws[i])
+        size -= size // 2
+    return positions
 
 
 class Labelled(NamedTuple):
