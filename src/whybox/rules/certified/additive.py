@@ -11,10 +11,37 @@ from whybox.rules.certified.bins import WIDTH
 _RIDGE = 0.15  # pulls a category's weight to zero
 _SMOOTHING = 1.0  # pulls a number's neighboring bins together
 _LONGEST_STEP = 2.0
+_ROUGH = 3
+_SWEEPS = 4  # short of convergence: a closer fit follows noise, and rules vary more
+_EASY_MARGIN, _THINNING = 3.0, 8  # of the rows fitted this well, in log-odds, 1 in so many is kept
+_ONE, _LEAST_ODDS, _MOST_ODDS = np.float32(1), np.float32(1e-18), np.float32(1e18)
+
+
+def refit(
+    weights: np.ndarray,
+    bins: np.ndarray,
+    agrees: np.ndarray,
+    importance: np.ndarray,
+    numeric: np.ndarray,
+) -> None:
+    """Improve `weights` in place. `bins` has a row for each of their columns."""
+    agrees, importance = agrees.astype(np.float32), importance.astype(np.float32)
+    if not weights.any():  # a rough fit to a sample tells which rows are easy
+        few = slice(None, None, 4)
+        _backfit(
+            weights,
+            bins[:, few].copy(),
+            agrees[few].copy(),
+            importance[few].copy(),
+            numeric,
+            _ROUGH,
+        )
+    kept, importance = _thinned(weights, bins, agrees, importance)
+    _backfit(weights, bins.take(kept, axis=1), agrees[kept], importance, numeric, _SWEEPS)
 
 
 @compiled(fastmath=True, error_model="numpy")
-def refit(
+def _backfit(
     weights: np.ndarray,
     bins: np.ndarray,
     agrees: np.ndarray,
@@ -22,30 +49,58 @@ def refit(
     numeric: np.ndarray,
     sweeps: int,
 ) -> None:
-    """Improve `weights` in place by backfitting: one Newton step a column, column after column."""
-    odds = np.zeros(bins.shape[1])
+    """One Newton step a column, column after column."""
+    odds, factor = np.ones(len(agrees), np.float32), np.empty(WIDTH, np.float32)
     for j in range(len(bins)):
-        for i in range(len(odds)):
-            odds[i] += weights[j, bins[j, i]]
-    odds = np.exp(odds)
-    slope, bend = np.empty(len(odds)), np.empty(len(odds))
+        _scale(odds, bins[j], weights[j], factor)
+    terms = np.empty(len(odds), np.complex64)  # slope and curvature, summed in one addition
     for _ in range(sweeps):
         for j in range(len(bins)):
             for i in range(len(odds)):
-                doubt = 1 / (1 + odds[i])
-                slope[i] = importance[i] * (agrees[i] - 1 + doubt)
-                bend[i] = importance[i] * doubt * (1 - doubt)
-            gradient, curvature = np.zeros(WIDTH), np.zeros(WIDTH)
-            for i in range(len(odds)):
-                gradient[bins[j, i]] += slope[i]
-                curvature[bins[j, i]] += bend[i]
-            step = _penalized_step(weights[j], gradient, curvature, numeric[j])
-            factor = np.empty(WIDTH)
-            for b in range(WIDTH):
-                weights[j, b] += step[b]
-                factor[b] = np.exp(step[b])
-            for i in range(len(odds)):
-                odds[i] *= factor[bins[j, i]]
+                doubt = _ONE / (_ONE + odds[i])
+                slope, bend = agrees[i] - _ONE + doubt, doubt * (_ONE - doubt)
+                terms[i] = complex(importance[i] * slope, importance[i] * bend)
+            sums = _sum_by_bin(terms, bins[j])
+            step = _penalized_step(weights[j], sums.real.copy(), sums.imag.copy(), numeric[j])
+            weights[j] += step[:WIDTH]
+            _scale(odds, bins[j], step, factor)
+
+
+@compiled(fastmath=True, error_model="numpy")
+def _thinned(
+    weights: np.ndarray, bins: np.ndarray, agrees: np.ndarray, importance: np.ndarray
+) -> tuple[np.ndarray, np.ndarray]:
+    """The rows worth fitting to, and their importance. One easy row stands in for several."""
+    margin = np.zeros(len(agrees))
+    for j in range(len(bins)):
+        for i in range(len(margin)):
+            margin[i] += weights[j, bins[j, i]]
+    kept, stands_for, count = np.empty(len(margin), np.intp), np.empty(len(margin), np.float32), 0
+    for i in range(len(margin)):
+        easy = margin[i] * (2 * agrees[i] - 1) > _EASY_MARGIN
+        kept[count], stands_for[count] = i, importance[i] * (_THINNING if easy else 1)
+        count += (not easy) | (i % _THINNING == 0)
+    return kept[:count], stands_for[:count]
+
+
+@compiled(fastmath=True)
+def _scale(odds: np.ndarray, bins: np.ndarray, log_odds: np.ndarray, factor: np.ndarray) -> None:
+    for b in range(WIDTH):
+        factor[b] = np.exp(np.float32(log_odds[b]))
+    for i in range(len(odds)):
+        odds[i] = min(max(odds[i] * factor[bins[i]], _LEAST_ODDS), _MOST_ODDS)
+
+
+@compiled(fastmath=True)
+def _sum_by_bin(terms: np.ndarray, bins: np.ndarray) -> np.ndarray:
+    # Four tallies in turn, or each addition to a crowded bin would wait for the last.
+    tallies, whole = np.zeros((4, WIDTH), terms.dtype), len(terms) // 4
+    for i in range(whole):
+        for k in range(4):
+            tallies[k, bins[4 * i + k]] += terms[4 * i + k]
+    for i in range(4 * whole, len(terms)):
+        tallies[0, bins[i]] += terms[i]
+    return (tallies[0] + tallies[1] + tallies[2] + tallies[3]).astype(np.complex128)
 
 
 @compiled(fastmath=True, error_model="numpy")

@@ -1,6 +1,7 @@
 """The statistics of a certificate. docs/certified.md states the guarantee."""
 
 import math
+from functools import cache
 from typing import NamedTuple
 
 import numpy as np
@@ -31,6 +32,7 @@ class Trial(NamedTuple):
     aim: float
 
     @classmethod
+    @cache
     def plan(cls, precision: float, most_rows: int) -> "Trial":
         rows_an_error = 1 / min(1 - precision, 0.1)
         # Leave room for another attempt, unless the sample would be too small to pass.

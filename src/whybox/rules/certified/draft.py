@@ -12,9 +12,8 @@ from whybox.search.instance import Instance
 from whybox.search.lockstep import Search
 from whybox.search.reference import Labelled
 
-_BASE_ROWS = 3200
+_BASE_ROWS = 1024
 _COLUMNS_SEARCHED = 32
-_SWEEPS = 7  # short of convergence: a closer fit follows noise, and rules vary more
 _FADING = 0.4  # a row's importance, for each condition past the first that it violates
 _OWN_BONUS = 0.2  # log-odds for the row's own bins, at each zoom
 _OUT_OF_BOUNDS = 10.0  # log-odds against what a rule being narrowed has already left out
@@ -45,9 +44,9 @@ class Draft:
         self._recency = np.ones(len(self._agrees))
         # A small reference is repeated, since each copy is redrawn differently.
         copies = np.arange(max(_BASE_ROWS // len(real.rows), 1) * min(len(real.rows), _BASE_ROWS))
-        self._base = self._real[:, copies % len(real.rows)]
+        self._base = self._real.take(copies % len(real.rows), axis=1)
         evenly = np.broadcast_to((copies * 256 // len(copies)).astype(np.uint8), self._base.shape)
-        self._uniforms = instance.generator("luck").permuted(evenly, axis=1)
+        self._uniforms = instance.generator("redraws").permuted(evenly, axis=1)
         self._weights = np.zeros(self._bins.mass.shape)
         self._allowed = np.ones(self._bins.mass.shape, dtype=bool)
         self._prices = np.full(len(instance.row), _PRICE)
@@ -78,7 +77,7 @@ class Draft:
         self._prices[:] = _ZOOMED_PRICE
         self._zooms += 1
 
-    def revise(self, limit: float, thorough: bool = False) -> None:
+    def revise(self, limit: float) -> None:
         """Take the best rule that the surrogate expects to err within `limit`."""
         columns = self._refit()
         self._adopt(
@@ -86,7 +85,6 @@ class Draft:
             self._landscape(columns, self._weights[columns]),
             limit,
             self._real_limit,
-            thorough,
         )
 
     def narrow(self, error: float, aim: float) -> None:
@@ -99,19 +97,19 @@ class Draft:
         for _ in range(3):  # shift the surrogate until it expects what was seen
             expected = moves_from(allowed, self._landscape(columns, weights)).error[0]
             weights += (_log_odds(expected) - _log_odds(error)) / len(columns)
-        self._adopt(columns, self._landscape(columns, weights), aim, np.inf, thorough=False)
+        self._adopt(columns, self._landscape(columns, weights), aim, np.inf)
 
     def _refit(self) -> np.ndarray:
         """Refit the surrogate round the rule. Returns the columns that it uses."""
-        violations = np.zeros(len(self._agrees), np.intp)
+        violations = np.zeros(len(self._agrees), np.uint8)
         for j in self.box:
-            violations += ~self._allowed[j][self._seen[j]]
+            violations += (~self._allowed[j]).take(self._seen[j])
         fading = self._fading ** np.maximum(np.arange(len(self.box) + 1) - 1, 0)
-        importance = self._recency * fading[violations]
+        importance = self._recency * fading.take(violations)
         near = np.flatnonzero(importance > 0.1)
         seen, agrees, importance = (
             self._seen.take(near, axis=1),
-            self._agrees[near].astype(float),
+            self._agrees[near],
             importance[near],
         )
         columns = self._promising(seen, agrees, importance)
@@ -122,7 +120,6 @@ class Draft:
             agrees,
             importance,
             self._instance.schema.numeric[columns],
-            _SWEEPS,
         )
         self._weights[columns] = weights
         return columns
@@ -139,14 +136,12 @@ class Draft:
             real_fails=self._real_fails,
         )
 
-    def _adopt(
-        self, columns: np.ndarray, land: Landscape, limit: float, real_limit: float, thorough: bool
-    ) -> None:
+    def _adopt(self, columns: np.ndarray, land: Landscape, limit: float, real_limit: float) -> None:
         real_limit = max(
             real_limit, limit
         )  # or real errors would be scaled past 1, and all look alike
         search = Widest(land, self._prices[columns], limit, real_limit, self._max_conditions)
-        best = search.run(self._allowed[columns], thorough)
+        best = search.run(self._allowed[columns])
         self._allowed[columns] = best.allowed
         self.box = {j: self._bins.condition(j, self._allowed[j]) for j in self._used()}
 

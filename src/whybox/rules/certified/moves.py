@@ -45,7 +45,7 @@ def moves_from(allowed: np.ndarray, land: Landscape) -> Moves:
     column, sets, scores = _enumerate(
         allowed, used, land.weights, land.mass, land.own, land.numeric, errors, counts
     )
-    error, rows, fails, independent, length = scores.T
+    error, rows, fails, independent, length = scores.T.copy()
     coverage = (rows / land.real.shape[1] + _UNSEEN_ROWS * independent) / (1 + _UNSEEN_ROWS)
     return Moves(
         column,
@@ -77,7 +77,7 @@ def _error_tables(
                 bins[j, i] = bins[j, i] if allowed[j, bins[j, i]] else redrawn
         for i in range(rows):
             score[i] += weights[j, bins[j, i]]
-    odds = np.empty(rows, np.float32)
+    odds, others = np.empty(rows, np.float32), np.empty(rows, np.float32)
     for i in range(rows):
         odds[i] = np.exp(np.float32(min(max(score[i], -30.0), 30.0)))
     tables, factor = np.zeros((columns, WIDTH, WIDTH), np.float32), np.empty(WIDTH, np.float32)
@@ -87,10 +87,24 @@ def _error_tables(
             factor[b] = np.exp(weights[j, b])
             width = b + 1 if mass[j, b] > 0 else width
         for i in range(rows):
-            others, cells = odds[i] / factor[bins[j, i]], tables[j, base[j, i]]
-            for b in range(8 if width <= 8 else WIDTH):
-                cells[b] += np.float32(1) / (np.float32(1) + others * factor[b])
+            others[i] = odds[i] / factor[bins[j, i]]
+        if width <= 8:
+            _add_errors(tables[j], base[j], others, factor, 8)
+        elif width <= 16:
+            _add_errors(tables[j], base[j], others, factor, 16)
+        else:
+            _add_errors(tables[j], base[j], others, factor, WIDTH)
     return tables
+
+
+@compiled(inline="always")  # a width that is known when compiling lets the loop become vectors
+def _add_errors(
+    table: np.ndarray, bins: np.ndarray, others: np.ndarray, factor: np.ndarray, width: int
+) -> None:
+    for i in range(len(bins)):
+        a, odds = bins[i], others[i]
+        for b in range(width):
+            table[a, b] += np.float32(1) / (np.float32(1) + odds * factor[b])
 
 
 @compiled
@@ -113,19 +127,26 @@ def _real_tables(
     broken, culprit = np.zeros(rows, np.uint8), np.zeros(rows, np.uint8)
     for j in range(columns):
         if used[j]:
+            barred = np.uint64(0)  # a bit for each bin: a shift vectorizes, and a look-up does not
+            for b in range(WIDTH):
+                barred |= np.uint64(not allowed[j, b]) << np.uint64(b)
             for i in range(rows):
-                outside = np.uint8(not allowed[j, real[j, i]])
+                outside = np.uint8((barred >> np.uint64(real[j, i])) & np.uint64(1))
                 broken[i] += outside
-                culprit[i] += outside * j
-    counts, inside, count = np.zeros((columns, WIDTH, 2)), np.empty(rows, np.uint32), 0
+                culprit[i] += outside * np.uint8(j)
+    inside, beside = np.empty(rows, np.uint32), np.empty(rows, np.uint32)
+    within = near = np.uint32(0)
     for i in range(rows):
-        inside[count] = i
-        count += broken[i] == 0
-        if broken[i] == 1:
-            counts[culprit[i], real[culprit[i], i], fails[i]] += 1
-    for i in inside[:count]:
+        inside[within] = beside[near] = i
+        within += np.uint32(broken[i] == 0)
+        near += np.uint32(broken[i] == 1)
+    counts = np.zeros((columns, WIDTH, 2), np.int32)
+    for i in beside[:near]:
+        counts[culprit[i], real[culprit[i], i], fails[i]] += 1
+    for i in inside[:within]:
+        fail = fails[i]
         for j in range(columns):
-            counts[j, real[j, i], fails[i]] += 1
+            counts[j, real[j, i], fail] += 1
     return counts
 
 
@@ -146,33 +167,38 @@ def _enumerate(
         np.zeros((most, WIDTH), np.bool_),
         np.empty((most, 5)),
     )
+    chosen = np.empty(WIDTH, np.bool_)
     shares = (mass * allowed).sum(axis=1)
     independent, length, n = shares.prod(), used.sum(), 0
     for j in range(len(allowed)):
-        present = np.flatnonzero(mass[j])
-        table, anywhere = errors[j], errors[j].sum(axis=0)
+        present = np.flatnonzero(mass[j]).astype(np.uint8)
+        table, anywhere = errors[j], np.zeros(WIDTH, np.float32)
+        for a in present:
+            for each in range(WIDTH):
+                anywhere[each] += table[a, each]
         chains = _chains(allowed[j], weights[j], present, own[j], numeric[j])
         if j == 0:
             unchanged = present[allowed[0][present]]
             chains.insert(0, (unchanged, len(unchanged)))
         for order, shortest in chains:
             share = kept = redrawn = rows = fails = 0.0
+            chosen[:] = False
             for k, b in enumerate(order):
+                chosen[b] = True
                 # Rows in an allowed bin keep it; the others are spread over the allowed bins.
                 share += mass[j, b]
                 kept += table[b, b]
                 redrawn += mass[j, b] * (anywhere[b] - table[b, b])
-                for a in order[:k]:
+                for earlier in range(k):
+                    a = order[earlier]
                     redrawn -= mass[j, b] * table[a, b] + mass[j, a] * table[b, a]
                 rows += counts[j, b, 0] + counts[j, b, 1]
                 fails += counts[j, b, 1]
                 everything = k + 1 == len(present)
                 if k + 1 >= shortest:
                     column[n] = j
-                    for a in order[: k + 1]:
-                        sets[n, a] = True
-                    if everything:
-                        sets[n] = True
+                    for each in range(WIDTH):
+                        sets[n, each] = chosen[each] | everything
                     scores[n, 0], scores[n, 1], scores[n, 2] = kept + redrawn / share, rows, fails
                     scores[n, 3] = independent / shares[j] * share
                     scores[n, 4] = length - used[j] + (not everything)

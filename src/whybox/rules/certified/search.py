@@ -45,7 +45,7 @@ class RuleSearch:
         self._limit = max(self._trial.aim, _LEAST_LIMIT)
         self._rng = instance.generator("explore")
         lacking = min(_FIRST_ROWS, LABELLED_CELLS // len(instance.row)) - len(real.rows)
-        first = max(_BLENDS, min(lacking, budget // 3))
+        first = max(_BLENDS, lacking)
         scale = min(1, budget / 2 / (first + 2 * _EXPLORED))
         self._first, self._blends, self._explored = (
             int(scale * n) for n in (first, _BLENDS, _EXPLORED)
@@ -55,7 +55,7 @@ class RuleSearch:
         """The first rule whose bound reaches the precision, or else the one with the highest."""
         draft, trial, fresh = self._draft, self._trial, self._instance.generator("certify")
         yield from self._blend(self._first)
-        draft.revise(self._limit, thorough=True)
+        draft.revise(self._limit)
         draft.hold_to_columns()
         for _ in range(2):
             yield from self._explore()

@@ -6,6 +6,7 @@ from typing import NamedTuple
 import numpy as np
 from scipy.special import logit
 
+from whybox.core.compiled import compiled
 from whybox.rules.certified.combining import EXCESS_COST, best_combination, best_pair
 from whybox.rules.certified.moves import Landscape, Moves, moves_from
 
@@ -13,7 +14,6 @@ _ERROR_COST = 2.0  # so that rows are worth covering only if most of them are ri
 _KNAPSACK_ROUNDS = 4
 _STEPS = 20
 _DISAPPOINTMENTS = 2
-_RIVALS = 2
 
 
 class View(NamedTuple):
@@ -45,27 +45,14 @@ class Widest:
         self._max_conditions = max_conditions
         self._views: dict[bytes, View] = {}
 
-    def run(self, start: np.ndarray, thorough: bool) -> View:
-        best = self._local_search(self._knapsack_search(self._view(start)))
-        if thorough:
-            # A rule built on other columns can be far away. Bar the most telling ones in turn.
-            moves = best.moves
-            drops = np.flatnonzero(moves.length < moves.length[0])
-            drops = drops[np.argsort(-best.risk[drops], kind="stable")]
-            rivals = []
-            for j in list(dict.fromkeys(moves.column[drops].tolist()))[:_RIVALS]:
-                without = best.allowed.copy()
-                without[j] = True
-                rivals.append(self._knapsack_search(self._view(without), barred=j))
-            if rivals:
-                best = max(best, self._local_search(max(rivals, key=_score)), key=_score)
-        return best
+    def run(self, start: np.ndarray) -> View:
+        return self._local_search(self._knapsack_search(self._view(start)))
 
-    def _knapsack_search(self, view: View, barred: int = -1) -> View:
+    def _knapsack_search(self, view: View) -> View:
         """Change many columns at once. Their effects only roughly add up, so look and repeat."""
         visited = [view]
         for _ in range(_KNAPSACK_ROUNDS):
-            view = self._moved(view, best_combination, view.moves.column != barred)[0]
+            view = self._moved(view, best_combination, np.ones(len(view.risk), dtype=bool))[0]
             if any(view is earlier for earlier in visited):
                 break
             visited.append(view)
@@ -79,7 +66,7 @@ class Widest:
             if trial is view:
                 break
             if trial.score <= view.score:
-                trial = self._moved(trial, best_pair, True)[0]
+                trial = self._moved(trial, best_pair, np.ones(len(trial.risk), dtype=bool))[0]
             if trial.score > view.score:
                 view, untried = trial, np.ones(len(trial.risk), dtype=bool)
             else:
@@ -90,22 +77,12 @@ class Widest:
         return view
 
     def _moved(
-        self, view: View, choose: Callable[..., np.ndarray], among: np.ndarray | bool
+        self, view: View, choose: Callable[..., np.ndarray], among: np.ndarray
     ) -> tuple[View, np.ndarray]:
         """The rule after the moves that `choose` makes, and those moves."""
-        moves, risk, worth = view.moves, view.risk - view.risk[0], view.worth - view.worth[0]
-        useful = among & ((risk < -0.02) | (worth > 0)) & (moves.coverage != moves.coverage[0])
-        useful[0] = True
-        at = np.flatnonzero(useful)
-        length, room = (
-            moves.length[at] - moves.length[0],
-            self._max_conditions - int(moves.length[0]),
-        )
-        made = at[
-            choose(
-                moves.column[at], risk[at], worth[at], length, self._risk_limit - view.risk[0], room
-            )
-        ]
+        moves, room = view.moves, self._max_conditions - int(view.moves.length[0])
+        at, *changes = _useful(moves, view.risk, view.worth, among)
+        made = at[choose(*changes, self._risk_limit - view.risk[0], room)]
         made = made[made > 0]
         allowed = view.allowed.copy()
         allowed[moves.column[made]] = moves.allowed[made]
@@ -115,15 +92,39 @@ class Widest:
         key = allowed.tobytes()
         if key not in self._views:
             moves = moves_from(allowed, self._land)
-            error = np.maximum(moves.error, moves.real_error * self._real_scale)
-            risk = logit(np.minimum(np.maximum(error, 1e-5), 1 - 1e-5))
-            price = self._prices @ ~allowed.all(axis=1) + self._prices[moves.column] * (
-                moves.length - moves.length[0]
-            )
-            worth = np.log(moves.coverage) - price - _ERROR_COST * moves.error
+            risk, worth = _risk_and_worth(allowed, moves, self._prices, self._real_scale)
             score = worth[0] - EXCESS_COST * max(risk[0] - self._risk_limit - 0.03, 0)
             self._views[key] = View(allowed, moves, risk, worth, score)
         return self._views[key]
+
+
+@compiled(error_model="numpy")
+def _risk_and_worth(
+    allowed: np.ndarray, moves: Moves, prices: np.ndarray, real_scale: float
+) -> tuple[np.ndarray, np.ndarray]:
+    paid = 0.0
+    for j in range(len(allowed)):
+        paid += 0.0 if allowed[j].all() else prices[j]
+    risk, worth = np.empty(len(moves.column)), np.empty(len(moves.column))
+    for m, j in enumerate(moves.column):
+        error = min(max(moves.error[m], moves.real_error[m] * real_scale, 1e-5), 1 - 1e-5)
+        price = paid + prices[j] * (moves.length[m] - moves.length[0])
+        risk[m] = np.log(error / (1 - error))
+        worth[m] = np.log(moves.coverage[m]) - price - _ERROR_COST * moves.error[m]
+    return risk, worth
+
+
+@compiled
+def _useful(
+    moves: Moves, risk: np.ndarray, worth: np.ndarray, among: np.ndarray
+) -> tuple[np.ndarray, np.ndarray, np.ndarray, np.ndarray, np.ndarray]:
+    """The moves that gain something: positions, columns, and changes in risk, worth, length."""
+    gains = (risk < risk[0] - 0.02) | (worth > worth[0])
+    useful = among & gains & (moves.coverage != moves.coverage[0])
+    useful[0] = True
+    at = np.flatnonzero(useful)
+    length = moves.length[at] - moves.length[0]
+    return at, moves.column[at], risk[at] - risk[0], worth[at] - worth[0], length
 
 
 def _score(view: View) -> float:
