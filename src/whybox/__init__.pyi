@@ -6,6 +6,8 @@ from .bench.records import read_records as read_records
 from .clustering.spex import SpEx as SpEx
 from .core.errors import InputError as InputError
 from .core.errors import Notice as Notice
+from .counterfactuals.explainer import CounterfactualExplainer as CounterfactualExplainer
+from .counterfactuals.recourse import Recourse as Recourse
 from .counterfactuals.result import Counterfactual as Counterfactual
 from .data.bundled import load_dataset as load_dataset
 from .data.conditions import Categories as Categories

@@ -2,40 +2,73 @@
 
 import math
 import numbers
-from collections.abc import Hashable, Iterable, Mapping
+from collections.abc import Callable, Hashable, Iterable, Mapping
 from typing import Any
 
 import numpy as np
+import pandas as pd
 
-from whybox.core.errors import InputError, check_count, notify, unknown
+from whybox.core.errors import InputError, check_between, check_count, notify, unknown
 from whybox.data.column import Column
 from whybox.data.conditions import value_text
 from whybox.data.frames import plain
 from whybox.data.schema import Schema
+from whybox.search.derived import one_a_row
+from whybox.search.dummies import dummy_code
+from whybox.search.view import View
 
 Names = Iterable[Hashable] | None
 
 
 class Constraints:
+    """Positions are those of `view.schema`. Dummy columns follow, so that they can be named too."""
+
     def __init__(
         self,
-        schema: Schema,
+        view: View,
         immutable: Names = None,
         increase_only: Names = None,
         decrease_only: Names = None,
         ordered: Mapping[Hashable, Iterable[Any]] | None = None,
         ranges: Mapping[Hashable, Any] | None = None,
+        steps: Mapping[Hashable, float] | None = None,
+        costs: Mapping[Hashable, float] | None = None,
+        feasible: Callable[[pd.DataFrame], Any] | None = None,
         max_changes: int | None = None,
     ) -> None:
-        self.max_changes = (
-            len(schema) if max_changes is None else check_count("max_changes", max_changes)
-        )
-        self._frozen = {
-            *schema.positions(immutable, "immutable"),
-            *np.flatnonzero(~schema.usable).tolist(),
+        width, shown = len(view.schema), set(view.schema.names)
+        hidden = [column for column in view.source if column.name not in shown]
+        schema = self._schema = Schema((*view.schema, *hidden))
+        self._dummies = {
+            schema.names.index(group): schema.positions(group.dummies, "one_hot")
+            for group in view.groups
         }
+        if not (feasible is None or callable(feasible)):
+            raise InputError(f"feasible must be a function of a DataFrame; got {feasible!r}.")
+        self._feasible = feasible
+        self.max_changes = width if max_changes is None else check_count("max_changes", max_changes)
+        self._frozen = set(schema.positions(immutable, "immutable"))
         self._rising = set(schema.positions(increase_only, "increase_only"))
         self._falling = set(schema.positions(decrease_only, "decrease_only"))
+        self.steps = {j: _step(schema[j], s) for j, s in _by_position(schema, steps, "steps")}
+        weights = {
+            j: check_between(f"costs[{schema.names[j]!r}]", cost, 0)
+            for j, cost in _by_position(schema, costs, "costs")
+        }
+        _refuse_contradictions(
+            schema,
+            derived={schema.names.index(view.source.names[one.position]) for one in view.derived},
+            immutable=self._frozen,
+            increase_only=self._rising,
+            decrease_only=self._falling,
+            ranges={j for j, _ in _by_position(schema, ranges, "ranges")},
+            steps=set(self.steps),
+            costs=set(weights),
+        )
+        for j, dummies in self._dummies.items():  # a group costs what its dearest dummy does
+            weights.setdefault(j, max((weights[k] for k in dummies if k in weights), default=1.0))
+        self.costs = np.array([weights.get(j, 1.0) for j in range(width)])
+        self._frozen |= set(np.flatnonzero(~schema.usable).tolist())
         self._ranks = {
             j: _ranks(schema[j], order) for j, order in _by_position(schema, ordered, "ordered")
         }
@@ -50,9 +83,7 @@ class Constraints:
             else:
                 self._choices[j] = _codes(schema[j], allowed, "ranges")
         self._bound = {*self._frozen, *self._rising, *self._falling, *self._limits, *self._choices}
-
-    def __bool__(self) -> bool:
-        return bool(self._bound)
+        self._bound |= set(self.steps)
 
     def binds(self, j: int) -> bool:
         return j in self._bound
@@ -74,8 +105,15 @@ class Constraints:
             return np.zeros(len(codes), dtype=bool)
         if column.numeric:
             low, high = self.reach(j, column, own)
-            return (codes >= low) & (codes <= high) & (codes != own)
+            permitted = (codes >= low) & (codes <= high) & (codes != own)
+            return permitted & (codes == self.on_steps(j, column, own, codes))
         permitted = (codes != own) & ~np.isnan(codes)
+        for level, k in enumerate(self._dummies.get(j, ())):
+            if self.binds(k):  # leaving the level turns its dummy off, and taking it, on
+                dummy = self._schema[k]
+                now, then = dummy_code(dummy, own == level), dummy_code(dummy, own != level)
+                stays = (codes == level) == (own == level)
+                permitted &= stays | self.permits(k, dummy, now, np.array([then]))
         if j in self._choices:
             permitted &= np.isin(codes, self._choices[j])
         if one_way:  # a category outside the order is neither higher nor lower
@@ -87,6 +125,61 @@ class Constraints:
                 (climb < 0) | (j not in self._falling)
             )
         return permitted
+
+    def on_steps(self, j: int, column: Column, own: float, numbers: np.ndarray) -> np.ndarray:
+        """The nearest numbers that are whole steps from `own`, or from 0 if that is missing."""
+        if j not in self.steps:
+            return numbers
+        step, start = self.steps[j], 0.0 if math.isnan(own) else own
+        low, high = self.reach(j, column, own)
+        fewest, most = np.ceil((low - start) / step - 1e-9), np.floor((high - start) / step + 1e-9)
+        taken = np.clip(np.rint((numbers - start) / step), fewest, most)
+        exact = [float(f"{number:.14g}") for number in (start + taken * step).tolist()]
+        return np.where(taken == 0, start, column.stored(np.array(exact)))
+
+    def possible(self, rows: np.ndarray, view: View) -> np.ndarray:
+        """Which changed rows pass `feasible`, and have a value for each derived column."""
+        if not (len(rows) and (self._feasible or view.derived)):
+            return np.ones(len(rows), bool)
+        expanded, defined = view.expand_checked(rows)
+        if self._feasible is None:
+            return defined
+        answers = one_a_row(self._feasible, view.source.decode(expanded), "feasible")
+        if not answers.dropna().isin([True, False]).all():
+            raise InputError(f"feasible must return True or False; got {answers.tolist()[:3]}.")
+        return defined & answers.isin([True]).to_numpy()
+
+
+def _refuse_contradictions(schema: Schema, **named: set[int]) -> None:
+    """A frozen column may have other limits too, which then have nothing to bind."""
+    pairs = [("increase_only", "decrease_only")]
+    pairs += [("derived", other) for other in named if other != "derived"]
+    for first, second in pairs:
+        for j in sorted(named[first] & named[second]):
+            advice = (
+                "It follows from its parts: constrain those, or use feasible."
+                if first == "derived"
+                else "Keep it in one of them."
+            )
+            raise InputError(
+                f"Column {schema.names[j]!r} is in both {first} and {second}, which contradict "
+                f"each other. {advice}"
+            )
+
+
+def _step(column: Column, step: Any) -> float:
+    where = f"steps[{column.name!r}]"
+    if not column.numeric:
+        raise InputError(f"{where} is for a numeric column, and this one holds categories.")
+    size = check_between(where, step, 0)
+    if column.integer and size % 1:
+        raise InputError(f"{where} is {step!r}, but the column holds only whole numbers.")
+    if size > column.high - column.low:
+        raise InputError(
+            f"{where} is {step!r}, but the column spans only {value_text(column.low)} to "
+            f"{value_text(column.high)}, so it could never change."
+        )
+    return size
 
 
 def _by_position(schema: Schema, mapping: Any, parameter: str) -> Iterable[tuple[int, Any]]:

@@ -31,6 +31,7 @@ def single_changes(
         own = instance.row[j]
         if column.numeric:
             values = _numbers(instance, j, *constraints.reach(j, column, own))
+            values = constraints.on_steps(j, column, own, values)
         else:
             codes, counts = instance.reference.tally(j)
             values = codes[np.argsort(-counts, kind="stable")]

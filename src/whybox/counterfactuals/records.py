@@ -5,6 +5,7 @@ from typing import Any
 
 from whybox.counterfactuals.result import Change, Counterfactual
 from whybox.data.frames import Value
+from whybox.data.group import Group, feature_from_dict, feature_to_dict
 from whybox.data.layout import Layout
 from whybox.data.rule import Rule
 from whybox.models.outcome import Outcome
@@ -12,7 +13,8 @@ from whybox.models.outcome import Outcome
 
 def counterfactual_to_dict(c: Counterfactual) -> dict[str, Any]:
     return {
-        "changes": [{"feature": f, **change._asdict()} for f, change in c.changes.items()],
+        "changes": _changes_to_list(c.changes),
+        "follows": _changes_to_list(c.follows),
         "prediction": c.prediction,
         "confirmed": c.confirmed,
         "rule": c.rule.to_dict(),
@@ -25,7 +27,8 @@ def counterfactual_to_dict(c: Counterfactual) -> dict[str, Any]:
 def counterfactual_from_dict(
     stored: dict[str, Any], values: tuple[Value, ...], layout: Layout, outcome: Outcome
 ) -> Counterfactual:
-    changes = {c["feature"]: Change(c["before"], c["after"]) for c in stored["changes"]}
+    changes, follows = map(_changes_from_list, (stored["changes"], stored.get("follows", [])))
+    moved = changes | follows
     cells = zip(layout.names, values, strict=True)
     return Counterfactual(
         changes,
@@ -33,11 +36,20 @@ def counterfactual_from_dict(
         Rule.from_dict(stored["rule"]),
         stored["distance"],
         stored["precision"],
-        tuple(changes[name].after if name in changes else value for name, value in cells),
+        tuple(moved[name].after if name in moved else value for name, value in cells),
         layout,
         stored.get("score"),
         outcome,
+        follows,
     )
+
+
+def _changes_to_list(changes: dict[Any, Change]) -> list[dict[str, Any]]:
+    return [{**feature_to_dict(name), **change._asdict()} for name, change in changes.items()]
+
+
+def _changes_from_list(stored: list[dict[str, Any]]) -> dict[Any, Change]:
+    return {feature_from_dict(c): Change(c["before"], c["after"]) for c in stored}
 
 
 def summary_record(counterfactuals: Sequence[Counterfactual]) -> dict[str, Any]:
@@ -50,7 +62,7 @@ def change_records(counterfactuals: Sequence[Counterfactual]) -> list[dict[str, 
     return [
         {
             "counterfactual": number,
-            "feature": feature,
+            "feature": str(feature) if isinstance(feature, Group) else feature,
             **change._asdict(),
             "prediction": c.prediction,
             "score": c.score,

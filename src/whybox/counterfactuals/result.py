@@ -27,6 +27,7 @@ class Counterfactual:
     `prediction` is the model's own label for `row`; `confirmed` says that it is the rule's.
     `precision` is the share of sampled rows under `rule` that the model labels so.
     `score` is the probability or number behind `prediction`, if the model gives one.
+    `follows` holds the dummy and derived columns of `row` that move with `changes`.
     """
 
     changes: dict[Any, Change]
@@ -38,6 +39,7 @@ class Counterfactual:
     layout: Layout = field(repr=False, compare=False)
     score: float | None = None
     outcome: Outcome = field(default_factory=Outcome, repr=False)
+    follows: dict[Any, Change] = field(default_factory=dict, repr=False)
 
     @property
     def row(self) -> pd.DataFrame:
@@ -56,20 +58,26 @@ class Counterfactual:
 def counterfactual_at(
     instance: Instance, row: np.ndarray, row_class: int, rule: Rule, precision: float | None = None
 ) -> Search[Counterfactual]:
-    schema, values, changes = instance.schema, list(instance.values), {}
-    for j in np.flatnonzero(differs(row, instance.row)).tolist():
-        values[j] = schema[j].value(row[j])
-        changes[schema[j].name] = Change(instance.values[j], values[j])
-    distance = float(steps(row, instance.row, schema).sum())
-    score = yield from instance.score(row, row_class)
+    schema, source = instance.schema, instance.view.source
+    changes = {
+        schema[j].name: Change(schema[j].value(instance.row[j]), schema[j].value(row[j]))
+        for j in np.flatnonzero(differs(row, instance.row)).tolist()
+    }
+    before, after = instance.view.expand(np.stack([instance.row, row]))
+    values, follows = list(instance.values), {}
+    for j in np.flatnonzero(differs(after, before)).tolist():
+        values[j] = source[j].value(after[j])
+        if source[j].name not in changes:
+            follows[source[j].name] = Change(instance.values[j], values[j])
     return Counterfactual(
         changes,
         instance.labels[row_class],
         rule,
-        distance,
+        float(steps(row, instance.row, schema).sum()),
         precision,
         tuple(values),
-        schema.layout,
-        score,
+        instance.layout,
+        (yield from instance.score(row, row_class)),
         instance.outcome,
+        follows,
     )

@@ -168,6 +168,7 @@ class CounterfactualSearch:
             values = tidy(
                 column, short + (row[j] - short) * np.arange(8) / 8, abs(row[j] - short) / 8
             )
+            values = self._constraints.on_steps(j, column, own, values)
             values = values[
                 self._constraints.permits(j, column, own, values)
                 & (abs(values - start) < abs(row[j] - start))
@@ -205,7 +206,8 @@ class CounterfactualSearch:
         return rows[sizes <= max(2, *sizes[:1])] if len(rows) else rows
 
     def _cost(self, rows: np.ndarray) -> np.ndarray:
-        return self._steps(rows).sum(axis=1) + _CHANGE_COST * differs(rows, self._row).sum(axis=1)
+        effort = self._steps(rows) + _CHANGE_COST * differs(rows, self._row)
+        return effort @ self._constraints.costs
 
     def _steps(self, rows: np.ndarray) -> np.ndarray:
         return steps(rows, self._row, self._schema)
@@ -214,7 +216,8 @@ class CounterfactualSearch:
         self._flips = np.vstack([self._flips, rows[(yield from self._flip(rows))]])
 
     def _flip(self, rows: np.ndarray) -> Search[np.ndarray]:
-        return self._wanted((yield from self._classify(rows)))
+        possible = self._constraints.possible(rows, self._instance.view)
+        return possible & self._wanted((yield from self._classify(rows)))
 
     def _wanted(self, classes: np.ndarray) -> np.ndarray:
         if self._target is None:

@@ -28,7 +28,9 @@ def sentence(counterfactual: Counterfactual) -> str:
     steps = steps or "change nothing"
     decides = "then decides" if counterfactual.confirmed else "does not follow, and decides"
     decided = value_text(counterfactual.prediction) + _score_words(counterfactual)
-    return f"{steps[0].upper()}{steps[1:]}. The model {decides} {decided}."
+    return (
+        f"{steps[0].upper()}{steps[1:]}. {_following(counterfactual)}The model {decides} {decided}."
+    )
 
 
 def decision_words(outcome: Outcome, score: float | None, prediction: Value) -> str:
@@ -44,7 +46,11 @@ def outcome_of(counterfactual: Counterfactual, original: Value) -> Verdict:
     decided, hoped = map(value_text, (counterfactual.prediction, counterfactual.rule.prediction))
     score = _score_words(counterfactual)
     if counterfactual.confirmed and counterfactual.prediction != original:
-        return Verdict("Confirmed", True, f"The model then decides {decided}{score}.")
+        return Verdict(
+            "Confirmed",
+            True,
+            f"{_following(counterfactual)}The model then decides {decided}{score}.",
+        )
     still = "still " * (counterfactual.prediction == original)
     return Verdict(
         "Not confirmed",
@@ -65,6 +71,21 @@ def leeway(counterfactual: Counterfactual) -> str:
     hits = counterfactual.precision
     share = "every trial" if hits == 1 else f"{percent(hits)} of trials"
     return f"With the rest of the row unchanged, it did so in {share} where {where}."
+
+
+def _following(counterfactual: Counterfactual) -> str:
+    """What becomes of derived columns. Dummies need no words, as their group has them."""
+    dummies = {name for group in counterfactual.changes for name in getattr(group, "dummies", ())}
+    moved = [
+        f"{name_text(name)} {value_text(_short(change.after))}"
+        for name, change in counterfactual.follows.items()
+        if name not in dummies
+    ]
+    return f"That makes {', and '.join(moved)}. " if moved else ""
+
+
+def _short(value: Value) -> Value:
+    return float(f"{value:.6g}") if isinstance(value, float) else value
 
 
 def _score_words(counterfactual: Counterfactual) -> str:

@@ -11,6 +11,7 @@ import pandas as pd
 
 from whybox.core.errors import InputError
 from whybox.data.frames import Value, column_of, plain
+from whybox.data.group import feature_from_dict, feature_to_dict
 
 
 @dataclass(frozen=True)
@@ -113,7 +114,8 @@ def printable(text: str) -> str:
 
 def condition_to_dict(condition: Condition) -> dict[str, Any]:
     if isinstance(condition, Categories):
-        return {"type": "categories", **vars(condition), "values": list(condition.values)}
+        named = {"values": list(condition.values), **feature_to_dict(condition.feature)}
+        return {"type": "categories", **vars(condition), **named}
     ends = {
         end: None if math.isinf(v := getattr(condition, end)) else plain(v)
         for end in ("low", "high")
@@ -122,7 +124,8 @@ def condition_to_dict(condition: Condition) -> dict[str, Any]:
 
 
 def condition_from_dict(stored: dict[str, Any]) -> Condition:
-    fields = {key: value for key, value in stored.items() if key != "type"}
+    fields = {key: value for key, value in stored.items() if key not in ("type", "dummies")}
     if stored["type"] == "categories":
-        return Categories(**{**fields, "values": tuple(stored["values"])})
+        named = {"values": tuple(stored["values"]), "feature": feature_from_dict(stored)}
+        return Categories(**{**fields, **named})
     return Interval(**{k: v for k, v in fields.items() if not (k in ("low", "high") and v is None)})

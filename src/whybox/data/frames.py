@@ -10,6 +10,7 @@ import numpy as np
 import pandas as pd
 
 from whybox.core.errors import InputError, unknown
+from whybox.data.group import OTHER, Group
 
 Value = str | int | float | bool | None
 EXACT_IN_FLOAT = 2**53
@@ -107,6 +108,10 @@ def column_of(frame: Any, feature: Hashable) -> pd.Series:
         frame = pd.DataFrame([dict(frame)], dtype=object)
     elif not isinstance(frame, pd.DataFrame):
         frame = pd.DataFrame(np.atleast_2d(frame))
+    if isinstance(feature, Group) and feature not in frame.columns:
+        on = [column_of(frame, name).isin([1, True]) for name in feature.dummies]
+        values = np.select(on, list(feature.dummies.values()), OTHER)
+        return pd.Series(values, frame.index, name=str(feature))
     if feature in frame.columns:
         return frame[feature]
     position = re.fullmatch(r"x(\d+)", str(feature))

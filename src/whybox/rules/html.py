@@ -11,6 +11,7 @@ import pandas as pd
 
 from whybox.counterfactuals import words as changes
 from whybox.data.conditions import name_text, value_text
+from whybox.data.frames import column_of
 from whybox.display import phrases, style
 from whybox.display.distributions import chart
 from whybox.display.numbers import percent
@@ -48,7 +49,13 @@ def _template(name: str) -> jinja2.Template:
         lstrip_blocks=True,
     )
     environment.globals.update(
-        words=words, changes=changes, phrases=phrases, percent=percent, style=style, chart=chart
+        words=words,
+        changes=changes,
+        phrases=phrases,
+        percent=percent,
+        style=style,
+        chart=chart,
+        column_of=column_of,
     )
     environment.filters.update(name=name_text, value=value_text)
     return environment.get_template(name)

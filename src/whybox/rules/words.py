@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Any
 
 from whybox.data.conditions import value_text
 from whybox.data.frames import Value
+from whybox.data.group import Group
 from whybox.display.numbers import percent
 from whybox.display.phrases import Verdict
 
@@ -15,6 +16,10 @@ if TYPE_CHECKING:
 
 def row_of(e: Explanation) -> dict[Any, Value]:
     return dict(zip(e.layout.names, e.values, strict=True))
+
+
+def own_value(e: Explanation, feature: Any) -> Value:
+    return feature.value_in(row_of(e)) if isinstance(feature, Group) else row_of(e)[feature]
 
 
 def rule_lead(e: Explanation) -> str:

@@ -1,5 +1,7 @@
 """Answers what searches ask of the model: the classes of rows, or their scores."""
 
+from copy import copy
+
 import numpy as np
 import pandas as pd
 
@@ -10,43 +12,48 @@ from whybox.models.outcome import Outcome
 from whybox.search.instance import Instance
 from whybox.search.lockstep import Request, Scores, Search, T, run, together
 from whybox.search.reference import Labelled
+from whybox.search.view import View
 
 
 class Decider:
-    """Classes are indices into `labels`, which grows as the model reveals new ones."""
+    """Takes codes under `view.schema`.
 
-    def __init__(self, black_box: BlackBox, outcome: Outcome) -> None:
-        self.black_box, self.outcome = black_box, outcome
+    Classes are indices into `labels`, which grows as the model reveals new ones.
+    """
+
+    def __init__(self, black_box: BlackBox, outcome: Outcome, view: View) -> None:
+        self.black_box, self.outcome, self.view = black_box, outcome, view
         self.labels: list[Value] = list(outcome.labels)
 
-    def run(self, searches: list[tuple[Instance, Search[T]]], schema: Schema) -> list[T]:
-        """Advance the search of each instance in lockstep."""
-        black_box = self.black_box.under(schema)
-        return run(
-            together(self._from_own_score(*pair) for pair in searches)
-            if self.outcome.tolerance is not None
-            else together(search for _, search in searches),
-            lambda request: self._answer(request, black_box),
-        )
+    def under(self, source: Schema) -> "Decider":
+        """The same model and labels, for a schema that admits other rows."""
+        other = copy(self)
+        other.black_box, other.view = self.black_box.under(source), self.view.under(source)
+        return other
 
-    def ask(self, codes: np.ndarray, schema: Schema) -> np.ndarray:
+    def run(self, searches: list[tuple[Instance, Search[T]]]) -> list[T]:
+        """Advance the search of each instance in lockstep."""
+        if self.outcome.tolerance is None:
+            return run(together(search for _, search in searches), self._answer)
+        return run(together(self._from_own_score(*pair) for pair in searches), self._answer)
+
+    def ask(self, codes: np.ndarray) -> np.ndarray:
         """What the model says of rows, in a form that `labelled` reads for any instance."""
-        black_box = self.black_box.under(schema)
         if self.outcome.is_own_label:
-            return self._answer(codes, black_box)
-        return self.outcome.outputs(black_box, codes)[:, 0]
+            return self._answer(codes)
+        return self._answer(Scores(codes))[:, 0]
 
     def labelled(self, codes: np.ndarray, said: np.ndarray, instance: Instance) -> Labelled:
         if self.outcome.is_own_label:
             return Labelled(codes, said)
         return Labelled(codes, self.outcome.classes(said, instance.centre))
 
-    def _answer(self, request: Request, black_box: BlackBox) -> np.ndarray:
+    def _answer(self, request: Request) -> np.ndarray:
         if isinstance(request, Scores):
-            return self.outcome.outputs(black_box, request.rows)
+            return self.outcome.outputs(self.black_box, self.view.expand(request.rows))
         if not self.outcome.is_own_label:
-            return self.outcome.classes(self.outcome.outputs(black_box, request)[:, 0])
-        indices, distinct = pd.factorize(black_box.classify(request))
+            return self.outcome.classes(self.ask(request))
+        indices, distinct = pd.factorize(self.black_box.classify(self.view.expand(request)))
         labels = [plain(label) for label in distinct]
         self.labels += [label for label in labels if label not in self.labels]
         return np.array([self.labels.index(label) for label in labels], np.intp)[indices]

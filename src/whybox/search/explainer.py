@@ -23,6 +23,7 @@ from whybox.search.instance import Instance
 from whybox.search.lockstep import Search
 from whybox.search.reference import Labelled, Reference
 from whybox.search.refusals import accepted_rows, refused
+from whybox.search.view import View
 from whybox.search.workers import in_parts
 
 T = TypeVar("T")
@@ -45,6 +46,8 @@ class RowExplainer(ABC, Generic[Result]):
         categorical: Iterable[Hashable] | None,
         random_state: Any,
         *,
+        one_hot: Any = None,
+        derived: Any = None,
         threshold: float | None = None,
         positive: Any = None,
         tolerance: float | None = None,
@@ -60,13 +63,21 @@ class RowExplainer(ABC, Generic[Result]):
             raise InputError("Every column of X is set aside, so there is nothing to explain with.")
         self._seed, self._n_jobs = resolve_seed(random_state), n_jobs
         black_box = BlackBox(model, schema)
-        self._decider = Decider(black_box, outcome_for(black_box, threshold, positive, tolerance))
-        self._reference = self._accepted(Reference(schema, schema.encode(as_frame(X))))
+        outcome = outcome_for(black_box, threshold, positive, tolerance)
+        codes = schema.encode(as_frame(X))
+        accepted = accepted_rows(schema, codes, Decider(black_box, outcome, View(schema)).ask)
+        if not accepted.all():
+            codes = np.asfortranarray(codes[accepted])
+            schema = schema.narrowed(codes)
+        view = View.of(schema, codes, one_hot, derived)
+        self._source = schema  # the user's own columns
+        self._decider = Decider(black_box.under(schema), outcome, view)
+        self._reference = Reference(view.schema, view.contract(codes))
         self._rows_together = _ROWS_TOGETHER
 
     def explain(self, row: Any) -> Result:
         """Explain a Series, a dict or a one-row DataFrame. Columns are matched by name."""
-        frame = as_rows(row, self._reference.schema.names)
+        frame = as_rows(row, self._source.names)
         if len(frame) != 1:
             raise InputError(f"explain takes one row; got {len(frame)}. Use explain_many.")
         return self._together(frame, self._explain)[0]
@@ -84,7 +95,7 @@ class RowExplainer(ABC, Generic[Result]):
         they get None and are listed in the batch's `failures`; otherwise they raise.
         """
         check_choice("errors", errors, ("raise", "record"))
-        frame = as_rows(rows, self._reference.schema.names)
+        frame = as_rows(rows, self._source.names)
         bad = self._bad_rows(frame)
         failures = list(bad if errors == "record" else islice(bad, _MOST_FAILURES_NAMED + 1))
         if failures and errors == "raise":
@@ -114,16 +125,7 @@ class RowExplainer(ABC, Generic[Result]):
         most = min(_LABELLED_ROWS, _LABELLED_CELLS // codes.shape[1])
         order = generator_from(self._seed, "real").permutation(len(codes))
         rows = np.asfortranarray(codes[order[:most]])
-        return rows, self._decider.ask(rows, self._reference.schema)
-
-    def _accepted(self, reference: Reference) -> Reference:
-        """Without the rows that the model refuses."""
-        schema = reference.schema
-        keep = accepted_rows(reference, lambda codes: self._decider.ask(codes, schema))
-        if keep.all():
-            return reference
-        codes = np.asfortranarray(reference.codes[keep])
-        return Reference(schema.narrowed(codes), codes)
+        return rows, self._decider.ask(rows)
 
     def _bad_rows(self, frame: pd.DataFrame) -> Iterator[Failure]:
         """The rows that the schema or the model refuses as they are."""
@@ -180,7 +182,7 @@ class RowExplainer(ABC, Generic[Result]):
     def _by_novelty(self, frame: pd.DataFrame) -> dict[Novelty, list[int]]:
         """Rows with values new to the schema run apart, so that they change no other's result."""
         novelties: list[Novelty] = [()] * len(frame)
-        for column in self._reference.schema:
+        for column in self._source:
             if not column.set_aside:
                 values = frame[column.name]
                 for i in np.flatnonzero(column.unseen(values)):
@@ -193,15 +195,21 @@ class RowExplainer(ABC, Generic[Result]):
     def _run(
         self, frame: pd.DataFrame, novel: bool, search: Callable[[Instance], Search[T]]
     ) -> list[T]:
-        schema, decider = self._reference.schema, self._decider
-        if novel or not schema.usable.all():
-            schema = schema.admit(frame)
-        reference = replace(self._reference, schema=schema)
+        source = self._source
+        if novel or not source.usable.all():
+            source = source.admit(frame)
+        decider, codes = self._decider.under(source), source.encode(frame)
+        view = decider.view
+        view.check_derived(codes)
+        reference = replace(self._reference, schema=view.schema)
         instances = [
-            Instance(row, decider.labels, reference, self._seed, outcome=decider.outcome)
-            for row in np.ascontiguousarray(schema.encode(frame))
-        ]
-        return decider.run([(instance, search(instance)) for instance in instances], schema)
+            Instance(
+                row, decider.labels, reference, self._seed,
+                outcome=decider.outcome, view=view, values=source.values(given),
+            )
+            for row, given in zip(np.ascontiguousarray(view.contract(codes)), codes, strict=True)
+        ]  # fmt: skip
+        return decider.run([(instance, search(instance)) for instance in instances])
 
 
 def _failure(frame: pd.DataFrame, position: int, error: InputError) -> Failure:

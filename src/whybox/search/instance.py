@@ -6,11 +6,13 @@ import numpy as np
 
 from whybox.core.seeds import generator_from
 from whybox.data.frames import Value
+from whybox.data.layout import Layout
 from whybox.data.schema import Schema
 from whybox.models.outcome import Outcome
 from whybox.search.answers import Answers
 from whybox.search.lockstep import Scores, Search
 from whybox.search.reference import Reference
+from whybox.search.view import View
 
 
 @dataclass(eq=False)
@@ -26,11 +28,14 @@ class Instance:
     seed: int
     own_class: int = -1  # until `identify` has run
     outcome: Outcome = field(default_factory=Outcome)
+    view: View = field(kw_only=True)
+    values: tuple[Value, ...] = field(kw_only=True)  # of the user's own columns
     centre: float = np.nan  # the row's own score, where the outcome has a tolerance
     _answers: Answers = field(default_factory=Answers)
 
-    def __post_init__(self) -> None:
-        self.values = self.schema.values(self.row)
+    @property
+    def layout(self) -> Layout:
+        return self.view.source.layout
 
     @property
     def schema(self) -> Schema:

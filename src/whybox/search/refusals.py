@@ -8,7 +8,6 @@ import numpy as np
 from whybox.core.errors import InputError, describe, notify
 from whybox.data.conditions import value_text
 from whybox.data.schema import Schema
-from whybox.search.reference import Reference
 
 _ROWS_TRIED_ALONE = 30  # if the model refuses them all, it is the model that is at fault
 _MOST_NAMED = 5
@@ -28,13 +27,12 @@ def refused(attempt: Attempt, positions: np.ndarray) -> Iterator[tuple[int, Inpu
                 yield from refused(attempt, half)
 
 
-def accepted_rows(reference: Reference, ask: Attempt) -> np.ndarray:
+def accepted_rows(schema: Schema, codes: np.ndarray, ask: Attempt) -> np.ndarray:
     """Which reference rows hold only values that the model takes.
 
     Samples mix the values of all rows, so a single refused value would fail every explanation.
     One call settles the usual case: it holds each category, missing value and extreme number.
     """
-    codes, schema = reference.codes, reference.schema
     telling = [_telling_rows(codes[:, j], schema[j].numeric) for j in np.flatnonzero(schema.usable)]
     keep = np.ones(len(codes), bool)
     try:

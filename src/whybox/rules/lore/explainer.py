@@ -1,6 +1,6 @@
 """LORE (Guidotti et al., 2018): a tree fitted round one row gives its rule and counterfactuals."""
 
-from collections.abc import Hashable, Iterable, Iterator
+from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping
 from functools import cached_property
 from typing import Any, NamedTuple
 
@@ -50,8 +50,8 @@ class Lore(RowExplainer[Explanation]):
     `model` is anything with `.predict`, or a function, and `X` the reference data. `neighborhood`
     is "genetic", a baseline ("crn", "rnd", "ris", "ros", or "global": one tree for all of `X`),
     or your own function. `distance` is "neuclid", "minmax" or "cosine", and `engine` "array" or
-    "deap". `categorical` names numeric columns that hold category codes. `threshold`, `positive`,
-    `tolerance` and `n_jobs` are as for `RuleExplainer`.
+    "deap". `categorical` names numeric columns that hold category codes. The other arguments are as
+    for `CounterfactualExplainer`.
     """
 
     def __init__(
@@ -66,6 +66,8 @@ class Lore(RowExplainer[Explanation]):
         *,
         engine: str = "array",
         categorical: Iterable[Hashable] | None = None,
+        one_hot: Mapping[str, Iterable[Hashable]] | None = None,
+        derived: Mapping[Hashable, Callable[[pd.DataFrame], Any]] | None = None,
         threshold: float | None = None,
         positive: Any = None,
         tolerance: float | None = None,
@@ -79,20 +81,14 @@ class Lore(RowExplainer[Explanation]):
         self._size = check_count("size", size, least=4)
         self._generations = check_count("generations", generations)
         super().__init__(
-            model,
-            X,
-            categorical,
-            random_state,
-            threshold=threshold,
-            positive=positive,
-            tolerance=tolerance,
-            n_jobs=n_jobs,
-        )
+            model, X, categorical, random_state, one_hot=one_hot, derived=derived,
+            threshold=threshold, positive=positive, tolerance=tolerance, n_jobs=n_jobs,
+        )  # fmt: skip
         self._rows_together = max(1, self._rows_together * 1000 // max(1000, size))
         self._shared_tree: Surrogate | None = None
 
     def _fits(self, rows: Any) -> Iterator[Fit]:
-        return self._each(as_rows(rows, self._reference.schema.names), self._fit)
+        return self._each(as_rows(rows, self._source.names), self._fit)
 
     def _explain(self, instance: Instance) -> Search[Explanation]:
         return (yield from self._fit(instance)).explanation
@@ -136,7 +132,7 @@ class Lore(RowExplainer[Explanation]):
             rule,
             tuple(sorted(counterfactuals, key=lambda c: c.distance)),
             instance.values,
-            instance.schema.layout,
+            instance.layout,
             queries=instance.queries,
             notes=_notes(instance, rule, sample, bool(others)),
             score=(yield from instance.score(instance.row, instance.own_class)),
@@ -177,33 +173,30 @@ class Lore(RowExplainer[Explanation]):
     def _own_rows(
         self, draw: Neighborhood, instance: Instance, rng: np.random.Generator
     ) -> np.ndarray:
-        schema = instance.schema
+        view = instance.view
+        decider = self._decider.under(view.source)
+
+        def encode(rows: pd.DataFrame) -> np.ndarray:
+            return view.contract(view.source.encode(rows))
 
         def predict(rows: pd.DataFrame) -> np.ndarray:
-            codes = schema.encode(rows)
-            classes = self._decider.labelled(
-                codes, self._decider.ask(codes, schema), instance
-            ).classes
+            codes = encode(rows)
+            classes = decider.labelled(codes, decider.ask(codes), instance).classes
             return pd.Series(instance.labels).to_numpy()[classes]
 
-        rows = draw(
-            schema.decode(instance.row[None]),
-            self._frame.copy(deep=False),
-            predict,
-            self._size,
-            rng,
-        )
+        own = view.source.decode(view.expand(instance.row[None]))
+        rows = draw(own, self._frame.copy(deep=False), predict, self._size, rng)
         if not isinstance(rows, pd.DataFrame) or rows.empty:
             raise InputError(f"A neighborhood must be a DataFrame with rows; got {rows!r:.80}.")
-        return schema.encode(rows)
+        return encode(rows)
 
     @cached_property
     def _frame(self) -> pd.DataFrame:
-        return self._reference.schema.decode(self._reference.codes)
+        return self._source.decode(self._decider.view.expand(self._reference.codes))
 
     @cached_property
     def _said_of_reference(self) -> np.ndarray:
-        return self._decider.ask(self._reference.codes, self._reference.schema)
+        return self._decider.ask(self._reference.codes)
 
     def _labelled_reference(self, instance: Instance) -> Labelled:
         return self._decider.labelled(self._reference.codes, self._said_of_reference, instance)

@@ -1,0 +1,75 @@
+"""The counterfactuals of a row as the user asked for them, or the reason that there are none."""
+
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from whybox.core.errors import InputError, check_count, unknown
+from whybox.counterfactuals.constraints import Constraints
+from whybox.counterfactuals.result import Counterfactual
+from whybox.counterfactuals.search import CounterfactualSearch
+from whybox.data.conditions import value_text
+from whybox.data.frames import Value, plain
+from whybox.search.decider import Decider
+from whybox.search.instance import Instance
+from whybox.search.lockstep import Search
+from whybox.search.reference import Labelled
+
+
+class Finder:
+    """The arguments are those of `CounterfactualExplainer`."""
+
+    def __init__(
+        self, decider: Decider, count: int, target: Any, margin: Any, **constraints: Any
+    ) -> None:
+        self.count = check_count("n_counterfactuals", count, least=0)
+        self._constraints = Constraints(decider.view, **constraints)
+        self._target = _known_label(target, decider)
+        self._margin = margin
+
+    def find(
+        self, instance: Instance, real: Labelled, max_queries: int
+    ) -> Search[tuple[list[Counterfactual], list[str]]]:
+        """With notes for the reader. `max_queries` includes what the instance has spent."""
+        if not self.count:
+            return [], []
+        if self._target == instance.prediction:
+            return [], [f"No counterfactual: the model already says {value_text(self._target)}."]
+        left = max_queries - instance.queries
+        search = CounterfactualSearch(
+            instance, real, self._constraints, self._target, self.count, left
+        )
+        found = yield from search.run()
+        if found:
+            return found, []
+        return [], [f"No counterfactual: {self._why_none(instance, real, search, max_queries)}."]
+
+    def _why_none(
+        self, instance: Instance, real: Labelled, search: CounterfactualSearch, max_queries: int
+    ) -> str:
+        seen = [instance.labels[index] for index in np.unique(real.classes)]
+        goal = "another label" if self._target is None else value_text(self._target)
+        if search.cut_short:
+            return (
+                f"a change gives {goal}, but max_queries={max_queries} ran out before it was "
+                "shown to be minimal"
+            )
+        if seen == [instance.prediction]:
+            return "the model is constant on the reference data and on every change tried"
+        if self._target is not None and self._target not in seen:
+            return f"the model never says {goal}, on the reference data or on any change tried"
+        if not len(search.options.column):
+            return "the constraints leave no value that can change"
+        return f"no permitted change that was tried gives {goal} ({instance.queries:,} queries)"
+
+
+def _known_label(target: Any, decider: Decider) -> Value:
+    if pd.api.types.is_list_like(target):
+        raise InputError(f"target must be one label; got {target!r}.")
+    target = plain(target)
+    known = decider.outcome.labels or getattr(decider.black_box.model, "classes_", ())
+    labels = [plain(label) for label in known]
+    if target is not None and labels and target not in labels:
+        raise unknown("target", target, labels)
+    return target
