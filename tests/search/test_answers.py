@@ -7,11 +7,13 @@ from whybox.data.schema import Schema
 from whybox.search.instance import Instance
 from whybox.search.lockstep import run, together
 from whybox.search.reference import Reference
+from whybox.search.view import View
 
 
 def instance_of(width):
     X = np.zeros((2, width))
-    return Instance(X[0], [], Reference(Schema.infer(X), X), seed=0)
+    schema = Schema.infer(X)
+    return Instance(X[0], [], Reference(schema, X), seed=0, view=View(schema), values=tuple(X[0]))
 
 
 def model(rows):
