@@ -1,16 +1,15 @@
 """The estimator inside a model, for the explainers that read its trees or weights."""
 
-import sys
 from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 from sklearn import ensemble, tree
-from sklearn.pipeline import Pipeline
 
 from whybox.attributions.explanandum import Explanandum
 from whybox.models.trained import TrainedModel
+from whybox.models.wrappers import is_from, opened
 
 _TRACED_ROWS = 500
 _FORESTS = (
@@ -40,7 +39,8 @@ def final_estimator(explanandum: Explanandum) -> Any:
     model = explanandum.outputs.box.model
     if isinstance(model, TrainedModel):
         return model.estimator
-    return model[-1] if isinstance(model, Pipeline) else model
+    inside = opened(model)
+    return inside.estimator if inside.same_output else model
 
 
 def is_forest(estimator: Any) -> bool:
@@ -48,10 +48,7 @@ def is_forest(estimator: Any) -> bool:
 
 
 def is_boosted(estimator: Any) -> bool:
-    xgboost = sys.modules.get("xgboost")
-    return bool(
-        xgboost and isinstance(estimator, xgboost.XGBModel) and estimator.booster != "gblinear"
-    )
+    return is_from(estimator, "xgboost", "XGBModel") and estimator.booster != "gblinear"
 
 
 def look_inside(explanandum: Explanandum) -> Inside | None:
@@ -66,7 +63,8 @@ def look_inside(explanandum: Explanandum) -> Inside | None:
             return None
         unit = getattr(model, "target_scale", 1.0)
         return Inside(estimator, model.encoder, model.encoder.owner, explanandum.columns, unit)
-    has_steps = isinstance(model, Pipeline) and len(model) > 1
+    inside = opened(model)
+    has_steps = inside.same_output and bool(inside.steps)
     if (
         not has_steps
         and getattr(estimator, "enable_categorical", False)
@@ -76,7 +74,7 @@ def look_inside(explanandum: Explanandum) -> Inside | None:
 
     def design(codes: np.ndarray) -> np.ndarray:
         rows: Any = schema.model_input(codes)
-        rows = model[:-1].transform(rows) if has_steps else rows
+        rows = inside.transform(rows) if has_steps else rows
         return np.asarray(rows.toarray() if hasattr(rows, "toarray") else rows, dtype=float)
 
     try:

@@ -11,6 +11,7 @@ import pandas as pd
 
 from whybox.core.errors import InputError, unknown
 from whybox.data.group import OTHER, Group
+from whybox.data.native import as_pandas
 
 Value = str | int | float | bool | None
 EXACT_IN_FLOAT = 2**53
@@ -50,6 +51,7 @@ def as_categories(values: pd.Series) -> pd.Series:
 
 def as_frame(X: Any) -> pd.DataFrame:
     """`X` as a DataFrame with rows and distinct column names. An array's are x0, x1, ..."""
+    X = as_pandas(X)
     if not isinstance(X, pd.DataFrame):
         refuse_sparse(X)
         array = np.asarray(X)
@@ -75,6 +77,7 @@ def as_frame(X: Any) -> pd.DataFrame:
 
 def as_rows(rows: Any, names: Sequence[Hashable]) -> pd.DataFrame:
     """One row or many, with exactly the named columns. Arrays are matched by position."""
+    rows = as_pandas(rows)
     if isinstance(rows, pd.Series):
         _refuse_duplicates(rows.index, "The row")
         rows = rows.to_dict()
@@ -104,6 +107,7 @@ def as_rows(rows: Any, names: Sequence[Hashable]) -> pd.DataFrame:
 
 def column_of(frame: Any, feature: Hashable) -> pd.Series:
     """One column by name. In an array, x3 is the fourth."""
+    frame = as_pandas(frame)
     if isinstance(frame, pd.Series | Mapping):
         frame = pd.DataFrame([dict(frame)], dtype=object)
     elif not isinstance(frame, pd.DataFrame):

@@ -12,6 +12,7 @@ from whybox.core.errors import InputError, notify, unknown
 from whybox.data.column import Column
 from whybox.data.frames import Value, as_frame, as_rows, listed
 from whybox.data.layout import Layout
+from whybox.data.native import NativeKind, is_table
 
 MAX_COLUMNS = 20_000
 
@@ -20,6 +21,7 @@ MAX_COLUMNS = 20_000
 class Schema:
     columns: tuple[Column, ...]
     array_dtype: np.dtype | None = None  # set when the model expects an array, not a frame
+    native: NativeKind | None = None  # set when it expects a polars or Arrow table
 
     @classmethod
     def infer(cls, X: Any, categorical: Iterable[Hashable] | None = None) -> "Schema":
@@ -34,7 +36,7 @@ class Schema:
                     f"Column {column.name!r} holds {column.set_aside}, so it is set aside: the "
                     "model still gets it, but no explanation names it."
                 )
-        return cls(columns, None if isinstance(X, pd.DataFrame) else np.asarray(X).dtype)
+        return cls(columns, None if is_table(X) else np.asarray(X).dtype, NativeKind.of(X))
 
     def __len__(self) -> int:
         return len(self.columns)
@@ -87,9 +89,11 @@ class Schema:
         columns = {column.name: column.decode(codes[:, j]) for j, column in enumerate(self)}
         return pd.DataFrame(columns, pd.RangeIndex(len(codes)), copy=False)
 
-    def model_input(self, codes: np.ndarray) -> pd.DataFrame | np.ndarray:
+    def model_input(self, codes: np.ndarray) -> Any:
         """The rows in the form that the user's data came in."""
         frame = self.decode(codes)
+        if self.native:
+            return self.native.table(frame)
         return frame if self.array_dtype is None else frame.to_numpy(self.array_dtype, copy=True)
 
     def values(self, row: np.ndarray) -> tuple[Value, ...]:

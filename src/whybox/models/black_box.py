@@ -1,8 +1,8 @@
 """The one place that calls a user's model, and checks what comes back."""
 
-import sys
 from collections.abc import Callable
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -10,8 +10,12 @@ import pandas as pd
 
 from whybox.core.errors import InputError, describe
 from whybox.data.schema import Schema
+from whybox.models.adapters import MULTI_LABEL, adapted
+from whybox.models.trees.predictor import TreePredictor, tree_predictor
+from whybox.models.wrappers import is_multi_output
 
 _CELLS_A_CALL = 4_000_000  # bounds the memory of one call
+_ROWS_ASKED_TWICE = 500
 
 
 @dataclass
@@ -26,20 +30,38 @@ class BlackBox:
     """A model or plain function, queried with rows of codes under `schema`."""
 
     def __init__(self, model: Any, schema: Schema, usage: Usage | None = None) -> None:
-        self.model = _adapted(model, len(schema))
+        self.model = adapted(model, schema)
         self.schema = schema
         self.usage = usage or Usage()
         if not (hasattr(self.model, "predict") or callable(self.model)):
             raise InputError(
                 f"The model must be a function or have .predict; got {type(model).__name__}."
             )
+        if is_multi_output(self.model):
+            raise InputError(MULTI_LABEL)
         own = getattr(self.model, "schema", None)
         # The seven models read codes, which saves building a frame for each call.
         self._reads_codes = isinstance(own, Schema) and own.codes_like(schema)
+        self._latest: BlackBox | None = None
 
     def under(self, schema: Schema) -> "BlackBox":
         """The same model and usage count, for codes under a widened schema."""
-        return self if schema is self.schema else BlackBox(self.model, schema, self.usage)
+        if schema is self.schema:
+            return self
+        if self._latest is None or self._latest.schema is not schema:
+            self._latest = BlackBox(self.model, schema, self.usage)
+            if self.predictor:
+                self._latest.predictor = self.predictor.under(schema)
+        return self._latest
+
+    @cached_property
+    def predictor(self) -> TreePredictor | None:
+        """The fast path, if the model is a tree ensemble whose answers can be matched."""
+        return tree_predictor(self.model, self.schema)
+
+    def __getstate__(self) -> dict[str, Any]:
+        """Each process builds its own predictor."""
+        return {k: v for k, v in vars(self).items() if k != "predictor"} | {"_latest": None}
 
     @property
     def is_regressor(self) -> bool:
@@ -75,6 +97,23 @@ class BlackBox:
         """One row of class probabilities a row, in the order of `model.classes_`."""
         return self._call("predict_proba", codes, _probabilities)
 
+    def check_steady(self, codes: np.ndarray) -> None:
+        """Refuse a model that answers differently when it is asked twice about some of the rows."""
+        if self._reads_codes or self.predictor:
+            return
+        rows = codes[np.linspace(0, len(codes) - 1, _ROWS_ASKED_TWICE).astype(np.intp)]
+        for ask in [self.predict, self.probabilities][: 1 + self.has_probabilities]:
+            try:
+                first, second = ask(rows), ask(rows)
+            except InputError:  # reported, with its row, by the call that needs the answer
+                continue
+            if changed := _count_changed(first, second):
+                raise InputError(
+                    f"The model answered differently on {changed} of {len(rows)} rows when asked "
+                    "twice, so no explanation of it would hold. Make it deterministic: fix its "
+                    "seed for each row, and turn off dropout and sampling."
+                )
+
     def _continuous(self, labels: np.ndarray) -> bool:
         fractional = labels.dtype.kind == "f" and bool((labels % 1).any())
         return fractional and not np.isin(labels, getattr(self.model, "classes_", ())).all()
@@ -92,6 +131,8 @@ class BlackBox:
         self.usage.rows += len(codes)
         if self._reads_codes:
             return np.asarray(getattr(self.model, f"{method}_codes")(codes))
+        if self.predictor and (answer := self.predictor.answer(method, codes)) is not None:
+            return answer
         rows = self.schema.model_input(codes)
         try:
             return np.asarray(getattr(self.model, method, self.model)(rows))
@@ -104,9 +145,12 @@ class BlackBox:
 
 def _one_a_row(output: np.ndarray, count: int) -> np.ndarray:
     if output.shape not in ((count,), (count, 1)):
+        advice = "For probabilities, return the most probable class."
+        if output.ndim == 2 and len(output) == count and not _are_probabilities(output):
+            advice = MULTI_LABEL
         raise InputError(
             f"The model returned shape {output.shape} for {count} rows; expected one prediction "
-            f"a row, of shape ({count},). For probabilities, return the most probable class."
+            f"a row, of shape ({count},). {advice}"
         )
     output = output.reshape(count)
     if output.dtype.kind in "fO" and _has_missing(output):
@@ -114,28 +158,29 @@ def _one_a_row(output: np.ndarray, count: int) -> np.ndarray:
     return output
 
 
+def _are_probabilities(output: np.ndarray) -> bool:
+    fractional = output.dtype.kind == "f" and (output % 1).any()
+    return bool(fractional and np.allclose(output.sum(axis=1), 1, atol=1e-3))
+
+
+def _count_changed(first: np.ndarray, second: np.ndarray) -> int:
+    if first.dtype.kind == second.dtype.kind == "f":  # threads may add in another order
+        differs = np.abs(first - second) > 1e-6 * np.abs(first).max()
+    else:
+        differs = first != second
+    return int(differs.reshape(len(first), -1).any(axis=1).sum())
+
+
 def _has_missing(output: np.ndarray) -> bool:
     return bool((~np.isfinite(output) if output.dtype.kind == "f" else pd.isna(output)).any())
 
 
 def _probabilities(output: np.ndarray, count: int) -> np.ndarray:
+    if output.ndim == 3:
+        raise InputError(MULTI_LABEL)
     if output.ndim != 2 or len(output) != count or not np.isfinite(output).all():
         raise InputError(
             f"The model's predict_proba returned shape {output.shape} for {count} rows; expected "
             "one row of finite class probabilities for each."
         )
     return output
-
-
-def _adapted(model: Any, width: int) -> Any:
-    """Give a `.predict` on frames to the models that lack one. Nothing heavy is imported."""
-    torch, xgboost = sys.modules.get("torch"), sys.modules.get("xgboost")
-    if torch and isinstance(model, torch.nn.Module) and not hasattr(model, "predict"):
-        from whybox.models.adapters import TorchModel
-
-        return TorchModel(model, width)
-    if xgboost and isinstance(model, xgboost.Booster):
-        from whybox.models.adapters import BoosterModel
-
-        return BoosterModel(model)
-    return model

@@ -1,6 +1,6 @@
 """Put a table read from a file into the form that a saved model was fitted on."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from typing import Any
 
@@ -13,8 +13,15 @@ from whybox.core.errors import InputError, describe, notify
 from whybox.data.frames import as_categories
 from whybox.data.reading.grid import tidy
 from whybox.data.reading.options import GAPS
-from whybox.data.schema import Schema
 from whybox.data.set_aside import reason_to_set_aside
+from whybox.models.columns import (
+    booster_categories,
+    booster_of,
+    column_count,
+    fitted_columns,
+    matched,
+)
+from whybox.models.wrappers import folds, is_from, opened, single_steps
 
 _TRIAL_ROWS = 200
 
@@ -22,11 +29,11 @@ _TRIAL_ROWS = 200
 def fitted_form(model: Any, table: pd.DataFrame) -> pd.DataFrame:
     """The model's own columns, in its order, with the spellings and dtypes that it knows."""
     X = _own_columns(model, table)
-    for name, known in _known_categories(model, list(X.columns)):
+    for name, known in _known_values(model, X).items():
         X[name] = _spelt_as(X[name], known)
-    for name, kind in zip(X.columns, _booster(model, "feature_types") or (), strict=False):
-        if kind == "c":
-            X[name] = as_categories(X[name])
+    inside = opened(model)
+    if not inside.steps:
+        X = _typed_for_booster(booster_of(inside.estimator), X)
     if not hasattr(model, "fit"):
         return X
     # An estimator doesn't record its dtypes, so it is offered each usual choice in turn.
@@ -45,24 +52,19 @@ def fitted_form(model: Any, table: pd.DataFrame) -> pd.DataFrame:
 
 
 def _own_columns(model: Any, table: pd.DataFrame) -> pd.DataFrame:
-    names = getattr(model, "feature_names_in_", _booster(model, "feature_names"))
-    if isinstance(getattr(model, "schema", None), Schema):
-        names = model.schema.names
+    names = fitted_columns(model)
     if names is None:
         return _by_position(model, table)
-    names = list(map(str, names))
-    if absent := [name for name in names if tidy(name) not in table.columns]:
-        listed = ", ".join(map(repr, absent[:20])) + (" and more" if absent[20:] else "")
-        raise InputError(
-            f"The model was fitted on columns that are not among the data's features: {listed}. "
-            "If they are made from the raw columns, save that step in a Pipeline with the model."
-        )
-    return table[list(map(tidy, names))].set_axis(names, axis=1)
+    found = matched(names, list(table.columns))
+    # LightGBM's names have lost their spaces, so the table's are the truer.
+    spelt = [
+        own if tidy(str(own)) == name else name for own, name in zip(names, found, strict=True)
+    ]
+    return table[found].set_axis(spelt, axis=1)
 
 
 def _by_position(model: Any, table: pd.DataFrame) -> pd.DataFrame:
-    count = model.num_features() if hasattr(model, "num_features") else None
-    count = getattr(model, "n_features_in_", count)
+    count = column_count(model)
     if count is None:
         return table.copy(deep=False)
     if count != table.shape[1]:
@@ -74,26 +76,67 @@ def _by_position(model: Any, table: pd.DataFrame) -> pd.DataFrame:
     return table.copy(deep=False)
 
 
-def _booster(model: Any, attribute: str) -> Any:
-    with suppress(ValueError):  # not fitted, which the trial reports
-        model = model.get_booster() if hasattr(model, "get_booster") else model
-    return getattr(model, attribute, None)
+def _typed_for_booster(booster: Any, X: pd.DataFrame) -> pd.DataFrame:
+    """Each library has its own form for a column of categories."""
+    if is_from(booster, "xgboost", "Booster"):
+        for name, kind in zip(X.columns, booster.feature_types or (), strict=False):
+            if kind == "c":
+                X[name] = as_categories(X[name])
+    elif is_from(booster, "lightgbm", "Booster"):
+        for name in _lightgbm_categories(booster, X):
+            X[name] = as_categories(X[name])
+    elif is_from(booster, "catboost", "CatBoost"):
+        for name in X.columns[booster.get_cat_feature_indices()]:
+            if X[name].isna().any():
+                notify(
+                    f"CatBoost takes no missing category, so it gets those of column {name!r} as "
+                    'the text "None". If it was fitted on another word, put that in the file.'
+                )
+            if X[name].isna().any() or types.is_float_dtype(X[name]):
+                X[name] = X[name].map(_key, na_action="ignore").astype(object).fillna("None")
+    return X
 
 
-def _known_categories(step: Any, names: list[Any]) -> Iterator[tuple[Any, list[Any]]]:
+def _lightgbm_categories(booster: Any, X: pd.DataFrame) -> dict[Any, list[Any]]:
+    """LightGBM records the categories of its `category` columns in order, without their names."""
+    recorded = booster.pandas_categorical or []
+    listed = booster.params.get("categorical_column") or booster.params.get("categorical_feature")
+    declared = listed if isinstance(listed, list) else []
+    # An ordered column is not declared, and a declared column of numbers records no categories.
+    text = [j for j, dtype in enumerate(X.dtypes) if not types.is_numeric_dtype(dtype)]
+    for positions in (declared, text, sorted({*declared, *text})):
+        if len(positions) == len(recorded) and {*text} <= {*positions}:
+            return dict(zip(X.columns[positions], recorded, strict=True))
+    return {}
+
+
+def _known_values(model: Any, X: pd.DataFrame) -> dict[Any, list[Any]]:
+    """The categories that the model saw in each raw column, where it records them."""
+    known: dict[Any, list[Any]] = {}
+    for copy in folds(model):
+        booster = None if copy.steps else booster_of(copy.estimator)
+        if is_from(booster, "xgboost", "Booster"):
+            found = {X.columns[j]: values for j, values in booster_categories(booster).items()}
+        elif is_from(booster, "lightgbm", "Booster"):
+            found = _lightgbm_categories(booster, X)
+        else:
+            found = dict(_encoded_values(copy.steps, list(X.columns)))
+        for name, values in found.items():
+            known.setdefault(name, []).extend(values)
+    return known
+
+
+def _encoded_values(steps: Iterable[Any], names: list[Any]) -> Iterator[tuple[Any, list[Any]]]:
     """What the scikit-learn encoders that read raw columns saw in each."""
-    step = getattr(step, "best_estimator_", step)
-    if hasattr(step, "steps"):
-        later = (part for _, part in step.steps if not isinstance(part, SimpleImputer))
-        yield from _known_categories(next(later, None), names)
-    elif hasattr(step, "transformers_"):
+    step: Any = next((step for step in steps if not isinstance(step, SimpleImputer)), None)
+    if hasattr(step, "transformers_"):
         for _, part, chosen in step.transformers_:
             if not isinstance(chosen, str | int):
                 columns = pd.Series(names, index=names)
                 by_name = types.infer_dtype(np.atleast_1d(chosen)) == "string"
                 with suppress(TypeError):  # a slice of names
                     picked = (columns.loc if by_name else columns.iloc)[chosen]
-                    yield from _known_categories(part, picked.tolist())
+                    yield from _encoded_values(single_steps(part), picked.tolist())
     elif len(getattr(step, "categories_", ())) == len(names):
         yield from zip(names, (known.tolist() for known in step.categories_), strict=True)
 

@@ -9,10 +9,12 @@ from typing import Any
 import joblib
 
 from whybox.core.errors import InputError, describe, require
+from whybox.models.adapters import typed_catboost
 
 _PICKLES = (".pkl", ".pickle", ".joblib", ".sav")
 _XGBOOST = (".json", ".ubj")
-SUFFIXES = (*_PICKLES, ".skops", *_XGBOOST)
+_LIGHTGBM = (".txt", ".lgb")
+SUFFIXES = (*_PICKLES, ".skops", *_XGBOOST, *_LIGHTGBM, ".cbm")
 
 
 def load_model(path: Path, trusted: Sequence[str] = ()) -> Any:
@@ -23,6 +25,12 @@ def load_model(path: Path, trusted: Sequence[str] = ()) -> Any:
     try:
         if path.suffix.lower() == ".skops":
             return _load_skops(path, trusted)
+        if path.suffix.lower() in _LIGHTGBM:
+            return _load_lightgbm(path)
+        if path.suffix.lower() == ".cbm":
+            return _load_catboost(path, "cbm")
+        if path.suffix.lower() == ".json" and b'"features_info"' in path.read_bytes():
+            return _load_catboost(path, "json")
         if path.suffix.lower() in _XGBOOST:
             return _load_xgboost(path)
         if suffixes.intersection(_PICKLES):
@@ -51,6 +59,18 @@ def _load_skops(path: Path, trusted: Sequence[str]) -> Any:
             f"the file's source, add: --trust {','.join(doubtful)}"
         )
     return skops.load(path, trusted=list(trusted))
+
+
+def _load_lightgbm(path: Path) -> Any:
+    text = path.read_text("utf-8")
+    # LightGBM reads past the end of a file that is cut short, and takes the process with it.
+    if not (text.startswith("tree\n") and "\nend of trees" in text):
+        raise InputError(f"Cannot load the model {path}: it is not a whole LightGBM model.")
+    return require("lightgbm", "lightgbm").Booster(model_str=text)
+
+
+def _load_catboost(path: Path, form: str) -> Any:
+    return typed_catboost(require("catboost", "catboost").CatBoost().load_model(str(path), form))
 
 
 def _load_xgboost(path: Path) -> Any:

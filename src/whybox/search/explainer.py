@@ -69,6 +69,7 @@ class RowExplainer(ABC, Generic[Result]):
         if not accepted.all():
             codes = np.asfortranarray(codes[accepted])
             schema = schema.narrowed(codes)
+        black_box.under(schema).check_steady(codes)
         view = View.of(schema, codes, one_hot, derived)
         self._source = schema  # the user's own columns
         self._decider = Decider(black_box.under(schema), outcome, view)

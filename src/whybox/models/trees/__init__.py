@@ -1,0 +1,1 @@
+"""Exact, fast predictors for tree ensembles."""

@@ -1,0 +1,196 @@
+"""From codes to the features that the trees compare, without a frame or a Pipeline's transform."""
+
+from collections.abc import Callable
+from typing import Any, NamedTuple
+
+import numpy as np
+import pandas as pd
+from scipy import sparse
+
+from whybox.data.column import MAX_CATEGORIES, Column
+from whybox.data.native import as_pandas
+from whybox.data.schema import Schema
+from whybox.models.trees.ensemble import Ensemble, Unmatched
+from whybox.models.trees.lineage import Feature, traced
+from whybox.models.wrappers import Opened
+
+_TRIAL_ROWS = 128
+_LARGEST = float(np.finfo(np.float32).max)
+_MOST_CELLS = 20_000_000
+
+
+class Table(NamedTuple):
+    """The features that one source column of few values becomes, at each of those values."""
+
+    features: np.ndarray
+    values: np.ndarray  # a row for each level
+
+
+class Inputs(NamedTuple):
+    """A block of rows, as `levels` for each table and `numbers` for each other feature."""
+
+    levels: np.ndarray
+    numbers: np.ndarray
+
+
+class Design(NamedTuple):
+    tables: list[Table]
+    numeric: np.ndarray  # which features `Inputs.numbers` holds
+    inputs: Callable[[np.ndarray], Inputs]  # from codes
+    trial: np.ndarray  # codes that reach every level
+    sources: list[int] | None = None  # the columns that matter, where that is known
+
+
+def transformed_design(model: Opened, ensemble: Ensemble, schema: Schema) -> Design:
+    """For any steps: they run as they are, and only the trees are replaced."""
+    if ensemble.subsets:
+        raise Unmatched("splits on categories that come from an unknown step")
+    used = np.unique(ensemble.nodes.feature[ensemble.nodes.left >= 0])
+
+    def inputs(codes: np.ndarray) -> Inputs:
+        try:
+            matrix = ensemble.intake(as_pandas(model.transform(schema.model_input(codes))))
+        except Exception as error:
+            raise Unmatched("the steps refuse these rows") from error
+        if not np.isfinite(matrix).all() and (np.isinf(matrix).any() or not takes_missing):
+            raise Unmatched("the library may refuse these rows")
+        return Inputs(np.empty((0, len(codes)), np.intp), matrix.T[used])
+
+    # If the trial has a missing value, the library's answer to it shows that it takes them.
+    trial, takes_missing = trial_codes(schema, {}), True
+    takes_missing = bool(np.isnan(inputs(trial).numbers).any())
+    return Design([], used, inputs, trial)
+
+
+def direct_design(model: Opened, ensemble: Ensemble, schema: Schema) -> Design:
+    """For steps that treat each column alone. They run once, on each value of the tables."""
+    features = traced(model.steps, [Feature(j) for j in _order(model, schema)])
+    for k, categories in ensemble.encoded.items():
+        if features[k].categories is None:
+            features[k] = features[k]._replace(categories=categories)
+    on_subsets = {ensemble.nodes.feature[node] for node in ensemble.subsets}
+    levels = {
+        feature.source: _levels(schema[feature.source], feature.categories)
+        for k, feature in enumerate(features)
+        if not schema[feature.source].numeric or feature.categories is not None or k in on_subsets
+    }
+    if max(map(len, levels.values()), default=0) * len(features) > _MOST_CELLS:
+        raise Unmatched("too many categories")
+    trial = trial_codes(schema, levels)
+    given = as_pandas(model.transform(schema.model_input(trial)))
+    matrix = ensemble.intake(given)
+    sources = np.array([feature.source for feature in features])
+    used = np.unique(ensemble.nodes.feature[ensemble.nodes.left >= 0])
+    owned = {j: used[sources[used] == j] for j in levels}
+    tables = [Table(owned[j], matrix[: len(levels[j]), owned[j]]) for j in levels]
+    numeric = used[~np.isin(sources[used], list(levels))]
+    columns = [schema[j] for j in sources[numeric]]
+    if any(c.dtype.itemsize < 8 for c in columns if c.dtype.kind == "f") and any(
+        feature.operations for feature in features
+    ):
+        raise Unmatched("arithmetic in single precision")
+    when_missing = matrix[0, numeric]
+    zero, zero_within = 0.0, ensemble.zero_within
+    if sparse.issparse(given):
+        zero, zero_within = np.nan if ensemble.sparse_zero_is_missing else 0.0, 0.0
+    # A column that no tree reads can still hold what the library refuses.
+    complete = [j for j in np.unique(sources) if not schema[j].has_missing]
+
+    def inputs(codes: np.ndarray) -> Inputs:
+        if np.isnan(codes).any(axis=0)[complete].any() or (np.abs(codes) > _LARGEST).any():
+            raise Unmatched("a missing or huge value, unlike any in the trial")
+        found = np.empty((len(levels), len(codes)), np.intp)
+        for row, (j, known) in zip(found, levels.items(), strict=True):
+            row[:] = _positions(schema[j], known, codes[:, j])
+        numbers = np.empty((len(numeric), len(codes)), matrix.dtype)
+        for row, k, column, fill in zip(numbers, numeric, columns, when_missing, strict=True):
+            values = _as_given(column, codes[:, sources[k]])
+            for operation, operand in features[k].operations:
+                values = operation(values, operand)
+            row[:] = values
+            if zero_within or np.isnan(zero):
+                row[np.abs(values) <= zero_within] = zero
+            if column.has_missing:
+                row[np.isnan(values)] = fill
+        if np.isinf(numbers).any():
+            raise Unmatched("a number too large for the library")
+        return Inputs(found, numbers)
+
+    design = Design(tables, numeric, inputs, trial, np.unique(sources).tolist())
+    rebuilt = feature_matrix(design, inputs(trial))
+    if matrix.shape[1] != len(features) or not np.array_equal(
+        rebuilt, matrix[:, feature_order(design)], equal_nan=True
+    ):
+        raise Unmatched("the steps give other values")
+    return design
+
+
+def feature_order(design: Design) -> np.ndarray:
+    return np.concatenate([design.numeric, *(table.features for table in design.tables)])
+
+
+def feature_matrix(design: Design, inputs: Inputs) -> np.ndarray:
+    """A row for each row, with the features in `feature_order`."""
+    pairs = zip(design.tables, inputs.levels, strict=True)
+    parts = [inputs.numbers.T, *(table.values.take(at, axis=0) for table, at in pairs)]
+    shape = (inputs.numbers.shape[1], sum(part.shape[1] for part in parts))
+    return np.concatenate(parts, axis=1, out=np.empty(shape, inputs.numbers.dtype))
+
+
+def trial_codes(schema: Schema, levels: dict[int, np.ndarray]) -> np.ndarray:
+    """Rows that start with each column's levels in order, or else with its missing value."""
+    rng = np.random.default_rng(0)
+    count = _TRIAL_ROWS + max(map(len, levels.values()), default=0)
+    codes = np.empty((count, len(schema)))
+    for j, column in enumerate(schema):
+        if j in levels:
+            codes[:, j] = rng.choice(levels[j], count)
+            codes[: len(levels[j]), j] = levels[j]
+            continue
+        if column.numeric:
+            # Real columns are often skewed, so half of the values crowd to the low end.
+            shares = rng.random(count) ** rng.choice([1, 8], count)
+            codes[:, j] = column.valid(np.r_[0, 0, column.low + shares[2:] * column.span])
+        else:
+            codes[:, j] = rng.integers(len(column.labels), size=count) if column.labels else np.nan
+        if column.has_missing:
+            codes[0, j] = np.nan
+    return codes
+
+
+def _order(model: Opened, schema: Schema) -> list[int]:
+    """The source columns as the first step, or a bare booster, picks them by name."""
+    if model.steps:
+        names = getattr(model.steps[0], "feature_names_in_", None)
+    else:
+        names = getattr(model.estimator, "columns", None)
+    if names is None or schema.array_dtype is not None:
+        return list(range(len(schema)))
+    return [schema.names.index(name) for name in names]
+
+
+def _levels(column: Column, categories: Any) -> np.ndarray:
+    """The codes that a table is made for, in order."""
+    if not column.numeric:
+        known = np.arange(len(column.labels), dtype=float)
+    elif categories is not None:
+        known = np.unique(pd.Series(categories).dropna().to_numpy(float))
+    elif column.integer and column.span < MAX_CATEGORIES:
+        known = np.arange(column.low, column.high + 1)
+    else:
+        raise Unmatched("categories that are not whole numbers")
+    return np.append(known, np.nan) if column.has_missing else known
+
+
+def _positions(column: Column, levels: np.ndarray, codes: np.ndarray) -> np.ndarray:
+    if not column.numeric:
+        return np.fmin(codes, len(levels) - 1)  # a missing value is the last level
+    found = np.minimum(np.searchsorted(levels, codes), len(levels) - 1)
+    if not np.array_equal(levels[found], codes, equal_nan=True):
+        raise Unmatched("a number that the encoder has not seen")
+    return found
+
+
+def _as_given(column: Column, codes: np.ndarray) -> np.ndarray:
+    """The numbers that the model would find in a decoded frame."""
+    return np.trunc(codes) if column.dtype.kind in "iu" else column.stored(codes)

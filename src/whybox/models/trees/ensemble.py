@@ -1,0 +1,92 @@
+"""Any library's trees in one form."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field
+from typing import Any, NamedTuple
+
+import numpy as np
+import pandas as pd
+from scipy import sparse
+
+Output = Callable[[np.ndarray], np.ndarray]
+
+
+class Unmatched(Exception):
+    """Only the model's own library is sure to give its answer here."""
+
+
+class Nodes(NamedTuple):
+    """A row goes left if its value is at most the threshold. A leaf's children are negative."""
+
+    left: np.ndarray
+    right: np.ndarray
+    feature: np.ndarray
+    threshold: np.ndarray
+    missing_right: np.ndarray
+    value: np.ndarray  # a row for each node: one number, or a forest's class shares
+
+
+class Subset(NamedTuple):
+    """A split on categories: the members go one way, and every other category the other."""
+
+    members: np.ndarray
+    go_right: bool
+
+
+def dense(rows: Any, dtype: Any) -> np.ndarray:
+    if isinstance(rows, pd.DataFrame):
+        return rows.to_numpy(dtype, na_value=np.nan)
+    return np.asarray(rows.toarray() if sparse.issparse(rows) else rows, dtype)
+
+
+@dataclass(frozen=True, eq=False)
+class Ensemble:
+    """A row's totals are `base` plus its leaves, added in the library's order and precision."""
+
+    nodes: Nodes  # of all trees, with children counted from the first node of all
+    roots: np.ndarray
+    base: np.ndarray
+    intake: Callable[[Any], np.ndarray]  # what the estimator is given, to what its trees compare
+    outputs: dict[str, Output]  # totals to what the method of that name returns
+    subsets: dict[int, Subset] = field(default_factory=dict)  # by node
+    columns: np.ndarray | None = None  # the total that each tree adds to, if it takes turns
+    encoded: dict[int, np.ndarray] = field(default_factory=dict)  # features that intake looks up
+    zero_within: float = 0.0  # intake reads a number this small as 0, in a dense matrix
+    sparse_zero_is_missing: bool = False
+    votes: bool = False  # `predict` is the largest total, and a tree adds at most 1 to any
+    tolerance: float = 0.0  # the library's threads add in any order, so its last bits vary
+
+    @property
+    def tree_columns(self) -> np.ndarray:
+        return np.zeros(len(self.roots), np.intp) if self.columns is None else self.columns
+
+
+def joined(trees: Sequence[Nodes]) -> tuple[Nodes, np.ndarray]:
+    """The nodes of all the trees, and where each tree starts."""
+    sizes = np.array([len(tree.left) for tree in trees])
+    return renumbered(Nodes(*map(np.concatenate, zip(*trees, strict=True))), sizes)
+
+
+def renumbered(nodes: Nodes, sizes: np.ndarray) -> tuple[Nodes, np.ndarray]:
+    """Like `joined`, for trees of these sizes that already lie end to end."""
+    roots = sizes.cumsum() - sizes
+    shift = np.where(nodes.left < 0, 0, roots.repeat(sizes))
+    return nodes._replace(left=nodes.left + shift, right=nodes.right + shift), roots
+
+
+def category_codes(frame: pd.DataFrame, known: dict[int, Sequence[Any]]) -> pd.DataFrame:
+    """With the columns at these positions as their codes in training; NaN for a new category."""
+    frame = frame.copy(deep=False)
+    for j, categories in known.items():
+        codes = frame.iloc[:, j].cat.set_categories(categories).cat.codes
+        frame.isetitem(j, codes.where(codes >= 0).astype(float))
+    return frame
+
+
+def category_positions(frame: pd.DataFrame) -> list[int]:
+    return [j for j, dtype in enumerate(frame.dtypes) if isinstance(dtype, pd.CategoricalDtype)]
+
+
+def bits_set(words: np.ndarray) -> np.ndarray:
+    """The members of a set that is stored as 32-bit words."""
+    return np.flatnonzero(np.unpackbits(words.astype("<u4").view(np.uint8), bitorder="little"))

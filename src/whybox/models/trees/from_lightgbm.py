@@ -1,0 +1,155 @@
+"""LightGBM's trees as an `Ensemble`, read from its text format."""
+
+import re
+import sys
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from scipy import sparse
+
+from whybox.models.adapters import LightGBMModel
+from whybox.models.trees import links
+from whybox.models.trees.ensemble import (
+    Ensemble,
+    Nodes,
+    Output,
+    Subset,
+    Unmatched,
+    bits_set,
+    category_codes,
+    category_positions,
+    dense,
+)
+from whybox.models.wrappers import is_stock
+
+_ZERO = float(np.float32(1e-35))
+_CATEGORICAL, _DEFAULT_LEFT = 1, 2  # bits of a node's decision type
+_ZERO_IS_MISSING, _NAN_IS_MISSING = 1, 2  # its next two bits
+_IDENTITY = ("regression", "regression_l1", "huber", "fair", "quantile", "mape")
+
+
+def read_lightgbm(model: Any) -> Ensemble:
+    lightgbm, adapter = sys.modules["lightgbm"], isinstance(model, LightGBMModel)
+    booster = model.booster if adapter else model.booster_
+    if not is_stock(booster, lightgbm.Booster):
+        raise Unmatched("a subclass")
+    if not adapter and any(name.startswith("pred") for name in model.get_params()):
+        raise Unmatched("it sets how to predict")
+    # Like `predict`, this stops at the best iteration.
+    header, _, text = booster.model_to_string().partition("\nTree=")
+    if not text or "\nis_linear=1" in text or "\naverage_output" in header:
+        raise Unmatched("no trees, linear leaves or a random forest")
+    nodes, roots, subsets = _trees(text.partition("\nend of trees")[0])
+    width = booster.num_model_per_iteration()
+
+    def intake(rows: Any) -> np.ndarray:
+        rows = model.arranged(rows) if adapter else rows
+        if isinstance(rows, pd.DataFrame):
+            positions = category_positions(rows)
+            known = booster.pandas_categorical
+            if known is None:
+                known = [rows.iloc[:, j].cat.categories for j in positions]
+            numbers = dense(category_codes(rows, dict(zip(positions, known, strict=True))), float)
+        elif sparse.issparse(rows):
+            return dense(rows, float)
+        else:
+            numbers = dense(rows, float if rows.dtype == float else np.float32)
+        return np.where(np.abs(numbers) <= _ZERO, 0, numbers)
+
+    return Ensemble(
+        nodes,
+        roots,
+        np.zeros(width),
+        intake,
+        _outputs(model, _link(header)),
+        subsets,
+        columns=np.arange(len(roots)) % width,
+        zero_within=_ZERO,
+    )
+
+
+def _trees(text: str) -> tuple[Nodes, np.ndarray, dict[int, Subset]]:
+    """Each tree's splits come first, then its leaves."""
+
+    def lines(key: str) -> list[str]:
+        return re.findall(rf"\n{key}=(.*)", text)
+
+    def numbers(key: str, dtype: type = int) -> np.ndarray:
+        return np.fromstring(" ".join(lines(key)).strip(), dtype, sep=" ")
+
+    splits = numbers("num_leaves") - 1
+    sizes = 2 * splits + 1
+    roots = sizes.cumsum() - sizes
+    inner = np.arange(sizes.sum()) < (roots + splits).repeat(sizes)
+    tree = np.arange(len(roots)).repeat(splits)
+
+    def spread(values: np.ndarray, at_leaves: Any = 0) -> np.ndarray:
+        full = np.full(len(inner), at_leaves, values.dtype)
+        full[inner] = values
+        return full
+
+    def children(key: str) -> np.ndarray:
+        child = numbers(key)
+        return spread(roots[tree] + np.where(child < 0, splits[tree] + ~child, child), -1)
+
+    kind, threshold = numbers("decision_type"), numbers("threshold", float)
+    on_categories, missing = kind & _CATEGORICAL > 0, kind >> 2
+    if (missing[~on_categories] == _ZERO_IS_MISSING).any():
+        raise Unmatched("zero counts as missing")
+    # A feature that had no missing value in training reads one as 0.
+    missing_right = np.where(missing == _NAN_IS_MISSING, kind & _DEFAULT_LEFT == 0, threshold < 0)
+    value = np.zeros((len(inner), 1))
+    value[~inner, 0] = numbers("leaf_value", float)
+    nodes = Nodes(
+        children("left_child"),
+        children("right_child"),
+        spread(numbers("split_feature")),
+        spread(threshold),
+        spread(missing_right | on_categories),
+        value,
+    )
+    sets = {
+        t: np.split(np.fromstring(words, int, sep=" "), np.fromstring(ends, int, sep=" ")[1:-1])
+        for t, words, ends in zip(
+            np.unique(tree[on_categories]),
+            lines("cat_threshold"),
+            lines("cat_boundaries"),
+            strict=True,
+        )
+    }
+    at = np.flatnonzero(inner).tolist()
+    subsets = {
+        at[k]: Subset(bits_set(sets[tree[k]][int(threshold[k])]), go_right=False)
+        for k in np.flatnonzero(on_categories)
+    }
+    return nodes, roots, subsets
+
+
+def _link(header: str) -> Output:
+    objective = header.partition("\nobjective=")[2].partition("\n")[0]
+    name = objective.partition(" ")[0]
+    if name in ("binary", "multiclassova", "cross_entropy"):
+        slope = float(objective.partition("sigmoid:")[2] or 1)
+        return lambda totals: links.flat(1 / (1 + links.exp(-slope * totals)))
+    if name == "multiclass":
+        return links.softmax
+    if name in ("poisson", "gamma", "tweedie"):
+        return lambda totals: links.flat(links.exp(totals))
+    if objective in _IDENTITY:
+        return links.flat
+    raise Unmatched(f"the objective {objective!r}")
+
+
+def _outputs(model: Any, link: Output) -> dict[str, Output]:
+    if not hasattr(model, "classes_"):
+        return {"predict": link}
+
+    def probabilities(totals: np.ndarray) -> np.ndarray:
+        output = link(totals)
+        return output if output.ndim == 2 else np.column_stack([1 - output, output])
+
+    return {
+        "predict": lambda totals: model.classes_[probabilities(totals).argmax(axis=1)],
+        "predict_proba": probabilities,
+    }

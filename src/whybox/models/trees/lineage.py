@@ -1,0 +1,103 @@
+"""Follow each source column through a Pipeline's steps, where they treat columns one by one."""
+
+from collections.abc import Callable, Iterable
+from typing import Any, NamedTuple
+
+import numpy as np
+from sklearn import preprocessing
+from sklearn.compose import ColumnTransformer
+from sklearn.impute import SimpleImputer
+
+from whybox.models.trees.ensemble import Unmatched
+from whybox.models.wrappers import is_stock, single_steps
+
+Operation = tuple[np.ufunc, float]
+
+
+class Feature(NamedTuple):
+    """One column of a step's output. What a missing value becomes is left to the step to say."""
+
+    source: int
+    operations: tuple[Operation, ...] = ()  # what is done to a number, in order
+    categories: Any = None  # what an encoder looks the value up in
+
+
+def traced(steps: Iterable[Any], features: list[Feature]) -> list[Feature]:
+    for step in steps:
+        if not is_stock(step, *_STEPS):
+            raise Unmatched(f"the step {type(step).__name__}")
+        features = _STEPS[type(step)](step, features)
+    return features
+
+
+def _side_by_side(step: Any, features: list[Feature]) -> list[Feature]:
+    if step.transformer_weights:
+        raise Unmatched("weighted transformers")
+    outputs = []
+    for name, part, _ in step.transformers_:
+        chosen = [features[j] for j in step._transformer_to_input_indices[name]]
+        if chosen and part != "drop":
+            outputs += traced(single_steps(part), chosen)
+    return outputs
+
+
+def _unchanged(step: Any, features: list[Feature]) -> list[Feature]:
+    if step.func is not None:
+        raise Unmatched("a function")
+    return features
+
+
+def _imputed(step: Any, features: list[Feature]) -> list[Feature]:
+    if isinstance(step.missing_values, int | float) and not np.isnan(step.missing_values):
+        raise Unmatched("a number counts as missing")
+    kept = [f for f, fill in zip(features, step.statistics_, strict=True) if fill == fill]
+    flagged = step.indicator_.features_ if step.add_indicator else ()
+    return kept + _then([features[j] for j in flagged], np.multiply, 0.0)
+
+
+def _encoded(step: Any, features: list[Feature]) -> list[Feature]:
+    widths = getattr(step, "_n_features_outs", [1] * len(features))
+    if getattr(step, "target_type_", None) == "multiclass":
+        widths = [len(step.classes_)] * len(features)
+    return [
+        feature if feature.categories is not None else feature._replace(categories=categories)
+        for feature, categories, width in zip(features, step.categories_, widths, strict=True)
+        for _ in range(width)
+    ]
+
+
+def _standardized(step: Any, features: list[Feature]) -> list[Feature]:
+    features = _then(features, np.subtract, step.mean_ if step.with_mean else None)
+    return _then(features, np.divide, step.scale_)
+
+
+def _robust(step: Any, features: list[Feature]) -> list[Feature]:
+    return _then(_then(features, np.subtract, step.center_), np.divide, step.scale_)
+
+
+def _min_max(step: Any, features: list[Feature]) -> list[Feature]:
+    features = _then(_then(features, np.multiply, step.scale_), np.add, step.min_)
+    low, high = step.feature_range if step.clip else (None, None)
+    return _then(_then(features, np.maximum, low), np.minimum, high)
+
+
+def _then(features: list[Feature], operation: np.ufunc, operands: Any) -> list[Feature]:
+    if operands is None:
+        return features
+    return [
+        feature._replace(operations=(*feature.operations, (operation, float(operand))))
+        for feature, operand in zip(features, np.broadcast_to(operands, len(features)), strict=True)
+    ]
+
+
+_STEPS: dict[type, Callable[[Any, list[Feature]], list[Feature]]] = {
+    ColumnTransformer: _side_by_side,
+    SimpleImputer: _imputed,
+    preprocessing.FunctionTransformer: _unchanged,  # a fitted "passthrough"
+    preprocessing.OneHotEncoder: _encoded,
+    preprocessing.OrdinalEncoder: _encoded,
+    preprocessing.TargetEncoder: _encoded,
+    preprocessing.StandardScaler: _standardized,
+    preprocessing.RobustScaler: _robust,
+    preprocessing.MinMaxScaler: _min_max,
+}

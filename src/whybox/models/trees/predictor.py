@@ -1,0 +1,123 @@
+"""A tree ensemble's own answers from codes, where they can be matched exactly."""
+
+import sys
+import warnings
+from contextlib import suppress
+from typing import Any
+
+import numpy as np
+
+from whybox.data.schema import Schema
+from whybox.models.adapters import LightGBMModel, XGBoostModel
+from whybox.models.trees import from_sklearn
+from whybox.models.trees.design import (
+    Design,
+    direct_design,
+    feature_matrix,
+    feature_order,
+    transformed_design,
+)
+from whybox.models.trees.ensemble import Ensemble, Unmatched
+from whybox.models.trees.from_lightgbm import read_lightgbm
+from whybox.models.trees.from_xgboost import read_xgboost
+from whybox.models.trees.masks import LeafMasks, masks_pay
+from whybox.models.trees.walk import Walker
+from whybox.models.wrappers import is_stock, only_passes_on, opened
+
+_CELLS_A_BLOCK = 2_000_000
+
+
+class TreePredictor:
+    """It is tried against the model when it is built, and keeps only the methods that agree."""
+
+    def __init__(self, model: Any, schema: Schema, ensemble: Ensemble | None = None) -> None:
+        inside = opened(model)
+        if not only_passes_on(inside):
+            raise Unmatched("a wrapper may change the output")
+        self.model, self.schema = model, schema
+        self.ensemble = ensemble or _read(inside.estimator)
+        try:
+            self.design = direct_design(inside, self.ensemble, schema)
+        except (Unmatched, ValueError):
+            self.design = transformed_design(inside, self.ensemble, schema)
+        self.engine = _engine(self.ensemble, self.design)
+        self.methods = {method for method in self.ensemble.outputs if self._agrees(method)}
+
+    def under(self, schema: Schema) -> "TreePredictor | None":
+        """The predictor for a widened schema."""
+        sources, old = self.design.sources, self.schema
+        if sources is not None and all(
+            schema[j].categories is old[j].categories
+            and schema[j].has_missing <= old[j].has_missing
+            for j in sources
+        ):
+            return self
+        return tree_predictor(self.model, schema, self.ensemble)
+
+    def answer(self, method: str, codes: np.ndarray) -> np.ndarray | None:
+        """What that method of the model returns; None if only the model can say."""
+        if method in self.methods:
+            with suppress(Unmatched):
+                return self._answer(method, codes)
+        return None
+
+    def _answer(self, method: str, codes: np.ndarray) -> np.ndarray:
+        step = max(256, _CELLS_A_BLOCK // (len(feature_order(self.design)) + 1))
+        totals = [self._totals(method, codes[i : i + step]) for i in range(0, len(codes), step)]
+        return self.ensemble.outputs[method](np.concatenate(totals))
+
+    def _totals(self, method: str, codes: np.ndarray) -> np.ndarray:
+        with np.errstate(over="ignore"):
+            inputs = self.design.inputs(codes)
+        if isinstance(self.engine, LeafMasks):
+            return self.engine.totals(inputs)
+        until_decided = bool(self.ensemble.votes and method == "predict")
+        return self.engine.totals(feature_matrix(self.design, inputs), until_decided)
+
+    def _agrees(self, method: str) -> bool:
+        trial = self.design.trial
+        theirs = np.asarray(getattr(self.model, method)(self.schema.model_input(trial)))
+        ours = self._answer(method, trial)
+        if ours.shape != theirs.shape or ours.dtype != theirs.dtype:
+            return False
+        if ours.dtype.kind != "f":
+            return np.array_equal(ours, theirs)
+        return bool(np.abs(ours - theirs).max() <= self.ensemble.tolerance * np.abs(theirs).max())
+
+
+def tree_predictor(
+    model: Any, schema: Schema, ensemble: Ensemble | None = None
+) -> TreePredictor | None:
+    """None for any other model, and for one that fails: its own `predict` then says why."""
+    with suppress(Exception), warnings.catch_warnings():
+        warnings.simplefilter("ignore")  # the trial's rows are not the user's
+        predictor = TreePredictor(model, schema, ensemble)
+        if "predict" in predictor.methods:
+            return predictor
+    return None
+
+
+def _read(estimator: Any) -> Ensemble:
+    def classes(package: str, *names: str) -> list[type]:
+        return [getattr(sys.modules[package], name) for name in names if package in sys.modules]
+
+    xgboost = classes(
+        "xgboost", "XGBClassifier", "XGBRegressor", "XGBRFClassifier", "XGBRFRegressor"
+    )
+    for kinds, read in (
+        (from_sklearn.FORESTS, from_sklearn.read_forest),
+        (from_sklearn.BOOSTING, from_sklearn.read_boosting),
+        (from_sklearn.HISTOGRAM, from_sklearn.read_histogram),
+        ([XGBoostModel, *xgboost], read_xgboost),
+        ([LightGBMModel, *classes("lightgbm", "LGBMClassifier", "LGBMRegressor")], read_lightgbm),
+    ):
+        if is_stock(estimator, *kinds):
+            return read(estimator)
+    raise Unmatched("not a tree ensemble")
+
+
+def _engine(ensemble: Ensemble, design: Design) -> LeafMasks | Walker:
+    if masks_pay(ensemble, design):
+        with suppress(Unmatched):
+            return LeafMasks(ensemble, design)
+    return Walker(ensemble, feature_order(design))
