@@ -18,6 +18,7 @@ from whybox.clustering.refinement import refine
 from whybox.clustering.sweep import Node
 from whybox.core.errors import InputError, check_choice, check_count, notify
 from whybox.data.frames import as_frame, as_rows, refuse_sparse
+from whybox.data.native import as_pandas
 from whybox.data.rule import Rule
 
 
@@ -56,6 +57,7 @@ class SpEx(BaseEstimator):
     def fit(self, X: Any, y: Any = None) -> "SpEx":
         """Grow the tree on the raw columns `X`. `y` is a reference label for each row."""
         self._check_parameters(y)
+        X = as_pandas(X)
         frame = as_frame(X if isinstance(X, pd.DataFrame) else _numbers(X))
         labels, names = (None, None) if y is None else _numbered(y, len(frame))
         wanted = len(names) if self.n_leaves is None else self.n_leaves  # type: ignore[arg-type]
@@ -162,6 +164,7 @@ class SpEx(BaseEstimator):
     def _codes(self, X: Any) -> np.ndarray:
         check_is_fitted(self)
         names = self._features.schema.names
+        X = as_pandas(X)
         first = X[0] if isinstance(X, list) and X else X
         if isinstance(first, pd.DataFrame | pd.Series | Mapping):
             by_position = isinstance(X, pd.DataFrame) and not self._named

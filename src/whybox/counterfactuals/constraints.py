@@ -3,6 +3,7 @@
 import math
 import numbers
 from collections.abc import Callable, Hashable, Iterable, Mapping
+from contextlib import suppress
 from typing import Any
 
 import numpy as np
@@ -11,6 +12,7 @@ import pandas as pd
 from whybox.core.errors import InputError, check_between, check_count, notify, unknown
 from whybox.data.column import Column
 from whybox.data.conditions import value_text
+from whybox.data.dates import Date
 from whybox.data.frames import plain
 from whybox.data.schema import Schema
 from whybox.search.derived import one_a_row
@@ -223,6 +225,9 @@ def _own_order(column: Column) -> dict[float, int]:
 
 def _limits(column: Column, limits: Any) -> tuple[float, float]:
     pair = list(limits) if isinstance(limits, Iterable) else []
+    if column.calendar:
+        with suppress(ValueError):
+            pair = [end if end is None else Date.parse(end) for end in pair]
     if len(pair) == 2 and all(end is None or isinstance(end, numbers.Real) for end in pair):
         low = -math.inf if pair[0] is None else float(pair[0])
         high = math.inf if pair[1] is None else float(pair[1])
@@ -230,7 +235,7 @@ def _limits(column: Column, limits: Any) -> tuple[float, float]:
             if low > column.high or high < column.low:
                 notify(
                     f"The range for {column.name!r} lies outside its values in the data "
-                    f"({value_text(column.low)} to {value_text(column.high)}). Counterfactuals "
+                    f"({column.value(column.low)} to {column.value(column.high)}). Counterfactuals "
                     "stay within those, so this column will not change."
                 )
             return low, high

@@ -6,6 +6,7 @@ from typing import Any, NamedTuple
 import numpy as np
 import pandas as pd
 
+from whybox.data.boxes import with_dates
 from whybox.data.frames import Value
 from whybox.data.layout import Layout
 from whybox.data.rule import Rule
@@ -72,7 +73,7 @@ def counterfactual_at(
     return Counterfactual(
         changes,
         instance.labels[row_class],
-        rule,
+        with_dates(rule, schema),
         float(steps(row, instance.row, schema).sum()),
         precision,
         tuple(values),

@@ -1,5 +1,7 @@
 """A rule's conditions by column position, applied to rows of codes."""
 
+from dataclasses import replace
+
 import numpy as np
 import pandas as pd
 
@@ -53,7 +55,17 @@ def cut_condition(column: Column, above: float, up_to: float, missing: bool) -> 
     if above >= up_to:
         return Categories(column.name, (), missing=True)
     if column.integer:
-        return Interval(
-            column.name, float(np.floor(above)) + 1, float(np.floor(up_to)), missing=missing
-        )
-    return Interval(column.name, above, up_to, low_open=above > -np.inf, missing=missing)
+        above, up_to = float(np.floor(above)) + 1, float(np.floor(up_to))
+    low_open = above > -np.inf and not column.integer
+    return Interval(column.name, column.end(above), column.end(up_to), low_open, missing=missing)
+
+
+def with_dates(rule: Rule, schema: Schema) -> Rule:
+    """The rule, with the ends of its intervals on dates as dates."""
+    conditions = (
+        replace(c, low=schema[j].end(c.low), high=schema[j].end(c.high))
+        if isinstance(c, Interval)
+        else c
+        for j, c in box_of(rule, schema).items()
+    )
+    return Rule(tuple(conditions), rule.prediction)

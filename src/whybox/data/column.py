@@ -10,6 +10,7 @@ import pandas as pd
 from pandas.api import types
 
 from whybox.core.errors import InputError, notify
+from whybox.data.dates import Calendar, Date, as_days
 from whybox.data.frames import EXACT_IN_FLOAT, Value, as_decimal, plain
 from whybox.data.set_aside import reason_to_set_aside
 
@@ -31,6 +32,7 @@ class Column:
         np.nan
     )  # models tell None from NaN in object columns, so the user's own is kept
     set_aside: str | None = None  # why no explanation may name the column
+    calendar: Calendar | None = None  # set for dates that are coded as numbers of days
 
     @classmethod
     def infer(cls, values: pd.Series, categorical: bool = False) -> "Column":
@@ -61,6 +63,16 @@ class Column:
         if kind in ("string", "mixed", "mixed-integer") and not (reason or categorical):
             _notice_stray_words(column.name, categories)
         return replace(column, categories=categories, set_aside=reason)
+
+    def as_dates(self, codes: np.ndarray) -> "tuple[Column, np.ndarray] | None":
+        """This column of dates as a numeric one, and the codes under it, if its form allows."""
+        values = pd.Series(self.decode(codes))
+        if (calendar := Calendar.of(values.dropna())) is None:
+            return None
+        days = as_days(values)
+        low, high = float(np.nanmin(days)), float(np.nanmax(days))
+        column = replace(self, categories=None, set_aside=None, calendar=calendar)
+        return replace(column, integer=not (days % 1 > 0).any(), low=low, high=high), days
 
     @property
     def numeric(self) -> bool:
@@ -94,6 +106,8 @@ class Column:
 
     def decode(self, codes: np.ndarray) -> Any:
         """The values of the codes, as an array or Series of the column's own dtype."""
+        if self.calendar:
+            return self.calendar.decode(codes, self.missing_value)
         if self.categories is not None:
             values = self._pool.take(np.where(np.isnan(codes), -1, codes).astype(np.intp))
         elif self.decimal:
@@ -115,16 +129,26 @@ class Column:
             return None
         if self.categories is not None:
             return self.labels[int(code)]
+        if self.calendar:
+            return self.calendar.text(code)
         whole = self.integer and code == int(code) and abs(code) < EXACT_IN_FLOAT
         return int(code) if whole else float(code)
+
+    def end(self, code: float) -> float:
+        """A code as the end of an interval, which prints as a date if the column holds dates."""
+        return Date(code, self.calendar.zoned) if self.calendar and math.isfinite(code) else code
 
     def valid(self, numbers: np.ndarray) -> np.ndarray:
         """The nearest numbers that this numeric column can hold."""
         numbers = np.clip(numbers, self.low, self.high)
+        if self.calendar and not self.integer:
+            return np.clip(self.calendar.tidy(numbers), self.low, self.high)
         return np.rint(numbers) if self.integer else self.stored(numbers)
 
     def stored(self, numbers: np.ndarray) -> np.ndarray:
         """The numbers as the model receives them: a float32 column rounds them."""
+        if self.calendar:
+            return self.calendar.held(numbers)
         if self._places is not None:
             return numbers.round(self._places)
         dtype = self._number_type
@@ -173,6 +197,12 @@ class Column:
         return np.append(self.categories.get_indexer(distinct.astype(object)), -1)[codes]
 
     def _encode_numbers(self, values: pd.Series) -> np.ndarray:
+        if self.calendar:
+            days = as_days(values)
+            if (bad := (self.stored(days) != days) & values.notna().to_numpy()).any():
+                example = self.value(self.high)
+                raise self._refusal(values.iloc[bad.argmax()], f"is not a date like {example}")
+            return days
         parsed = values
         if not types.is_numeric_dtype(values):
             parsed = pd.to_numeric(values.astype(object), errors="coerce")

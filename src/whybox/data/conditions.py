@@ -1,5 +1,6 @@
 """Conditions on one source column. Their text is exact: retyped, it means the same."""
 
+import datetime
 import json
 import math
 import re
@@ -10,13 +11,17 @@ import numpy as np
 import pandas as pd
 
 from whybox.core.errors import InputError
+from whybox.data.dates import Date, as_days
 from whybox.data.frames import Value, column_of, plain
 from whybox.data.group import feature_from_dict, feature_to_dict
 
 
 @dataclass(frozen=True)
 class Interval:
-    """`low` <= feature <= `high`, strict at an open end. `missing` says whether NaN counts."""
+    """`low` <= feature <= `high`, strict at an open end. `missing` says whether NaN counts.
+
+    On dates, an end is a `Date`, which may be given as a date or its ISO text.
+    """
 
     feature: Any
     low: float = -math.inf
@@ -25,12 +30,28 @@ class Interval:
     high_open: bool = False
     missing: bool = False
 
+    def __post_init__(self) -> None:
+        for end in ("low", "high"):
+            if isinstance(value := getattr(self, end), str | datetime.date):
+                object.__setattr__(self, end, Date.parse(value))
+
+    @property
+    def on_dates(self) -> bool:
+        return isinstance(self.low, Date) or isinstance(self.high, Date)
+
     def covers(self, frame: Any) -> np.ndarray:
+        values = column_of(frame, self.feature)
+        if self.low == -math.inf and self.high == math.inf:
+            return values.notna().to_numpy() | self.missing
+        if self.on_dates:
+            days = as_days(values)
+            if (bad := np.isnan(days) & values.notna().to_numpy()).any():
+                found = plain(values.iloc[bad.argmax()])
+                raise InputError(f"Column {self.feature!r} must hold dates; got {found!r}.")
+            return self.holds(days)
         try:
-            numbers = pd.to_numeric(column_of(frame, self.feature))
+            numbers = pd.to_numeric(values)
         except (TypeError, ValueError) as error:
-            if isinstance(error, InputError):
-                raise
             raise InputError(f"Column {self.feature!r} must hold numbers: {error}.") from error
         return self.holds(numbers.to_numpy(dtype=float, na_value=np.nan))
 
@@ -93,8 +114,8 @@ def value_text(value: Value) -> str:
     """A value with no rounding; text is quoted, and its control characters are escaped."""
     if value is None:
         return "missing"
-    if isinstance(value, str):
-        return printable(json.dumps(value, ensure_ascii=False))
+    if isinstance(value, str | Date):
+        return printable(json.dumps(str(value), ensure_ascii=False))
     return str(plain(value)).removesuffix(".0")
 
 

@@ -10,6 +10,7 @@ import numpy as np
 import pandas as pd
 
 from whybox.core.errors import InputError, unknown
+from whybox.data.dates import Date
 from whybox.data.group import OTHER, Group
 from whybox.data.native import as_pandas
 
@@ -21,6 +22,8 @@ def plain(value: Any) -> Value:
     """A cell or label as JSON can hold it: None if missing, and text for dates and the like."""
     if type(value) in (str, int, bool):
         return value
+    if isinstance(value, Date):
+        return str(value)
     if pd.api.types.is_scalar(value) and pd.isna(value):
         return None
     if isinstance(value, np.number | np.bool_ | np.str_):

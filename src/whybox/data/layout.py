@@ -1,5 +1,6 @@
 """Column names and dtypes: what a stored row needs to become a frame that the model accepts."""
 
+import datetime
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -19,15 +20,18 @@ class Layout:
     dtypes: tuple[Any, ...]
     missing_values: tuple[Any, ...]  # what stands for a missing value in each column
     decimals: frozenset[Any] = frozenset()  # the columns that hold `Decimal` objects
+    dates: frozenset[Any] = frozenset()  # and those that hold `datetime.date` objects
 
     def frame(self, values: Sequence[Value]) -> pd.DataFrame:
         """The values as a one-row DataFrame."""
-        typed = (
-            as_decimal(value) if name in self.decimals and value is not None else value
-            for name, value in zip(self.names, values, strict=True)
-        )
+        typed = (self._typed(*cell) for cell in zip(self.names, values, strict=True))
         cells = zip(self.names, typed, self.dtypes, self.missing_values, strict=True)
         return pd.DataFrame({name: _cell(*cell) for name, *cell in cells})
+
+    def _typed(self, name: Any, value: Value) -> Any:
+        if value is not None and name in self.dates:
+            return datetime.date.fromisoformat(str(value))
+        return as_decimal(value) if value is not None and name in self.decimals else value
 
     def to_list(self) -> list[dict[str, Any]]:
         entries = []
@@ -39,6 +43,8 @@ class Layout:
                 entries[-1]["gap"] = str(missing_value)
             if name in self.decimals:
                 entries[-1]["decimal"] = True
+            if name in self.dates:
+                entries[-1]["date"] = True
             if isinstance(dtype, pd.CategoricalDtype):
                 categories = [plain(category) for category in dtype.categories]
                 entries[-1] |= {"categories": categories, "ordered": bool(dtype.ordered)}
@@ -49,7 +55,8 @@ class Layout:
         names = tuple(entry["name"] for entry in entries)
         missing_values = (_MISSING_VALUES.get(entry.get("gap", ""), np.nan) for entry in entries)
         decimals = frozenset(entry["name"] for entry in entries if entry.get("decimal"))
-        return cls(names, tuple(map(_dtype, entries)), tuple(missing_values), decimals)
+        dates = frozenset(entry["name"] for entry in entries if entry.get("date"))
+        return cls(names, tuple(map(_dtype, entries)), tuple(missing_values), decimals, dates)
 
 
 def _dtype(entry: dict[str, Any]) -> Any:

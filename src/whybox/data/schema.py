@@ -24,19 +24,26 @@ class Schema:
     native: NativeKind | None = None  # set when it expects a polars or Arrow table
 
     @classmethod
-    def infer(cls, X: Any, categorical: Iterable[Hashable] | None = None) -> "Schema":
+    def infer(
+        cls, X: Any, categorical: Iterable[Hashable] | None = None, quiet: bool = False
+    ) -> "Schema":
         """Read the columns of `X`. `categorical` names numeric ones that hold category codes."""
         frame = as_frame(X)
         check_width(frame.shape[1], "X")
         declared = positions_in(list(frame.columns), categorical, "categorical")
         columns = tuple(Column.infer(frame[n], j in declared) for j, n in enumerate(frame.columns))
-        for column in columns:
+        schema = cls(columns, None if is_table(X) else np.asarray(X).dtype, NativeKind.of(X))
+        if not quiet:
+            schema.notify_set_aside()
+        return schema
+
+    def notify_set_aside(self) -> None:
+        for column in self:
             if column.set_aside:
                 notify(
                     f"Column {column.name!r} holds {column.set_aside}, so it is set aside: the "
                     "model still gets it, but no explanation names it."
                 )
-        return cls(columns, None if is_table(X) else np.asarray(X).dtype, NativeKind.of(X))
 
     def __len__(self) -> int:
         return len(self.columns)
@@ -67,9 +74,9 @@ class Schema:
     @cached_property
     def layout(self) -> Layout:
         dtypes, missing_values = tuple(c.dtype for c in self), tuple(c.missing_value for c in self)
-        return Layout(
-            tuple(self.names), dtypes, missing_values, frozenset(c.name for c in self if c.decimal)
-        )
+        decimals = frozenset(c.name for c in self if c.decimal)
+        dates = frozenset(c.name for c in self if c.calendar and c.calendar.objects)
+        return Layout(tuple(self.names), dtypes, missing_values, decimals, dates)
 
     def positions(self, names: Iterable[Hashable] | None, parameter: str) -> list[int]:
         """Where the columns that a user named in `parameter` are."""

@@ -1,5 +1,6 @@
 """The geometry of the small charts that show a condition or a change against a column's values."""
 
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -8,6 +9,7 @@ import pandas as pd
 from pandas.api import types
 
 from whybox.data.conditions import Categories, Condition, Interval, value_text
+from whybox.data.dates import Date, as_days
 from whybox.data.frames import Value, plain
 
 _BINS = 40
@@ -51,15 +53,36 @@ def chart(
     column: pd.Series, values: list[Value], condition: Condition | None = None
 ) -> Histogram | list[Share]:
     """The column's distribution, with `values` marked and the part that meets `condition`."""
+    on_dates = isinstance(condition, Interval) and condition.on_dates
+    if on_dates or (
+        types.is_datetime64_any_dtype(column) and not isinstance(condition, Categories)
+    ):
+        days = as_days(pd.Series(values, dtype=object)).tolist()
+        marked = [None if v is None else Date(day) for v, day in zip(values, days, strict=True)]
+        return _histogram(column, as_days(column), marked, condition, _date_label)
     numeric = types.is_numeric_dtype(column) and not types.is_bool_dtype(column)
     by_value = isinstance(condition, Categories) and bool(condition.values)
     if numeric and not by_value and column.notna().any():
-        return _histogram(column, values, condition)
+        numbers = column.to_numpy(dtype=float, na_value=np.nan)
+        return _histogram(column, numbers, values, condition, _number_label)
     return _shares(column, values, condition)
 
 
-def _histogram(column: pd.Series, values: list[Value], condition: Condition | None) -> Histogram:
-    numbers = column.to_numpy(dtype=float, na_value=np.nan)
+def _number_label(number: float, whole: bool) -> str:
+    return value_text(float(number if whole else f"{number:.4g}"))
+
+
+def _date_label(days: float, whole: bool) -> str:
+    return value_text(Date(np.floor(days)))
+
+
+def _histogram(
+    column: pd.Series,
+    numbers: np.ndarray,
+    values: Sequence[Value],
+    condition: Condition | None,
+    end_label: Callable[[float, bool], str],
+) -> Histogram:
     present = ~np.isnan(numbers)
     met = condition.covers(column.to_frame()) if condition else np.zeros(len(column), bool)
     ends = [condition.low, condition.high] if isinstance(condition, Interval) else []
@@ -100,7 +123,7 @@ def _histogram(column: pd.Series, values: list[Value], condition: Condition | No
         (high, np.nanmax(numbers) > high, " or more"),
     ):
         if all(abs(tick.at - at(end)) > 28 for tick in ticks):
-            label = value_text(float(end if whole else f"{end:.4g}"))
+            label = end_label(end, whole)
             ticks.append(Mark(at(end), label + more * bool(beyond)))
     marks = [None if v is None else Mark(at(float(v)), value_text(v)) for v in values]
     return Histogram(

@@ -11,7 +11,7 @@ import pandas as pd
 from whybox.core.errors import InputError, check_count
 from whybox.core.seeds import generator_from, resolve_seed
 from whybox.data.frames import as_frame, as_rows, plain
-from whybox.data.schema import Schema, positions_in
+from whybox.data.schema import positions_in
 from whybox.geometry.mappings import Mapping, listed_columns, model_columns, named_columns
 from whybox.geometry.placement import (
     APPROXIMATION,
@@ -93,7 +93,7 @@ def interpretation(
     space = Space(X, row, categorical)
     _refuse_fixed(listed or [], space, "mapping")
     taken = space.schema.positions(inputs, "inputs")
-    box = BlackBox(model, Schema(tuple(space.schema[j] for j in taken), space.schema.array_dtype))
+    box = BlackBox(model, replace(space.schema, columns=tuple(space.schema[j] for j in taken)))
     mapped = None if listed else Mapping(mapping, X)
 
     def labelled_image(points: np.ndarray) -> tuple[pd.DataFrame, np.ndarray]:

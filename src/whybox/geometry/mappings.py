@@ -8,6 +8,7 @@ import pandas as pd
 
 from whybox.core.errors import InputError, describe
 from whybox.data.frames import as_frame, as_rows, listed, plain
+from whybox.data.native import is_table
 from whybox.data.schema import positions_in
 
 
@@ -39,7 +40,7 @@ def model_columns(model: Any, X: Any, mapped: list[Any]) -> list[Any]:
     own = getattr(
         model, "feature_names_in_", getattr(getattr(model, "schema", None), "names", None)
     )
-    if own is not None and isinstance(X, pd.DataFrame):
+    if own is not None and is_table(X):
         return named_columns(own, columns, "the model's inputs")
     others = [name for name in columns if name not in mapped]
     return others if len(others) == getattr(model, "n_features_in_", None) else columns
@@ -50,7 +51,7 @@ class Mapping:
 
     def __init__(self, mapping: Any, X: Any) -> None:
         self.columns = list(as_frame(X).columns)
-        self.takes_frames = isinstance(X, pd.DataFrame)
+        self.takes_frames = is_table(X)
         self.function, self.names = mapping, None
         if hasattr(mapping, "transform"):
             transformer = _fitted(mapping, X)

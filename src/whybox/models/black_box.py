@@ -107,7 +107,7 @@ class BlackBox:
                 first, second = ask(rows), ask(rows)
             except InputError:  # reported, with its row, by the call that needs the answer
                 continue
-            if changed := _count_changed(first, second):
+            if changed := count_changed(first, second):
                 raise InputError(
                     f"The model answered differently on {changed} of {len(rows)} rows when asked "
                     "twice, so no explanation of it would hold. Make it deterministic: fix its "
@@ -163,7 +163,7 @@ def _are_probabilities(output: np.ndarray) -> bool:
     return bool(fractional and np.allclose(output.sum(axis=1), 1, atol=1e-3))
 
 
-def _count_changed(first: np.ndarray, second: np.ndarray) -> int:
+def count_changed(first: np.ndarray, second: np.ndarray) -> int:
     if first.dtype.kind == second.dtype.kind == "f":  # threads may add in another order
         differs = np.abs(first - second) > 1e-6 * np.abs(first).max()
     else:

@@ -16,6 +16,7 @@ from whybox.core.seeds import generator_from, resolve_seed
 from whybox.data.frames import Value, as_frame, as_rows, plain
 from whybox.data.schema import Schema
 from whybox.models.black_box import BlackBox
+from whybox.models.deciding_dates import with_deciding_dates
 from whybox.models.outcome import outcome_for
 from whybox.search.batch import Batch, Failure, Result
 from whybox.search.decider import Decider
@@ -58,9 +59,7 @@ class RowExplainer(ABC, Generic[Result]):
             raise InputError(
                 f"n_jobs must be a number of processes, or -1 for one a core; got {n_jobs!r}."
             )
-        schema = Schema.infer(X, categorical)
-        if not schema.usable.any():
-            raise InputError("Every column of X is set aside, so there is nothing to explain with.")
+        schema = Schema.infer(X, categorical, quiet=True)
         self._seed, self._n_jobs = resolve_seed(random_state), n_jobs
         black_box = BlackBox(model, schema)
         outcome = outcome_for(black_box, threshold, positive, tolerance)
@@ -70,9 +69,14 @@ class RowExplainer(ABC, Generic[Result]):
             codes = np.asfortranarray(codes[accepted])
             schema = schema.narrowed(codes)
         black_box.under(schema).check_steady(codes)
+        black_box, codes = with_deciding_dates(black_box.under(schema), codes, bool(derived))
+        schema = black_box.schema
+        schema.notify_set_aside()
+        if not schema.usable.any():
+            raise InputError("Every column of X is set aside, so there is nothing to explain with.")
         view = View.of(schema, codes, one_hot, derived)
         self._source = schema  # the user's own columns
-        self._decider = Decider(black_box.under(schema), outcome, view)
+        self._decider = Decider(black_box, outcome, view)
         self._reference = Reference(view.schema, view.contract(codes))
         self._rows_together = _ROWS_TOGETHER
 

@@ -1,0 +1,104 @@
+"""Dates as numbers of days since 1970, so that they are searched like any other number."""
+
+import datetime
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from pandas.api import types
+
+_DAY = 86_400_000_000  # microseconds
+_SECOND = 1_000_000
+_STEPS = {"s": _SECOND, "ms": 1000, "us": 1, "ns": 1}
+_FORMATS = {"%Y-%m-%d": _DAY, "%Y-%m-%d %H:%M:%S": _SECOND, "%Y-%m-%dT%H:%M:%S": _SECOND}
+
+
+class Date(float):
+    """The end of an interval on dates: a number of days that prints as its date."""
+
+    zoned: bool  # it is a time in UTC, for a column with a time zone
+
+    def __new__(cls, days: float, zoned: bool = False) -> "Date":
+        date = super().__new__(cls, round(days * _DAY) / _DAY)
+        date.zoned = zoned
+        return date
+
+    @classmethod
+    def parse(cls, value: Any) -> "Date":
+        if isinstance(value, Date):
+            return value
+        (days,) = as_days(pd.Series([value], dtype=object))
+        if np.isnan(days):
+            raise ValueError(f"{value!r} is not a date such as 2024-01-31")
+        return cls(days, pd.Timestamp(value).tz is not None)
+
+    def __str__(self) -> str:
+        time = pd.Timestamp(round(self * _DAY), unit="us", tz="UTC" if self.zoned else None)
+        return str(time).removesuffix(" 00:00:00")
+
+    def __repr__(self) -> str:
+        return repr(str(self))
+
+
+def as_days(values: pd.Series) -> np.ndarray:
+    """NaN for what is not a date or its ISO text. Times with a zone count in UTC."""
+    if not isinstance(values.dtype, pd.DatetimeTZDtype) and values.dtype.kind != "M":
+        kinds = (str, datetime.date, np.datetime64)
+        values = values.astype(object)
+        values = values.where([isinstance(value, kinds) for value in values])
+    times = pd.to_datetime(values, errors="coerce", utc=True, format="ISO8601")
+    times = times.dt.tz_localize(None).to_numpy("datetime64[us]")
+    return np.where(np.isnat(times), np.nan, times.astype(np.int64) / _DAY)
+
+
+@dataclass(frozen=True)
+class Calendar:
+    """The form in which one column holds its dates."""
+
+    dtype: Any
+    step: int  # the finest that the form can hold, in microseconds
+    format: str | None = None  # for text
+    objects: bool = False  # `datetime.date` objects
+    zoned: bool = False
+
+    @classmethod
+    def of(cls, present: pd.Series) -> "Calendar | None":
+        """None unless the values come back from their numbers as they were."""
+        kind, dtype, days = types.infer_dtype(present), present.dtype, as_days(present)
+        if kind == "string":
+            forms = [cls(dtype, step, format) for format, step in _FORMATS.items()]
+        elif kind == "date":
+            forms = [cls(dtype, _DAY, objects=types.is_object_dtype(dtype))]
+        elif dtype.kind == "M":
+            forms = [cls(dtype, _STEPS[present.dt.unit], zoned=present.dt.tz is not None)]
+        else:
+            return None
+        if present.empty or np.isnan(days).any():
+            return None
+        return next((f for f in forms if (f.decode(days).array == present.array).all()), None)
+
+    def held(self, days: np.ndarray) -> np.ndarray:
+        """The nearest that the column can hold."""
+        return _rounded(days, self.step)
+
+    def tidy(self, days: np.ndarray) -> np.ndarray:
+        """Made-up times need no fractions of a second."""
+        return _rounded(days, max(self.step, _SECOND))
+
+    def decode(self, days: np.ndarray, missing_value: Any = None) -> pd.Series:
+        times = pd.Series(np.rint(self.held(days) * _DAY).astype("datetime64[us]"))
+        if self.zoned:
+            times = times.dt.tz_localize("UTC")
+        if self.format or self.step == _DAY:
+            values = times.dt.strftime(self.format) if self.format else times.dt.date
+            times = values.astype(object).where(~np.isnan(days), missing_value)
+        return times.astype(self.dtype)
+
+    def text(self, days: float) -> str:
+        date = str(Date(days, self.zoned))
+        return pd.Timestamp(date).strftime(self.format) if self.format else date
+
+
+def _rounded(days: np.ndarray, step: int) -> np.ndarray:
+    return np.rint(days * (_DAY // step)) * step / _DAY
