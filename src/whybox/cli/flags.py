@@ -32,7 +32,8 @@ Model = Annotated[
         MODEL,
         "NAME_OR_FILE",
         "A model to train (rf, svm, mlp, lr, knn, xgb or ann), or a saved one: .skops, XGBoost's "
-        ".json or .ubj, .pkl or .joblib. Loading a pickle or joblib file runs its code, so load "
+        ".json or .ubj, LightGBM's .txt, CatBoost's .cbm or .json, .pkl or .joblib. "
+        "Loading a pickle or joblib file runs its code, so load "
         "only those you trust.",
     ),
 ]

@@ -10,7 +10,7 @@ import numpy as np
 import pandas as pd
 
 from whybox.core.errors import InputError, check_count
-from whybox.data.conditions import value_text
+from whybox.data.conditions import printable, value_text
 from whybox.display.style import INK, PALETTE, RED, SKY, panels, styled
 from whybox.geometry.mappings import named_columns
 from whybox.geometry.text import measures_text
@@ -34,7 +34,7 @@ def placement_figure(placement: Placement, top: int) -> Any:
         axes.barh(y, high - low, left=low, height=0.5, color=SKY)
         axes.plot(value, y, "o", color=INK, clip_on=False)
         axes.text(1.03, y, f"{extent.weight:.2f}", va="center")
-    labels = [str(e.interval if e.bounded else e.interval.feature) for e in extents]
+    labels = [printable(str(e.interval if e.bounded else e.interval.feature)) for e in extents]
     axes.set_yticks(range(len(extents)), labels)
     axes.set_xticks([0, 1], ["lowest", "highest"])
     axes.set(xlim=(0, 1), ylim=(len(extents) - 0.5, -0.5))
@@ -73,8 +73,8 @@ def draw_classes(axes: Any, points: pd.DataFrame, labels: Any, faint: bool = Fal
     axes.scatter(x, y, size, colors[codes[: len(x)]], alpha=alpha, linewidths=0, rasterized=True)
     for label, color in zip(classes, colors, strict=True):
         name = f" {label}" if isinstance(label, str) else f"class {label}"  # "_x" would be hidden
-        axes.scatter([], [], color=color, label=name)
-    axes.set(xlabel=str(points.columns[0]), ylabel=str(points.columns[1]))
+        axes.scatter([], [], color=color, label=printable(name))
+    axes.set(xlabel=printable(str(points.columns[0])), ylabel=printable(str(points.columns[1])))
 
 
 def draw_boundary(axes: Any, points: pd.DataFrame) -> None:
