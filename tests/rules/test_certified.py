@@ -9,7 +9,6 @@ import whybox
 from whybox.bench.scoring.known_rules import KNOWN_RULES, known_case, recovery
 from whybox.data.boxes import box_of
 from whybox.data.schema import Schema
-from whybox.rules.certified.certificate import ATTEMPTS, RISK, Trial, lower_bound
 from whybox.rules.certified.combining import EXCESS_COST, best_combination
 from whybox.search.reference import Reference
 
@@ -22,14 +21,6 @@ def perturbed(rule, X, count):
         redrawn = pool.sample(violated.sum(), replace=True, random_state=seed + 2)
         sample.loc[violated, condition.feature] = redrawn.to_numpy()
     return sample
-
-
-def test_the_bound_is_clopper_pearsons_and_attempts_share_the_risk():
-    exact = stats.binomtest(1460, 1500, alternative="greater").proportion_ci(1 - RISK).low
-    assert lower_bound(1460, 1500) == pytest.approx(exact)
-    assert lower_bound(0, 10) == 0
-    trial = Trial.plan(0.95, 10_000)
-    assert ATTEMPTS * stats.binom.cdf(trial.most_errors, trial.size, 0.05) <= 0.05
 
 
 def test_the_sampler_draws_the_stated_distribution(loans):

@@ -29,14 +29,14 @@ class Finder:
         self._margin = margin
 
     def find(
-        self, instance: Instance, real: Labelled, max_queries: int
+        self, instance: Instance, real: Labelled, max_queries: int, reserved: int = 0
     ) -> Search[tuple[list[Counterfactual], list[str]]]:
         """With notes for the reader. `max_queries` includes what the instance has spent."""
         if not self.count:
             return [], []
         if self._target == instance.prediction:
             return [], [f"No counterfactual: the model already says {value_text(self._target)}."]
-        left = max_queries - instance.queries
+        left = max_queries - reserved - instance.queries
         search = CounterfactualSearch(
             instance, real, self._constraints, self._target, self.count, left
         )

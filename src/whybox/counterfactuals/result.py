@@ -41,6 +41,9 @@ class Counterfactual:
     score: float | None = None
     outcome: Outcome = field(default_factory=Outcome, repr=False)
     follows: dict[Any, Change] = field(default_factory=dict, repr=False)
+    _codes: np.ndarray | None = field(
+        default=None, repr=False, compare=False
+    )  # for a rule's search
 
     @property
     def row(self) -> pd.DataFrame:
@@ -81,4 +84,5 @@ def counterfactual_at(
         (yield from instance.score(row, row_class)),
         instance.outcome,
         follows,
+        row.copy(),
     )

@@ -132,6 +132,8 @@ class Column:
         if self.calendar:
             return self.calendar.text(code)
         whole = self.integer and code == int(code) and abs(code) < EXACT_IN_FLOAT
+        if not whole and self._number_type in (np.float32, np.float16):
+            return float(str(self._number_type.type(code)))  # as typed: 4.1, not 4.099999904632568
         return int(code) if whole else float(code)
 
     def end(self, code: float) -> float:

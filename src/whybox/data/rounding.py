@@ -1,6 +1,7 @@
 """Thresholds are chosen short, so that printing them needs no rounding."""
 
 import math
+from collections.abc import Iterator
 
 _DIGITS_TRIED = 18
 
@@ -14,6 +15,20 @@ def short_between(low: float, high: float) -> float:
             if low < (rounded := round(middle, digits)) < high:
                 return rounded + 0.0
     return low
+
+
+def round_numbers(near: float, *ends: float) -> Iterator[float]:
+    """Numbers from one end to the other, the roundest first: 1000, then 500, 100, 50 and so on.
+
+    Of each roundness come the two next to `near`, the closer first.
+    """
+    low, high = float(min(ends)), float(max(ends))
+    near, coarsest = min(max(near, low), high), math.ceil(math.log10(max(-low, high) or 1))
+    for power in range(min(coarsest, 307), max(coarsest - _DIGITS_TRIED, -307), -1):
+        for digit in (10, 5):
+            below = math.floor(near / (digit * 10.0**power))
+            numbers = (float(f"{multiple * digit}e{power}") for multiple in (below, below + 1))
+            yield from sorted((n for n in numbers if low <= n <= high), key=lambda n: abs(n - near))
 
 
 def short_cut(below: float, above: float) -> float:

@@ -28,7 +28,7 @@ def explanation_fragment(e: Explanation) -> str:
 
 def explanation_page(
     explanations: Mapping[str, Explanation],
-    reference: pd.DataFrame,
+    reference: pd.DataFrame | None,
     title: str,
     about: Sequence[str] = (),
     notices: Sequence[str] = (),

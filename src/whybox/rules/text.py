@@ -24,7 +24,11 @@ def explanation_text(e: Explanation, width: int = WIDTH) -> str:
         f"Decision: {value_text(e.prediction)}": paragraph(
             decision_words(e.outcome, e.score, e.prediction), width
         ),
-        "Why": [*paragraph(words.rule_lead(e), width), *_conditions(e, width)],
+        "Why": [
+            *paragraph(words.rule_lead(e), width),
+            *_conditions(e, width),
+            *paragraph(words.reasons_key(e), width),
+        ],
         "How sure": [
             *paragraph(f"{sure.label}. {sure.detail}", width),
             *paragraph(words.reach(e), width),
@@ -40,9 +44,11 @@ def explanation_text(e: Explanation, width: int = WIDTH) -> str:
 def _conditions(e: Explanation, width: int) -> list[str]:
     asked = [condition_words(condition) for condition in e.rule.conditions]
     column = max((size for size in map(cell_len, asked) if size <= _WIDEST_ALIGNED), default=0)
-    lines = []
-    for text, feature in zip(asked, e.rule.features, strict=True):
+    shares, lines = words.shares_so_far(e), []
+    for text, feature, share in zip(asked, e.rule.features, shares, strict=True):
+        lead = f"{share:>4} so far   " if all(shares) else ""
         own = f"(this row: {value_text(words.own_value(e, feature))})".replace(" ", "\0")
-        first, *rest = paragraph(f"{text}{' ' * (column - cell_len(text))}   {own}", width, 8)
-        lines += [first[4:], *rest]
+        line = f"{text}{' ' * (column - cell_len(text))}   {own}"
+        first, *rest = paragraph(line, width, 8 + len(lead))
+        lines += [f"    {lead}{first.lstrip()}", *rest]
     return lines

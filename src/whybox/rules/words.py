@@ -13,6 +13,8 @@ from whybox.display.phrases import Verdict
 if TYPE_CHECKING:
     from whybox.rules.explanation import Explanation
 
+MAIN_REASONS = 4  # a longer list seldom helps the person whom it is about
+
 
 def row_of(e: Explanation) -> dict[Any, Value]:
     return dict(zip(e.layout.names, e.values, strict=True))
@@ -29,7 +31,39 @@ def rule_lead(e: Explanation) -> str:
         return f"The rule has no conditions: it says {outcome} for every row."
     count = len(e.rule.conditions)
     when = "this holds" if count == 1 else "both hold" if count == 2 else "all of these hold"
-    return f"The rule says {outcome} when {when}:"
+    order = ", strongest first" if len(e.reasons) > 1 else ""
+    return f"The rule says {outcome} when {when}{order}:"
+
+
+def shares_so_far(e: Explanation) -> list[str]:
+    """For each condition, the row precision of the reasons up to it, if that was measured."""
+    shares = {reason.condition.feature: reason.precision for reason in e.reasons}
+    return [_roughly(shares.get(feature)) for feature in e.rule.features]
+
+
+def reasons_key(e: Explanation) -> str:
+    """What those shares mean, and how much a short list of reasons leaves out."""
+    shares = shares_so_far(e)
+    if not (shares and all(shares)):
+        return ""
+    key = (
+        f'"So far" is about how often the model decides {value_text(e.prediction)} for the '
+        "data's rows, once they have this row's values for that reason and those above it."
+    )
+    if (rest := len(shares) - MAIN_REASONS) <= 0:
+        return key
+    others = "the last one" if rest == 1 else f"the other {rest}"
+    return (
+        f"{key} The first {MAIN_REASONS} reasons reach {shares[MAIN_REASONS - 1]}; with {others}, "
+        f"it is {shares[-1]}."
+    )
+
+
+def _roughly(share: float | None) -> str:
+    """In whole percents, since the sample is small. Only all or none reads as 100% or 0%."""
+    if share is None:
+        return ""
+    return percent(min(max(round(share, 2), 0.01), 0.99) if 0 < share < 1 else share)
 
 
 def certainty(e: Explanation) -> Verdict:
@@ -49,15 +83,23 @@ def certainty(e: Explanation) -> Verdict:
             "The rule agrees with the model on this row, but how often it does on other rows was "
             "not measured on a fresh sample.",
         )
-    asked = "" if e.required_precision is None else f"{e.required_precision * 100:g}%"
-    against = f", {'which meets' if e.certified else 'short of'} the {asked} asked for"
-    return Verdict(
-        "Certified" if e.certified else "Not certified",
-        e.certified,
+    detail = (
         f"On a fresh sample of the data's rows, each changed where needed to meet the rule, the "
-        f"model decided {outcome} for {percent(e.precision)}. With 95% confidence, the true share "
-        f"is at least {percent(e.precision_lower, down=True)}{against if asked else ''}.",
+        f"model decided {outcome} for {percent(e.precision)}. "
     )
+    lowest = percent(e.precision_lower, down=True)
+    if e.row_precision is None or e.row_precision_lower is None:
+        detail += f"With 95% confidence, the true share is at least {lowest}"
+    else:
+        detail += (
+            f"Given this row's own values in the rule's columns, it did for "
+            f"{percent(e.row_precision)}. The true shares are at least {lowest} and "
+            f"{percent(e.row_precision_lower, down=True)}, each with 95% confidence"
+        )
+    if e.required_precision is not None:
+        verdict = "which meets" if e.certified else "short of"
+        detail += f", {verdict} the {e.required_precision * 100:g}% asked for"
+    return Verdict("Certified" if e.certified else "Not certified", e.certified, f"{detail}.")
 
 
 def reach(e: Explanation) -> str:

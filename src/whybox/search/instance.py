@@ -70,3 +70,7 @@ class Instance:
         if len(new):
             self._answers[numbers[new]] = yield rows if len(new) == len(rows) else rows.take(new, 0)
         return self._answers[numbers]
+
+    def agrees(self, rows: np.ndarray) -> Search[np.ndarray]:
+        """Where the model gives the row's own class."""
+        return (yield from self.classify(rows)) == self.own_class

@@ -61,6 +61,20 @@ class Reference:
             sample[:, j][at] = self.draw(j, condition, row[j], len(at), rng)
         return sample
 
+    def pin(
+        self,
+        columns: list[int],
+        row: np.ndarray,
+        count: int,
+        rng: np.random.Generator,
+        skip: float = 0.0,
+    ) -> np.ndarray:
+        """Reference rows with the columns set to the row's values, but for a share `skip`."""
+        sample = self.sample(count, rng)
+        skipped = rng.random((count, len(columns))) < skip if skip else False
+        sample[:, columns] = np.where(skipped, sample[:, columns], row[columns])
+        return sample
+
 
 @compiled
 def _positions(mass: np.ndarray, draws: np.ndarray) -> np.ndarray:

@@ -8,11 +8,14 @@ from whybox.core.compiled import compiled
 from whybox.data.boxes import categories_condition, cut_condition
 from whybox.data.conditions import Condition
 from whybox.data.rounding import short_between, short_cut
+from whybox.rules.certified.categories import GROUPS
+from whybox.search.instance import Instance
 from whybox.search.reference import Reference
 
-_LEVELS = 28  # quantile cuts of a number, or common categories
+_LEVELS = 24  # quantile cuts of a number
 _TAILS = (0.005, 0.015, 0.985, 0.995)
-WIDTH = 40  # bins at most: the above, the missing value's, and those that the row's own value adds
+_NEARBY = np.array([0.004, 0.01, 0.02])  # shares of the rows, on each side of the row's own value
+WIDTH = 40  # bins at most: the above, and those of the row's value, of flips and of a missing value
 MISSING = 0  # the bin of a missing value
 
 
@@ -51,23 +54,32 @@ def column_cuts(reference: Reference, j: int) -> Cuts:
 
 
 class Bins:
-    """The bins round one row: its own value always has a bin to itself."""
+    """The bins round one row. Its own value has a bin to itself, shared with no flip's."""
 
-    def __init__(self, reference: Reference, cuts: dict[int, Cuts], row: np.ndarray) -> None:
+    def __init__(
+        self,
+        instance: Instance,
+        cuts: dict[int, Cuts],
+        groups: dict[int, np.ndarray],
+        flips: np.ndarray,
+        fine: bool,
+    ) -> None:
+        reference, row = instance.reference, instance.row
         self._schema = schema = reference.schema
         self.thresholds = np.full((len(schema), WIDTH), np.inf)
         self.mass = np.zeros((len(schema), WIDTH))  # the share of reference rows in each bin
         self._lookups = [np.zeros(0, np.uint8)] * len(schema)
         for j in np.flatnonzero(schema.usable).tolist():
             if schema[j].numeric:
-                self._bin_numbers(j, cuts[j], row[j], len(reference))
+                thresholds = _thresholds(cuts[j], row[j], flips[:, j].tolist(), fine)
+                self._bin_numbers(j, cuts[j], thresholds, len(reference))
             else:
-                self._bin_categories(j, *reference.tally(j), row[j])
+                self._bin_categories(j, *reference.tally(j), groups.get(j), [row[j], *flips[:, j]])
         self._starts = np.cumsum([0, *map(len, self._lookups)])
         self._lookup = np.concatenate(self._lookups)
-        self.own = self.of(row[None])[:, 0]
-        columns = np.arange(len(schema))
-        self.mass[columns, self.own] = np.maximum(self.mass[columns, self.own], 0.5)
+        special, columns = self.of(np.vstack([row, flips])), np.arange(len(schema))[:, None]
+        self.own = special[:, 0].copy()
+        self.mass[columns, special] = np.maximum(self.mass[columns, special], 0.5)
         self.mass /= self.mass.sum(axis=1, keepdims=True)
 
     def of(self, codes: np.ndarray) -> np.ndarray:
@@ -84,33 +96,60 @@ class Bins:
         above, up_to = (edges[kept[0]], edges[kept[-1] + 1]) if len(kept) else (0, 0)
         return cut_condition(column, above, up_to, allowed[MISSING])
 
-    def _bin_numbers(self, j: int, cuts: Cuts, own: float, rows: int) -> None:
-        values, rows_below, thresholds = cuts
-        if not np.isnan(own):
-            i, k = values.searchsorted(own), values.searchsorted(own, side="right")
-            before = values[i - 1] if i else -np.inf
-            after = values[k] if k < len(values) else np.inf
-            round_own = [short_cut(before, own)] if i else []
-            round_own += [short_cut(own, after)] if k < len(values) else []
-            thresholds = np.concatenate(
-                [thresholds[thresholds < before], round_own, thresholds[thresholds >= after]]
-            )
+    def _bin_numbers(self, j: int, cuts: Cuts, thresholds: list[float], rows: int) -> None:
+        values, rows_below, _ = cuts
         self.thresholds[j, : len(thresholds)] = thresholds
         running = rows_below[values.searchsorted(self.thresholds[j, :-1], side="right")]
         self.mass[j, 1:] = np.diff(running, prepend=0)
         self.mass[j, MISSING] = rows - rows_below[-1]
 
-    def _bin_categories(self, j: int, codes: np.ndarray, counts: np.ndarray, own: float) -> None:
+    def _bin_categories(
+        self,
+        j: int,
+        codes: np.ndarray,
+        counts: np.ndarray,
+        groups: np.ndarray | None,
+        special: list[float],
+    ) -> None:
         missing = np.isnan(codes)
         present = codes[~missing].astype(np.intp)
-        common = present[np.argsort(-counts[~missing], kind="stable")[: WIDTH - 3]]
-        lookup = np.full(len(self._schema[j].labels), len(common) + 1, np.uint8)  # the rare ones
-        lookup[common] = np.arange(1, len(common) + 1)
-        if not np.isnan(own) and own not in common:
-            lookup[int(own)] = len(common) + 2
+        if groups is None:
+            lookup = np.arange(1, len(self._schema[j].labels) + 1, dtype=np.uint8)
+        else:
+            wanted = [int(code) for code in special if not np.isnan(code)]
+            apart = list(dict.fromkeys([*wanted, *np.flatnonzero(groups < 0)]))[
+                : WIDTH - GROUPS - 1
+            ]
+            lookup = (groups % GROUPS + 1).astype(np.uint8)
+            lookup[apart] = np.arange(len(apart)) + GROUPS + 1
         self._lookups[j] = lookup
         self.mass[j] = np.bincount(lookup[present], counts[~missing], WIDTH)
         self.mass[j, MISSING] = counts[missing].sum()
+
+
+def _thresholds(cuts: Cuts, own: float, flips: list[float], fine: bool) -> list[float]:
+    """The column's thresholds, with more round the row's value and short of the nearest flips."""
+    values, rows_below, thresholds = cuts
+    if np.isnan(own):
+        return thresholds.tolist()
+    i, k = values.searchsorted(own), values.searchsorted(own, side="right")
+    below = max((flip for flip in flips if flip < own), default=-np.inf)
+    above = min((flip for flip in flips if flip > own), default=np.inf)
+    before = max(values[i - 1] if i else -np.inf, below)
+    after = min(values[k] if k < len(values) else np.inf, above)
+    gaps = [(before, own), (own, after)]
+    if -np.inf < below < before:
+        gaps.append((below, values[values.searchsorted(below, side="right")]))
+    if after < above < np.inf:
+        gaps.append((values[values.searchsorted(above) - 1], above))
+    if fine and len(values) > _LEVELS:
+        steps = _NEARBY * rows_below[-1]
+        at = rows_below.searchsorted(np.append(rows_below[i] - steps, rows_below[k] + steps))
+        gaps += [(values[n - 1], values[n]) for n in set(at.tolist()) if 0 < n < len(values)]
+    lows = dict(reversed(gaps))  # the first gap wins
+    cut = [short_cut(low, high) for low, high in lows.items() if high - low < np.inf]
+    others = [t for t in thresholds.tolist() if not any(a <= t < b for a, b in lows.items())]
+    return sorted(cut + others)
 
 
 @compiled

@@ -1,43 +1,95 @@
-"""The statistics of a certificate. docs/certified.md states the guarantee."""
+"""The guarantee: test a rule on fresh samples, whoever proposed it. See docs/certified.md.
+
+A certificate needs both precisions, so a false one needs a false bound on the one that falls
+short. Each may therefore take the whole risk: this is an intersection-union test.
+"""
 
 import math
-from functools import cache
 from typing import NamedTuple
 
 import numpy as np
 from scipy.special import betaincinv
 
-ATTEMPTS = 6
-RISK = 0.05 / ATTEMPTS  # repeated attempts share the 5%
-_ERRORS_AT_THE_LIMIT = 120  # sets the sample: 2,400 rows at precision .95
-_FEWEST_ERRORS = 5  # a sample with room for fewer would fail even with none
+from whybox.data.boxes import Box
+from whybox.search.instance import Instance
+from whybox.search.lockstep import Search
+
+RISK = 0.05
+_LOOKS = (6, 2, 1)  # a sample is judged at a sixth, a half and the whole of its size
+_ERRORS_AT_THE_LIMIT = 120  # sets the size: 2,400 rows at precision .95
 
 
-def lower_bound(agreeing: np.ndarray | int, count: int) -> np.ndarray:
-    """The one-sided Clopper-Pearson bound on a share, at an attempt's part of the risk."""
-    bound = betaincinv(np.maximum(agreeing, 1), count - agreeing + 1, RISK)
-    return np.where(np.asarray(agreeing) > 0, bound, 0.0)
+class Estimate(NamedTuple):
+    """A sample, where the model gave it the row's label, and the bound on that share."""
+
+    rows: np.ndarray
+    agrees: np.ndarray
+    lower: float
+
+    @property
+    def share(self) -> float:
+        return float(self.agrees.mean())
+
+    def extended(self, rows: np.ndarray, agrees: np.ndarray, risk: float) -> "Estimate":
+        rows, agrees = np.concatenate([self.rows, rows]), np.append(self.agrees, agrees)
+        return Estimate(rows, agrees, lower_bound(int(agrees.sum()), len(agrees), risk))
 
 
-def fewest_rows(precision: float) -> int:
+class Certificate(NamedTuple):
+    box: Box
+    precision: Estimate
+    row_precision: Estimate
+
+    @property
+    def lower(self) -> float:
+        """The highest precision that is certified."""
+        return min(self.precision.lower, self.row_precision.lower)
+
+
+def certify(
+    instance: Instance, box: Box, precision: float, size: int, attempt: int = 1
+) -> Search[Certificate]:
+    """Bound both precisions on at most `size` rows each. Number a row's attempts from 1."""
+    reference, row, risk = instance.reference, instance.row, risk_of_a_look(attempt)
+    rng = instance.generator(f"certify {attempt}")  # no proposer draws from it
+    samplers = (
+        lambda count: reference.perturb(box, row, count, rng),
+        lambda count: reference.pin(list(box), row, count, rng),
+    )
+    estimates = [Estimate(np.empty((0, len(row))), np.empty(0, bool), 0.0)] * 2
+    for look in _LOOKS:
+        new = [
+            draw(0 if e.lower >= precision else math.ceil(size / look) - len(e.rows))
+            for e, draw in zip(estimates, samplers, strict=True)
+        ]
+        agrees = np.split((yield from instance.agrees(np.concatenate(new))), [len(new[0])])
+        estimates = [estimates[k].extended(new[k], agrees[k], risk) for k in range(2)]
+        if any(_hopeless(e, precision, size, risk) for e in estimates):
+            break
+    return Certificate(box, *estimates)
+
+
+def _hopeless(estimate: Estimate, precision: float, size: int, risk: float) -> bool:
+    """Giving up certifies nothing, so it costs none of the risk."""
+    errors, count = int((~estimate.agrees).sum()), len(estimate.agrees)
+    too_many = errors > 0 and lower_bound(size - errors, size, risk) < precision
+    return too_many or errors - math.sqrt(errors) > (1 - precision) * count
+
+
+def risk_of_a_look(attempt: int) -> float:
+    """Attempts get 1/2, 1/6, 1/12, ... of the risk, which add up to it however many there are."""
+    return RISK / (attempt * (attempt + 1)) / len(_LOOKS)
+
+
+def lower_bound(agreeing: int, count: int, risk: float) -> float:
+    """The one-sided Clopper-Pearson bound on a share."""
+    return float(betaincinv(agreeing, count - agreeing + 1, risk)) if agreeing else 0.0
+
+
+def sample_size(precision: float) -> int:
+    return round(_ERRORS_AT_THE_LIMIT / min(1 - precision, 0.1))
+
+
+def fewest_rows(precision: float, attempt: int = 1) -> int:
     """The smallest sample that can certify `precision`: one with no error."""
-    return math.ceil(math.log(RISK) / math.log(precision))
-
-
-class Trial(NamedTuple):
-    """The sample of an attempt, the errors that it may hold, and the error rate to aim for."""
-
-    size: int
-    most_errors: int
-    aim: float
-
-    @classmethod
-    @cache
-    def plan(cls, precision: float, most_rows: int) -> "Trial":
-        rows_an_error = 1 / min(1 - precision, 0.1)
-        # Leave room for another attempt, unless the sample would be too small to pass.
-        room = max(most_rows // 2, min(most_rows, round(_FEWEST_ERRORS * rows_an_error)))
-        size = min(round(_ERRORS_AT_THE_LIMIT * rows_an_error), room)
-        most_errors = int((lower_bound(np.arange(size + 1), size) >= precision).sum()) - 1
-        # A standard deviation short of the limit, so that most attempts succeed.
-        return cls(size, most_errors, max(most_errors - math.sqrt(max(most_errors, 0)), 0.5) / size)
+    return math.ceil(math.log(risk_of_a_look(attempt)) / math.log(precision))

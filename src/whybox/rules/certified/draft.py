@@ -1,44 +1,43 @@
 """The rows labelled so far, the surrogate fitted to them, and the rule that it suggests."""
 
+from typing import NamedTuple
+
 import numpy as np
-from scipy.special import logit
 
 from whybox.data.boxes import Box
 from whybox.rules.certified.additive import refit
-from whybox.rules.certified.bins import WIDTH, Bins, Cuts
-from whybox.rules.certified.moves import Landscape, moves_from
+from whybox.rules.certified.bins import WIDTH, Bins
+from whybox.rules.certified.bounds import excluding, requiring
+from whybox.rules.certified.moves import Landscape, moves_from, named
+from whybox.rules.certified.sufficient import OwnValues, log_odds
 from whybox.rules.certified.widest import Widest
 from whybox.search.instance import Instance
-from whybox.search.lockstep import Search
 from whybox.search.reference import Labelled
 
 _BASE_ROWS = 1024
 _COLUMNS_SEARCHED = 32
 _FADING = 0.4  # a row's importance, for each condition past the first that it violates
+_LOCAL = 4.0  # the importance of a row drawn round a draft, beside one drawn before any
 _OWN_BONUS = 0.2  # log-odds for the row's own bins, at each zoom
-_OUT_OF_BOUNDS = 10.0  # log-odds against what a rule being narrowed has already left out
 _FORGETTING = 0.35  # the importance that earlier rows keep at a zoom
 # What a condition costs, in the logarithm of coverage. Once a draft exists, a column new to it
 # costs more: many rules are about as good, and noise should not pick among them.
 _PRICE, _NEW_PRICE, _ZOOMED_PRICE = 1.1, 3.0, 0.3
 
 
+class Settings(NamedTuple):
+    precision: float
+    max_conditions: int
+    without: frozenset[str]  # names in `STAGES`
+
+
 class Draft:
     def __init__(
-        self,
-        instance: Instance,
-        real: Labelled,
-        cuts: dict[int, Cuts],
-        real_limit: float,
-        max_conditions: int,
+        self, instance: Instance, real: Labelled, bins: Bins, flips: np.ndarray, settings: Settings
     ) -> None:
-        self._instance, self._real_limit, self._max_conditions = (
-            instance,
-            real_limit,
-            max_conditions,
-        )
-        self._bins = Bins(instance.reference, cuts, instance.row)
-        self._real = self._bins.of(real.rows)
+        self._schema, self._bins, self._settings = instance.schema, bins, settings
+        self._flips = bins.of(flips)
+        self._real = bins.of(real.rows)
         self._real_fails = (real.classes != instance.own_class).astype(np.uint8)
         self._seen, self._agrees = self._real, self._real_fails == 0
         self._recency = np.ones(len(self._agrees))
@@ -47,19 +46,17 @@ class Draft:
         self._base = self._real.take(copies % len(real.rows), axis=1)
         evenly = np.broadcast_to((copies * 256 // len(copies)).astype(np.uint8), self._base.shape)
         self._uniforms = instance.generator("redraws").permuted(evenly, axis=1)
-        self._weights = np.zeros(self._bins.mass.shape)
-        self._allowed = np.ones(self._bins.mass.shape, dtype=bool)
+        self._weights = np.zeros(bins.mass.shape)
+        self._allowed = np.ones(bins.mass.shape, dtype=bool)
         self._prices = np.full(len(instance.row), _PRICE)
         self._fading, self._zooms = _FADING, 0
-        self.box: Box = {}
+        self.box: Box = {}  # the strongest reason first
+        self.expected_error = 0.0
 
-    def learn(self, rows: np.ndarray) -> Search[np.ndarray]:
-        """Ask the model, and keep the answers. Returns where it gave the instance's class."""
-        agrees = (yield from self._instance.classify(rows)) == self._instance.own_class
+    def learn(self, rows: np.ndarray, agrees: np.ndarray) -> None:
         self._seen = np.hstack([self._seen, self._bins.of(rows)])
         self._agrees = np.append(self._agrees, agrees)
-        self._recency = np.append(self._recency, np.ones(len(rows)))
-        return agrees
+        self._recency = np.append(self._recency, np.full(len(rows), _LOCAL if self.box else 1.0))
 
     def hold_to_columns(self) -> None:
         self._prices[:] = _NEW_PRICE
@@ -80,24 +77,23 @@ class Draft:
     def revise(self, limit: float) -> None:
         """Take the best rule that the surrogate expects to err within `limit`."""
         columns = self._refit()
-        self._adopt(
-            columns,
-            self._landscape(columns, self._weights[columns]),
-            limit,
-            self._real_limit,
-        )
+        land = self._landscape(columns)
+        minded = "real_rows" not in self._settings.without
+        real_limit = max(1 - self._settings.precision, limit) if minded else np.inf
+        self._adopt(columns, land, OwnValues(land), limit, limit, real_limit)
 
-    def narrow(self, error: float, aim: float) -> None:
-        """Tighten a rule that was seen to err at `error` by as much as should bring it to `aim`."""
+    def narrow(self, error: float, row_error: float, limit: float, row_limit: float) -> None:
+        """Tighten a rule by as much as should bring the errors that were seen to their limits."""
         columns = self._refit()
-        weights, allowed = self._weights[columns], self._allowed[columns]
+        land, allowed = self._landscape(columns), self._allowed[columns]
         # The row's own values are the one certainty: with all of them, the model agrees.
-        weights[np.arange(len(columns)), self._bins.own[columns]] += _OWN_BONUS * self._zooms
-        weights[~allowed] -= _OUT_OF_BOUNDS
+        land.weights[np.arange(len(columns)), land.own] += _OWN_BONUS * self._zooms
+        own_values = OwnValues(land)
+        own_values.expect(named(allowed), row_error)
         for _ in range(3):  # shift the surrogate until it expects what was seen
-            expected = moves_from(allowed, self._landscape(columns, weights)).error[0]
-            weights += (_log_odds(expected) - _log_odds(error)) / len(columns)
-        self._adopt(columns, self._landscape(columns, weights), aim, np.inf)
+            expected = moves_from(allowed, land).error[0]
+            land.weights[:] += (log_odds(expected) - log_odds(error)) / len(columns)
+        self._adopt(columns, land._replace(permitted=allowed), own_values, limit, row_limit, np.inf)
 
     def _refit(self) -> np.ndarray:
         """Refit the surrogate round the rule. Returns the columns that it uses."""
@@ -107,71 +103,69 @@ class Draft:
         fading = self._fading ** np.maximum(np.arange(len(self.box) + 1) - 1, 0)
         importance = self._recency * fading.take(violations)
         near = np.flatnonzero(importance > 0.1)
-        seen, agrees, importance = (
-            self._seen.take(near, axis=1),
-            self._agrees[near],
-            importance[near],
-        )
+        seen, agrees, importance = self._seen.take(near, 1), self._agrees[near], importance[near]
         columns = self._promising(seen, agrees, importance)
         weights = self._weights[columns]
-        refit(
-            weights,
-            seen[columns],
-            agrees,
-            importance,
-            self._instance.schema.numeric[columns],
-        )
+        refit(weights, seen[columns], agrees, importance, self._schema.numeric[columns])
         self._weights[columns] = weights
         return columns
 
-    def _landscape(self, columns: np.ndarray, weights: np.ndarray) -> Landscape:
+    def _landscape(self, columns: np.ndarray) -> Landscape:
         return Landscape(
-            weights=weights,
+            weights=self._weights[columns],
             mass=self._bins.mass[columns],
             own=self._bins.own[columns],
-            numeric=self._instance.schema.numeric[columns],
+            numeric=self._schema.numeric[columns],
+            permitted=np.ones((len(columns), WIDTH), dtype=bool),
             base=self._base[columns],
             uniforms=self._uniforms[columns],
             real=self._real[columns],
             real_fails=self._real_fails,
         )
 
-    def _adopt(self, columns: np.ndarray, land: Landscape, limit: float, real_limit: float) -> None:
-        real_limit = max(
-            real_limit, limit
-        )  # or real errors would be scaled past 1, and all look alike
-        search = Widest(land, self._prices[columns], limit, real_limit, self._max_conditions)
-        best = search.run(self._allowed[columns])
-        self._allowed[columns] = best.allowed
-        self.box = {j: self._bins.condition(j, self._allowed[j]) for j in self._used()}
-
-    def _used(self) -> list[int]:
-        """The rule's columns, the one that matters most first."""
-        used = np.flatnonzero(~self._allowed.all(axis=1))
-        mass, allowed = self._bins.mass[used], self._allowed[used]
-        weighted = self._weights[used] * mass
-        lift = (weighted * allowed).sum(axis=1) / (mass * allowed).sum(axis=1) - weighted.sum(
-            axis=1
-        )
-        return used[np.argsort(-lift, kind="stable")].tolist()
+    def _adopt(
+        self,
+        columns: np.ndarray,
+        land: Landscape,
+        own_values: OwnValues,
+        limit: float,
+        row_limit: float,
+        real_limit: float,
+    ) -> None:
+        """Settle which columns the rule needs, then make it as wide as it can be."""
+        _, most, without = self._settings
+        allowed, flips = self._allowed[columns], self._flips[columns].T
+        used = named(allowed)
+        if "own_values" in without:
+            row_limit = 1.0
+        changed = flips != land.own
+        given = named(land.permitted)
+        if given.sum() + len(flips) <= most:  # a flip by one change leaves no choice of column
+            given |= changed[changed.sum(axis=1) == 1].any(axis=0)
+        needed = own_values.enough(used, given, row_limit, most)
+        land = excluding(land, flips, allowed, needed, self._prices[columns], most)
+        land = requiring(land, own_values.enough(needed, named(land.permitted), row_limit, most))
+        start = allowed & land.permitted
+        if (named(start)).sum() > most:
+            start[land.permitted.all(axis=1)] = True
+        best = Widest(land, self._prices[columns], limit, real_limit, most, without).run(start)
+        self._allowed[columns], self.expected_error = best.allowed, best.moves.error[0]
+        ranked = columns[own_values.ranked(named(best.allowed))].tolist()
+        self.box = {j: self._bins.condition(j, self._allowed[j]) for j in ranked}
 
     def _promising(
         self, seen: np.ndarray, agrees: np.ndarray, importance: np.ndarray
     ) -> np.ndarray:
         """In wide data, the columns that best part agreement from disagreement."""
-        usable = np.flatnonzero(self._instance.schema.usable)
-        wanted = min(max(_COLUMNS_SEARCHED, self._max_conditions + 8), 250)
+        usable = np.flatnonzero(self._schema.usable)
+        wanted = min(max(_COLUMNS_SEARCHED, self._settings.max_conditions + 8), 250)
         if len(usable) <= wanted:
             return usable
-        surprise = importance * (agrees - np.average(agrees, weights=importance))
+        surprise = importance * (agrees - importance @ agrees / max(importance.sum(), 1e-9))
         sums = np.array([np.bincount(seen[j], surprise, WIDTH) for j in usable])
         by_threshold = np.abs(sums.cumsum(axis=1)).max(axis=1)
-        strength = np.where(
-            self._instance.schema.numeric[usable], by_threshold, np.abs(sums).max(axis=1)
-        )
+        strength = np.where(self._schema.numeric[usable], by_threshold, np.abs(sums).max(axis=1))
+        flipping = (self._flips != self._bins.own[:, None]).any(axis=1)
+        strength[flipping[usable]] += importance.sum()
         strength[np.isin(usable, list(self.box))] = np.inf
         return np.sort(usable[np.argsort(-strength, kind="stable")[:wanted]])
-
-
-def _log_odds(share: float) -> float:
-    return float(logit(min(max(share, 1e-4), 1 - 1e-2)))

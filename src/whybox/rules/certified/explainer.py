@@ -1,22 +1,24 @@
 """The default explainer: a rule with a certificate, and counterfactuals that the model confirms."""
 
-import math
 from collections.abc import Callable, Hashable, Iterable, Mapping
-from fractions import Fraction
+from dataclasses import replace
 from functools import cached_property
-from typing import Any, Literal
+from typing import Any, ClassVar, Literal
 
 import numpy as np
 import pandas as pd
 
-from whybox.core.errors import check_between, check_count
+from whybox.core.errors import InputError, check_between, check_count
 from whybox.counterfactuals.constraints import Names
 from whybox.counterfactuals.finder import Finder
-from whybox.data.boxes import covered
+from whybox.data.boxes import box_of, covered
+from whybox.data.frames import as_rows
 from whybox.data.rule import Rule
 from whybox.rules.certified.bins import Cuts, column_cuts
-from whybox.rules.certified.certificate import fewest_rows
-from whybox.rules.certified.search import RuleSearch, Verdict
+from whybox.rules.certified.certificate import Certificate, certify, fewest_rows, sample_size
+from whybox.rules.certified.draft import Settings
+from whybox.rules.certified.reasons import rank_reasons
+from whybox.rules.certified.search import RuleSearch
 from whybox.rules.explanation import Explanation
 from whybox.search.explainer import RowExplainer
 from whybox.search.instance import Instance
@@ -37,6 +39,8 @@ class RuleExplainer(RowExplainer[Explanation]):
     The other arguments are those of `CounterfactualExplainer`. `n_counterfactuals=0` gives the
     rule alone.
     """
+
+    _without: ClassVar[frozenset[str]] = frozenset()  # names in `stages.STAGES`, for an ablation
 
     def __init__(
         self,
@@ -80,59 +84,99 @@ class RuleExplainer(RowExplainer[Explanation]):
             ordered=ordered, ranges=ranges, steps=steps, costs=costs, feasible=feasible,
             max_changes=max_changes,
         )  # fmt: skip
-        self._rule_share = Fraction(2, 3) if n_counterfactuals else Fraction(1)  # of the queries
+
+    def certify(self, rule: Rule, row: Any) -> Explanation:
+        """Test a rule from any source as it stands. It must cover the row and give its label."""
+        if not isinstance(rule, Rule):
+            raise InputError(f"rule must be a whybox.Rule; got {type(rule).__name__}.")
+        frame = as_rows(row, self._source.names)
+        if len(frame) != 1:
+            raise InputError(f"certify takes one row; got {len(frame)}.")
+        return self._together(frame, lambda instance: self._certify(rule, instance))[0]
+
+    def _certify(self, rule: Rule, instance: Instance) -> Search[Explanation]:
+        box = box_of(rule, instance.schema)
+        for j, condition in box.items():
+            if not covered({j: condition}, instance.schema, instance.row[None])[0]:
+                raise InputError(f"The rule must cover the row, which does not meet {condition}.")
+        yield from instance.identify()
+        if rule.prediction != instance.prediction:
+            raise InputError(
+                f"The rule must give the row's label, {instance.prediction!r}; "
+                f"got {rule.prediction!r}."
+            )
+        size = min(sample_size(self._precision), self._max_queries // 2)
+        certificate = yield from certify(instance, box, self._precision, size)
+        return (yield from self._measured(instance, rule, certificate))
 
     def _explain(self, instance: Instance) -> Search[Explanation]:
         yield from instance.identify()
-        budget = int(self._max_queries * self._rule_share)
-        verdict = yield from RuleSearch(
-            instance,
-            self._real(instance),
-            self._cuts,
-            self._precision,
-            self._max_conditions,
-            budget,
-        ).run()
-        counterfactuals, notes = yield from self._finder.find(
-            instance, self._real(instance), self._max_queries
+        real, most = self._real(instance), self._max_queries
+        # Counterfactuals come first, so that the rule is drawn to leave them out.
+        found, notes = yield from self._finder.find(instance, real, most, reserved=most // 2)
+        flips = np.array([c._codes for c in found]).reshape(-1, len(instance.row))
+        settings = Settings(self._precision, self._max_conditions, self._without)
+        certificate = yield from RuleSearch(instance, real, self._cuts, flips, settings, most).run()
+        reasons = yield from rank_reasons(instance, certificate, most - instance.queries)
+
+        inside = covered(certificate.box, instance.schema, flips) & (
+            "exclusion" not in self._without
         )
-        certified = verdict.lower >= self._precision
+        if inside.any():
+            notes.append(
+                f"Left out: {inside.sum()} of the {len(found)} counterfactuals found, which the "
+                f"rule could not exclude within max_conditions={self._max_conditions}."
+            )
+        if certificate.lower < self._precision:
+            notes.insert(0, self._why_uncertified(certificate))
+        rule = Rule(tuple(reason.condition for reason in reasons), instance.prediction)
+        return replace(
+            (yield from self._measured(instance, rule, certificate)),
+            counterfactuals=tuple(c for c, met in zip(found, inside, strict=True) if not met),
+            reasons=reasons,
+            notes=tuple(notes),
+        )
+
+    def _measured(
+        self, instance: Instance, rule: Rule, certificate: Certificate
+    ) -> Search[Explanation]:
+        box, precision, row_precision = certificate
         return Explanation(
             "certified",
             instance.prediction,
-            Rule(tuple(verdict.box.values()), instance.prediction),
-            tuple(counterfactuals),
+            rule,
+            (),
             instance.values,
             instance.layout,
-            certified=certified,
-            precision=float(verdict.precision),
-            precision_lower=verdict.lower,
+            certified=certificate.lower >= self._precision,
+            precision=precision.share,
+            precision_lower=precision.lower,
+            row_precision=row_precision.share,
+            row_precision_lower=row_precision.lower,
             required_precision=self._precision,
-            coverage=float(covered(verdict.box, instance.schema, self._reference.codes).mean()),
+            coverage=float(covered(box, instance.schema, self._reference.codes).mean()),
             queries=instance.queries,
-            notes=tuple(notes if certified else [self._why_uncertified(verdict), *notes]),
             score=(yield from instance.score(instance.row, instance.own_class)),
             outcome=instance.outcome,
         )
 
-    def _why_uncertified(self, verdict: Verdict) -> str:
-        # An attempt's sample takes at most half of the rule's queries.
-        needed = math.ceil(2 * fewest_rows(self._precision) / self._rule_share)
+    def _why_uncertified(self, certificate: Certificate) -> str:
+        # Each of the two samples takes at most a quarter of what the counterfactuals leave.
+        needed = 4 * fewest_rows(self._precision) * (2 if self._finder.count else 1)
+        capped = len(certificate.box) >= self._max_conditions
         if self._max_queries < needed:
             return (
-                f"Not certified: no rule can reach a precision bound of {self._precision:g} with "
-                f"max_queries={self._max_queries}; it takes at least {needed}. This is the best "
-                "one found."
+                f"Not certified: max_queries={self._max_queries} is too few for a precision bound "
+                f"of {self._precision:g}; allow at least {needed}. This is the best rule found."
             )
-        capped = len(verdict.box) >= self._max_conditions
         limit = (
             f"max_conditions={self._max_conditions}"
             if capped
             else f"max_queries={self._max_queries}"
         )
         return (
-            f"Not certified: no rule reached a precision bound of {self._precision:g} within "
-            f"{limit} and the permitted attempts. This is the best one found."
+            f"Not certified: no rule reached a bound of {self._precision:g} in both precisions "
+            f"within {limit} and the permitted attempts. This is the best one found."
         )
 
     @cached_property

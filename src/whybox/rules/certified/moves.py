@@ -21,6 +21,7 @@ class Landscape(NamedTuple):
     mass: np.ndarray
     own: np.ndarray
     numeric: np.ndarray
+    permitted: np.ndarray  # the bins that a rule may allow
     base: np.ndarray  # bins of the reference rows that stand for the perturbation sample
     uniforms: np.ndarray  # the uniform draws that redraw them
     real: np.ndarray  # bins of the labelled reference rows
@@ -38,12 +39,25 @@ class Moves(NamedTuple):
     length: np.ndarray
 
 
+def named(allowed: np.ndarray) -> np.ndarray:
+    """Which columns have a condition."""
+    return np.asarray(~allowed.all(axis=1))
+
+
 def moves_from(allowed: np.ndarray, land: Landscape) -> Moves:
     used = (~allowed & (land.mass > 0)).any(axis=1)
     errors = _error_tables(allowed, used, land.weights, land.mass, land.base, land.uniforms)
     counts = _real_tables(allowed, used, land.real, land.real_fails)
     column, sets, scores = _enumerate(
-        allowed, used, land.weights, land.mass, land.own, land.numeric, errors, counts
+        allowed,
+        used,
+        land.weights,
+        land.mass,
+        land.own,
+        land.numeric,
+        land.permitted,
+        errors,
+        counts,
     )
     error, rows, fails, independent, length = scores.T.copy()
     coverage = (rows / land.real.shape[1] + _UNSEEN_ROWS * independent) / (1 + _UNSEEN_ROWS)
@@ -158,6 +172,7 @@ def _enumerate(
     mass: np.ndarray,
     own: np.ndarray,
     numeric: np.ndarray,
+    permitted: np.ndarray,
     errors: np.ndarray,
     counts: np.ndarray,
 ) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
@@ -176,7 +191,7 @@ def _enumerate(
         for a in present:
             for each in range(WIDTH):
                 anywhere[each] += table[a, each]
-        chains = _chains(allowed[j], weights[j], present, own[j], numeric[j])
+        chains = _chains(allowed[j], weights[j], present[permitted[j][present]], own[j], numeric[j])
         if j == 0:
             unchanged = present[allowed[0][present]]
             chains.insert(0, (unchanged, len(unchanged)))

@@ -1,13 +1,17 @@
-"""Find a rule for one row and certify it. docs/certified.md describes the steps."""
+"""Propose rules for one row until one is certified. docs/certified.md describes the steps."""
 
-from typing import NamedTuple
+import math
+from bisect import bisect_left
+from functools import cache
 
 import numpy as np
 
 from whybox.data.boxes import Box
-from whybox.rules.certified.bins import Cuts
-from whybox.rules.certified.certificate import ATTEMPTS, Trial, lower_bound
-from whybox.rules.certified.draft import Draft
+from whybox.rules.certified import certificate, thresholds
+from whybox.rules.certified.bins import Bins, Cuts
+from whybox.rules.certified.categories import group_categories
+from whybox.rules.certified.certificate import Certificate, certify
+from whybox.rules.certified.draft import Draft, Settings
 from whybox.search.instance import Instance
 from whybox.search.lockstep import Search
 from whybox.search.reference import Labelled
@@ -15,79 +19,97 @@ from whybox.search.reference import Labelled
 _BLENDS = 500  # rows between the instance and a draft's sample
 # The first draft picks the columns, so its noise decides how alike rules are across seeds.
 _FIRST_ROWS = 6000  # a small reference is made up to this many with more blends
-LABELLED_CELLS = 2_000_000  # bounds those rows, and the labelled reference, in wide data
+_FIRST_CELLS = 2_000_000  # bounds those rows in wide data
 _EXPLORED = 700  # rows in and round a draft
+_EXPLORES = 2
+_PINNED = 0.4  # the share of those at the row's own values
+_ATTEMPTS = 6
 _ROUNDS = 3  # of loosening or of zooming, between two attempts
+_FEWEST_ERRORS = 8  # a sample with room for fewer would fail with any
 _LEAST_LIMIT = 0.008  # the surrogate is smooth, and expects this much even of an exact rule
 _CAUTION = 0.9  # each failed attempt lowers the aim by this
-_FAR_UNDER, _FAR_OVER = 0.3, 3  # times the aim: errors that show the surrogate to be wrong
-
-
-class Verdict(NamedTuple):
-    box: Box
-    precision: float
-    lower: float
+_FAR_UNDER, _FAR_OVER = 0.3, 3  # times what was expected: errors that show the surrogate wrong
 
 
 class RuleSearch:
+    """The rule leaves out the rows of `flips`. It may bring `instance.queries` up to `limit`."""
+
     def __init__(
         self,
         instance: Instance,
         real: Labelled,
         cuts: dict[int, Cuts],
-        precision: float,
-        max_conditions: int,
-        budget: int,
+        flips: np.ndarray,
+        settings: Settings,
+        limit: int,
     ) -> None:
-        self._instance, self._precision, self._budget = instance, precision, budget
-        self._draft = Draft(instance, real, cuts, 1 - precision, max_conditions)
-        self._trial = Trial.plan(precision, budget // 2)
-        self._limit = max(self._trial.aim, _LEAST_LIMIT)
-        self._rng = instance.generator("explore")
-        lacking = min(_FIRST_ROWS, LABELLED_CELLS // len(instance.row)) - len(real.rows)
-        first = max(_BLENDS, lacking)
-        scale = min(1, budget / 2 / (first + 2 * _EXPLORED))
-        self._first, self._blends, self._explored = (
-            int(scale * n) for n in (first, _BLENDS, _EXPLORED)
-        )
+        self._instance, self._real, self._cuts, self._settings = instance, real, cuts, settings
+        self._flips = flips if self._uses("exclusion") else flips[:0]
+        self._most_queries, self._rng = limit, instance.generator("explore")
+        self._budget = budget = limit - instance.queries
+        # Leave room for more attempts, unless the samples would be too small to pass.
+        viable = round(_FEWEST_ERRORS / (1 - settings.precision))
+        room = max(budget // 6, min(budget // 4, viable))
+        self._size = min(certificate.sample_size(settings.precision), room)
+        self._aim = _aim(settings.precision, self._size)
+        self._limit = max(self._aim, _LEAST_LIMIT)
 
-    def run(self) -> Search[Verdict]:
-        """The first rule whose bound reaches the precision, or else the one with the highest."""
-        draft, trial, fresh = self._draft, self._trial, self._instance.generator("certify")
-        yield from self._blend(self._first)
-        draft.revise(self._limit)
-        draft.hold_to_columns()
-        for _ in range(2):
-            yield from self._explore()
-        draft.hold_to_columns()
-
-        verdicts, may_loosen = [], True
-        for attempt in range(ATTEMPTS):
-            # The rule is fixed before its sample is drawn. The first third may end the attempt,
-            # as a failure; only the whole sample can pass it.
-            box, sample, glimpse = draft.box, self._perturbed(trial.size, fresh), trial.size // 3
-            errors = yield from self._errors(sample[:glimpse])
-            error = errors / glimpse
-            if may_loosen and attempt < 3 and box and error < _FAR_UNDER * trial.aim:
+    def run(self) -> Search[Certificate]:
+        """A certificate that reaches the precision, or else the one with the highest bound."""
+        yield from self._first_draft()
+        draft, precision, found = self._draft, self._settings.precision, []
+        may_loosen = self._uses("loosening")
+        for attempt in range(1, _ATTEMPTS + 1):
+            tested = draft.box
+            latest = yield from certify(
+                self._instance, self._readable(attempt), precision, self._size, attempt
+            )
+            found.append(latest)
+            self._size = max(self._size, certificate.fewest_rows(precision, attempt + 1))
+            passed, error = latest.lower >= precision, 1 - latest.precision.share
+            fearful = (
+                may_loosen
+                and tested
+                and error < _FAR_UNDER * draft.expected_error
+                and draft.expected_error > self._aim / 2
+            )
+            worthwhile = fearful if passed else self._uses("narrowing")
+            if not (worthwhile and attempt < _ATTEMPTS and self._affords(0)):
+                break
+            for estimate in (latest.precision, latest.row_precision):
+                draft.learn(estimate.rows, estimate.agrees)
+            if passed:
                 may_loosen = False
                 yield from self._loosen()
-                if draft.box != box:
-                    continue
-            last = attempt == ATTEMPTS - 1 or not self._affords(0)
-            if last or error <= 1.25 * (trial.most_errors + 1) / trial.size:
-                errors += yield from self._errors(sample[glimpse:])
-                error = errors / trial.size
-                verdicts.append(
-                    Verdict(box, 1 - error, float(lower_bound(trial.size - errors, trial.size)))
-                )
-                if verdicts[-1].lower >= self._precision or last or not self._affords(0):
+                if draft.box == tested:
                     break
-            aim = trial.aim * _CAUTION ** (attempt + 1)
-            if error < _FAR_OVER * trial.aim and attempt < 2:
-                draft.narrow(error, aim)
             else:
-                yield from self._zoom(error, aim)
-        return max(verdicts, key=lambda verdict: verdict.lower)
+                yield from self._tighten(error, 1 - latest.row_precision.share, attempt)
+        return max(reversed(found), key=lambda c: min(c.lower, precision))
+
+    def _first_draft(self) -> Search[None]:
+        instance, real, end = self._instance, self._real, self._most_queries - self._budget // 2
+        probes = self._budget // 4 if self._uses("category_groups") else 0
+        groups = yield from group_categories(instance, real, probes)
+        bins = Bins(instance, self._cuts, groups, self._flips, self._uses("fine_bins"))
+        self._draft = draft = Draft(instance, real, bins, self._flips, self._settings)
+
+        first = max(_BLENDS, min(_FIRST_ROWS, _FIRST_CELLS // len(instance.row)) - len(real.rows))
+        scale = min(1, (end - instance.queries) / (first + _EXPLORES * _EXPLORED))
+        self._blends, self._explored = math.ceil(scale * _BLENDS), int(scale * _EXPLORED)
+        if self._uses("blends"):
+            yield from self._blend(int(scale * first))
+        draft.revise(self._limit)
+        for _ in range(_EXPLORES * self._uses("exploring")):
+            if self._uses("steadying"):
+                draft.hold_to_columns()
+            yield from self._explore()
+
+    def _readable(self, attempt: int) -> Box:
+        if not self._uses("rounding"):
+            return self._draft.box
+        outward = thresholds.OUTWARD * (1 - self._settings.precision) if attempt == 1 else 0.0
+        return thresholds.rounded(self._draft.box, self._instance, self._cuts, self._flips, outward)
 
     def _loosen(self) -> Search[None]:
         """Far rows have made the surrogate too fearful, as interactions do. Ask round the rule."""
@@ -99,40 +121,63 @@ class RuleSearch:
                 if self._draft.box == before:
                     return
 
-    def _zoom(self, error: float, aim: float) -> Search[None]:
-        """A row in a pocket of its class goes against the trend. Ask between it and the rule."""
+    def _tighten(self, error: float, row_error: float, attempt: int) -> Search[None]:
+        aim = self._aim * _CAUTION**attempt
+        near = max(error, row_error) < _FAR_OVER * self._aim and attempt < 3
+        if near or not self._uses("zooming") or not self._affords(3 * self._blends):
+            self._draft.narrow(error, row_error, aim, aim)
+            return
+        # A row in a pocket of its class goes against the trend. Ask between it and the rule.
         for _ in range(_ROUNDS):
-            if self._affords(2 * self._blends):
-                self._draft.zoom()
-                yield from self._blend(self._blends)
-                self._draft.narrow(error, max(aim, error / 4))
-                error = (
-                    yield from self._errors(self._perturbed(self._blends, self._rng))
-                ) / self._blends
-                if error <= self._trial.aim:
-                    return
+            self._draft.zoom()
+            yield from self._blend(self._blends)
+            self._draft.narrow(error, row_error, max(aim, error / 4), max(aim, row_error / 4))
+            error = yield from self._learn(self._perturbed(self._blends))
+            row_error = yield from self._learn(self._pinned(self._blends))
+            if max(error, row_error) <= self._aim or not self._affords(3 * self._blends):
+                return
 
     def _explore(self) -> Search[None]:
-        skip = 1 / (len(self._draft.box) + 1)
-        yield from self._draft.learn(self._perturbed(self._explored, self._rng, skip))
+        skip, pinned = 1 / (len(self._draft.box) + 1), int(_PINNED * self._explored)
+        rows = [self._perturbed(self._explored - pinned, skip), self._pinned(pinned, skip)]
+        yield from self._learn(np.concatenate(rows))
         self._draft.revise(self._limit)
 
     def _blend(self, count: int) -> Search[None]:
         """Learn from rows under the rule, each with a random share of the instance's own values."""
-        rows, instance = self._perturbed(count, self._rng), self._instance
-        kept = (
-            self._rng.random(rows.shape) < self._rng.random((count, 1))
-        ) & instance.schema.usable
-        yield from self._draft.learn(np.where(kept, instance.row, rows))
+        rows, instance = self._perturbed(count), self._instance
+        kept = self._rng.random(rows.shape, np.float32) < self._rng.random((count, 1), np.float32)
+        yield from self._learn(np.where(kept & instance.schema.usable, instance.row, rows))
 
-    def _perturbed(self, count: int, rng: np.random.Generator, skip: float = 0.0) -> np.ndarray:
-        return self._instance.reference.perturb(
-            self._draft.box, self._instance.row, count, rng, skip
-        )
+    def _perturbed(self, count: int, skip: float = 0.0) -> np.ndarray:
+        reference, row = self._instance.reference, self._instance.row
+        return reference.perturb(self._draft.box, row, count, self._rng, skip)
 
-    def _errors(self, rows: np.ndarray) -> Search[int]:
-        return int((~(yield from self._draft.learn(rows))).sum())
+    def _pinned(self, count: int, skip: float = 0.0) -> np.ndarray:
+        reference, row = self._instance.reference, self._instance.row
+        return reference.pin(list(self._draft.box), row, count, self._rng, skip)
+
+    def _learn(self, rows: np.ndarray) -> Search[float]:
+        """Ask the model, and keep its answers. Returns the share that get another class."""
+        agrees = yield from self._instance.agrees(rows)
+        self._draft.learn(rows, agrees)
+        return float((~agrees).sum() / max(len(rows), 1))
 
     def _affords(self, rows: int) -> bool:
         """Whether a whole attempt would still fit in the budget after these rows."""
-        return self._instance.queries + rows + self._trial.size <= self._budget
+        attempt = self._size + min(self._size, len(self._instance.reference))
+        return self._instance.queries + rows + attempt <= self._most_queries
+
+    def _uses(self, stage: str) -> bool:
+        return stage not in self._settings.without
+
+
+@cache
+def _aim(precision: float, size: int) -> float:
+    """An error rate a standard deviation short of failing, so that most first attempts pass."""
+    risk = certificate.risk_of_a_look(1)
+    failing = bisect_left(
+        range(size), True, key=lambda e: certificate.lower_bound(size - e, size, risk) < precision
+    )
+    most = max(failing - 1, 0)
+    return max(most - math.sqrt(most), 0.5) / size

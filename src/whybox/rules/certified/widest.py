@@ -39,14 +39,17 @@ class Widest:
         limit: float,
         real_limit: float,
         max_conditions: int,
+        without: frozenset[str],
     ) -> None:
         self._prices = prices
         self._land, self._risk_limit, self._real_scale = land, logit(limit), limit / real_limit
-        self._max_conditions = max_conditions
+        self._max_conditions, self._without = max_conditions, without
         self._views: dict[bytes, View] = {}
 
     def run(self, start: np.ndarray) -> View:
-        return self._local_search(self._knapsack_search(self._view(start)))
+        view = self._view(start)
+        view = view if "knapsack" in self._without else self._knapsack_search(view)
+        return view if "local_search" in self._without else self._local_search(view)
 
     def _knapsack_search(self, view: View) -> View:
         """Change many columns at once. Their effects only roughly add up, so look and repeat."""
