@@ -9,7 +9,7 @@ from whybox.cli import flags
 from whybox.cli.flags import OUTPUT, option, with_reading_flags
 from whybox.cli.terminal import reporting, show
 
-_RULE, _CHANGES = "The rule", "What a counterfactual may change"
+_DECISION, _RULE, _CHANGES = "The decision", "The rule", "What a counterfactual may change"
 
 app = typer.Typer(
     add_completion=False,
@@ -54,12 +54,35 @@ def explain(
         list[str], option(None, "ROWS", "Data rows, counted from 0: 7, or 1,5,10-19, or all.")
     ],
     target: flags.Target = None,
+    reference: Annotated[
+        str | None,
+        option(None, "FILE", "Rows of every decision to compare with; DATA itself by default."),
+    ] = None,
+    id_column: Annotated[
+        str | None, option(None, "COLUMN", "The column of DATA that names each row.", "--id")
+    ] = None,
     model: flags.Model = "rf",
     trust: flags.Trust = None,
     task: flags.Task = None,
     seed: flags.Seed = 0,
+    threshold: Annotated[
+        float | None,
+        option(_DECISION, "NUMBER", "Decide by whether the probability or number is this or more."),
+    ] = None,
+    positive: Annotated[
+        str | None, option(_DECISION, "CLASS", "The class whose probability is the score.")
+    ] = None,
+    tolerance: Annotated[
+        float | None,
+        option(_DECISION, "NUMBER", "For a regression: why it is within this of the row's value."),
+    ] = None,
     method: Annotated[
-        str, option(_RULE, "NAME", "certified, or lore: as published, without the flags below.")
+        str,
+        option(
+            _RULE,
+            "NAME",
+            "certified; counterfactuals, for those with no rule; or lore, as published.",
+        ),
     ] = "certified",
     precision: Annotated[
         float | None, option(_RULE, "SHARE", "The precision to certify; 0.95 by default.")
@@ -68,10 +91,20 @@ def explain(
     max_queries: Annotated[
         int | None, option(_RULE, "N", "The most rows to send the model for one explanation.")
     ] = None,
+    one_hot: Annotated[
+        list[str] | None,
+        option(
+            _RULE, "NAME=A,B,C", "Dummy columns that are one; detected by default, '' for none."
+        ),
+    ] = None,
     counterfactuals: Annotated[
         int | None, option(_CHANGES, "N", "How many to look for; 3 by default.")
     ] = None,
     to: Annotated[str | None, option(_CHANGES, "CLASS", "The decision to reach.")] = None,
+    margin: Annotated[
+        str | None,
+        option(_CHANGES, "NUMBER", "How far past the boundary: auto (default), or 0 for nearest."),
+    ] = None,
     immutable: Annotated[
         list[str] | None, option(_CHANGES, "COLUMNS", "Columns that cannot change.")
     ] = None,
@@ -89,11 +122,30 @@ def explain(
         list[str] | None,
         option(_CHANGES, "COLUMN=LIMITS", "Such as age=18..65, debt=0.. or plan=A,B.", "--range"),
     ] = None,
+    step: Annotated[
+        list[str] | None, option(_CHANGES, "COLUMN=SIZE", "Change by whole steps: amount=500.")
+    ] = None,
+    cost: Annotated[
+        list[str] | None,
+        option(_CHANGES, "COLUMN=WEIGHT", "How hard a change is, where 1 is usual: income=3."),
+    ] = None,
     max_changes: Annotated[int | None, option(_CHANGES, "N", "The most columns changed.")] = None,
     as_json: flags.Json = False,
     html: Annotated[
         Path | None, option(OUTPUT, "FILE", "Also write a self-contained page with charts.")
     ] = None,
+    csv: Annotated[
+        Path | None, option(OUTPUT, "FILE", "Write a table with one line a row, in place of text.")
+    ] = None,
+    counterfactuals_csv: Annotated[
+        Path | None, option(OUTPUT, "FILE", "Write a table with one line a changed value.")
+    ] = None,
+    jobs: Annotated[
+        int,
+        option(
+            None, "N", "Processes that share the rows; -1 for one a core.", "--jobs", "--n-jobs"
+        ),
+    ] = 1,
     **reading: Any,
 ) -> None:
     """Why the model decides a row as it does, and what would change that.
@@ -105,25 +157,39 @@ def explain(
       whybox explain loans.csv --model model.skops --row 7 --html row7.html
       whybox explain loans.csv --target outcome --row 7 \\
           --immutable age,region --range amount=1000.. --max-changes 2
+      whybox explain declined.csv --reference loans.csv --model model.skops \\
+          --threshold 0.2 --positive bad --row all --id applicant --csv reasons.csv
     """
     with reporting() as notices:
-        from whybox.cli import explaining
-        from whybox.cli.constraints import Request
-        from whybox.cli.loading import load_setting, load_table
+        from whybox.cli import explaining, output, rows
+        from whybox.cli.loading import load_setting
+        from whybox.cli.request import Request
 
         asked = Request(
-            method, precision, max_conditions, max_queries, counterfactuals, to,
-            immutable, increase_only, decrease_only, ordered, ranges, max_changes,
+            method, threshold, positive, tolerance, one_hot, precision, max_conditions,
+            max_queries, counterfactuals, to, margin, immutable, increase_only, decrease_only,
+            ordered, ranges, step, cost, max_changes,
         )  # fmt: skip
-        explaining.check_page(html, [data, model])
-        table = load_table(data, reading)
-        rows = explaining.row_numbers(row, len(table.frame))
-        setting = load_setting(table, target, model, trust, task, seed, needs_classes=True)
-        answer = explaining.explain(setting, rows, asked, seed)
-        if html:
-            answer.write_page(html, notices)
-        one = len(row) == 1 and row[0].strip().isdigit()
-    show(answer.to_json(one) if as_json else answer.to_text())
+        files = {"--csv": csv, "--counterfactuals-csv": counterfactuals_csv, "--html": html}
+        output.check_places(files, [data, model, reference or data])
+        asked.check_page(html)
+        table, own = rows.load_tables(data, reference, reading)
+        chosen = rows.Chosen(own, rows.row_numbers(row, len(own.frame)), id_column)
+        setting = load_setting(
+            table, target, model, trust, task, seed, asked.needs_classes, id_column
+        )
+        answer = explaining.explain(setting, chosen, asked, seed, jobs)
+    one = len(row) == 1 and row[0].strip().isdigit()
+    tables = csv or counterfactuals_csv
+    try:
+        with reporting():
+            answer.write(csv, counterfactuals_csv, html, notices)
+    except typer.Exit:
+        tables = None  # the text stands in for them, so that the work is not lost
+        raise
+    finally:
+        show(answer.to_json(one) if as_json else answer.summary() if tables else answer.to_text())
+    raise typer.Exit(answer.status)
 
 
 @app.command()

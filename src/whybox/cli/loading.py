@@ -34,6 +34,8 @@ _NAMES = {
 # A model trained here is only a trial, so it learns from a sample that keeps the wait short.
 _MOST_TRAINING_ROWS = {"svm": 10_000}
 _MOST_ROWS, _MOST_CELLS = 50_000, 5_000_000
+# A forest keeps a number a class in each node, and each category is a column to learn from.
+_MOST_CLASSES, _MOST_ROWS_BY_CLASSES, _MOST_LEVELS = 200, 500_000, 2000
 
 
 @dataclass(frozen=True)
@@ -102,6 +104,7 @@ def load_setting(
     task: Any,
     seed: int,
     needs_classes: bool = False,
+    id_column: str | None = None,
 ) -> Setting:
     check_count("--seed", seed, least=0)
     check_choice("task", task or "classification", ["classification", "regression"])
@@ -109,17 +112,18 @@ def load_setting(
     if model not in MODELS:
         if not Path(model).suffix and not Path(model).exists():
             raise InputError(f"{unknown('model', model, MODELS)} Or give a saved model's path.")
-        return _with_saved_model(table, target, task, Path(model), split(trust))
+        return _with_saved_model(table, target, task, Path(model), split(trust), id_column)
     if target is None:
         columns = ", ".join(table.frame.columns[:40])
         raise InputError(f"Name the column to predict with --target. The columns: {columns}.")
     y, task = target_of(table.frame, target, task)
     if needs_classes and task == "regression":
         raise InputError(
-            f"The target {target!r} is a quantity, and rules explain classes. Use `whybox "
-            "consensus` for a regression, or --task classification if its numbers are classes."
+            f"The target {target!r} is a quantity, and rules explain classes. Say what to "
+            "explain with --threshold or --tolerance, or give --task classification if its "
+            "numbers are classes."
         )
-    X = features_of(table.without(target))
+    X = features_of(table.without(target).drop(columns=id_column or [], errors="ignore"))
     # The name seeds the split, and a renamed file should give the same answer.
     labelled = X if len(y) == len(X) else X.loc[y.index]
     data = Dataset(table.name if table.bundled else "The file", labelled, y, task)
@@ -135,9 +139,7 @@ def load_setting(
 
 def _train(data: Dataset, model: str, seed: int) -> Case:
     train, test = split_rows(data, seed)
-    most = max(
-        1000, min(_MOST_TRAINING_ROWS.get(model, _MOST_ROWS), _MOST_CELLS // data.X.shape[1])
-    )
+    most = _training_rows(data, model)
     if len(train) > most:
         notify(f"The model learns from a sample of {most:,} rows. For more, pass a saved --model.")
     train, test = train[:most], test[:most]
@@ -156,6 +158,27 @@ def _train(data: Dataset, model: str, seed: int) -> Case:
     if constant:
         notify("The model gives every held-out row the same prediction, so it has learnt little.")
     return case
+
+
+def _training_rows(data: Dataset, model: str) -> int:
+    """The most rows that keep training short and small. Past the limits, no number of rows does."""
+    advice = "or train a model yourself and pass it as --model"
+    classes = data.y.nunique() if data.task == "classification" else 1
+    if classes > _MOST_CLASSES:
+        raise InputError(
+            f"The target {data.y.name!r} has {classes:,} classes, and a model trained here takes "
+            f"at most {_MOST_CLASSES}. Group them, {advice}."
+        )
+    levels = data.X.select_dtypes("category").nunique()
+    if levels.sum() > _MOST_LEVELS:
+        raise InputError(
+            f"Column {levels.idxmax()!r} has {levels.max():,} categories. A model trained here "
+            f"takes {_MOST_LEVELS:,} over all columns, and these have {levels.sum():,}. Leave it "
+            f"out with --drop, group its values, {advice}."
+        )
+    width = data.X.shape[1] - len(levels) + int(levels.sum())
+    limits = _MOST_TRAINING_ROWS.get(model, _MOST_ROWS), _MOST_CELLS // width
+    return max(1000, min(*limits, _MOST_ROWS_BY_CLASSES // classes))
 
 
 def _quality(case: Case) -> dict[str, Any]:
@@ -179,14 +202,28 @@ def _quality_words(quality: dict[str, Any]) -> str:
     )
 
 
+def _takes(model: Any, column: Any) -> bool:
+    from whybox.models.columns import fitted_columns
+
+    # LightGBM's names have lost their spaces.
+    return bool({column, column.replace(" ", "_")} & set(map(str, fitted_columns(model) or ())))
+
+
 def _with_saved_model(
-    table: Table, target: str | None, task: Task | None, path: Path, trust: list[str]
+    table: Table,
+    target: str | None,
+    task: Task | None,
+    path: Path,
+    trust: list[str],
+    id_column: str | None,
 ) -> Setting:
     from whybox.models.fitted_form import fitted_form
     from whybox.models.saved import load_model
 
     model = load_model(path, trust)
     frame = table.without(target)
+    if id_column in frame.columns and not _takes(model, id_column):
+        frame = frame.drop(columns=id_column)
     # The explainer hears of coded columns by name, so that the model gets them as plain numbers.
     coded = [name for name in table.options.get("categorical", ()) if name in frame.columns]
     X = fitted_form(model, frame.assign(**{name: np.asarray(frame[name]) for name in coded}))

@@ -1,5 +1,6 @@
 """Results go to stdout. Notices, progress and errors go to stderr."""
 
+import errno
 import io
 import json
 import shutil
@@ -27,7 +28,7 @@ def reporting() -> Iterator[list[str]]:
         if text not in notices:
             notices.append(text)
             if len(notices) <= _MOST_NOTICES:
-                _tell("Note" if category is Notice else "Warning", text, "yellow")
+                warn("Note" if category is Notice else "Warning", text, "yellow")
 
     # A model that prints must not spoil the JSON.
     with warnings.catch_warnings(), redirect_stdout(sys.stderr):
@@ -37,10 +38,10 @@ def reporting() -> Iterator[list[str]]:
         try:
             yield notices
         except (InputError, OSError, MemoryError) as error:
-            _tell("Error", str(error) or "There is not enough memory. Take a sample.", "red")
+            warn("Error", str(error) or "There is not enough memory. Take a sample.")
             raise typer.Exit(2) from error
     if len(notices) > _MOST_NOTICES:
-        _tell("Note", f"{len(notices) - _MOST_NOTICES} more notices are not shown.", "yellow")
+        warn("Note", f"{len(notices) - _MOST_NOTICES} more notices are not shown.", "yellow")
 
 
 @contextmanager
@@ -81,12 +82,19 @@ def text_width(most: int) -> int:
 
 def show(result: str | dict[str, Any] | list[Any]) -> None:
     """Text as the terminal can show it, and anything else as JSON, which is always UTF-8."""
-    if isinstance(result, str):
-        if isinstance(sys.stdout, io.TextIOWrapper):
-            sys.stdout.reconfigure(errors="backslashreplace")
-        typer.echo(result)
-    else:
-        typer.echo(json.dumps(result, indent=2, ensure_ascii=False, allow_nan=False).encode())
+    try:
+        if isinstance(result, str):
+            if isinstance(sys.stdout, io.TextIOWrapper):
+                sys.stdout.reconfigure(errors="backslashreplace")
+            typer.echo(result)
+        else:
+            typer.echo(json.dumps(result, indent=2, ensure_ascii=False, allow_nan=False).encode())
+    except OSError as error:
+        if error.errno == errno.EPIPE:  # the reader has seen enough, as `head` does
+            raise
+        warn("Error", f"Cannot write the output: {error.strerror}.")
+        sys.stdout = io.StringIO()  # or Python tries again as it exits
+        raise typer.Exit(2) from error
 
 
 def with_bold_headings(text: str) -> str:
@@ -95,7 +103,8 @@ def with_bold_headings(text: str) -> str:
     return "\n".join(typer.style(line, bold=True) if line[:1].strip() else line for line in lines)
 
 
-def _tell(kind: str, message: str, color: str) -> None:
+def warn(kind: str, message: str, color: str = "red") -> None:
+    """One message on stderr."""
     from whybox.data.conditions import printable
 
     label = typer.style(f"{kind}:", fg=color, bold=True) if sys.stderr.isatty() else f"{kind}:"

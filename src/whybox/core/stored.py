@@ -3,6 +3,7 @@
 import json
 from typing import Any, ClassVar, Self
 
+from whybox.core.declared import check_declared, check_unconverted
 from whybox.core.errors import InputError, describe
 
 
@@ -28,20 +29,30 @@ class Stored:
         what = cls.__name__.lower()
         if not isinstance(stored, dict) or stored.get("format") != cls.FORMAT:
             raise InputError(f'This is no {what}: it lacks "format": "{cls.FORMAT}".')
-        if stored.get("version") not in range(1, cls.VERSION + 1):
+        version = stored.get("version")
+        if type(version) is not int or version < 1:
+            raise InputError(f"This {what} is damaged: its format version is {version!r}.")
+        if version > cls.VERSION:
             raise InputError(
-                f"This {what} has format version {stored.get('version')!r}, and this whybox "
-                f"reads up to version {cls.VERSION}. Upgrade whybox."
+                f"This {what} has format version {version}, and this whybox reads up to version "
+                f"{cls.VERSION}. Upgrade whybox."
             )
         try:
-            return cls._from_fields(stored)
-        except (KeyError, TypeError, ValueError) as error:
+            result = cls._from_fields(stored)
+            check_declared(result, cls, "")
+            check_unconverted(stored, result._fields(), "")
+        except (AttributeError, LookupError, OverflowError, TypeError, ValueError) as error:
             raise InputError(f"This {what} is damaged: {describe(error)}") from error
+        return result
 
     @classmethod
     def from_json(cls, text: str | bytes) -> Self:
         try:
-            stored = json.loads(text)
-        except (TypeError, ValueError) as error:
+            stored = json.loads(text, parse_constant=_refuse)
+        except (RecursionError, TypeError, ValueError) as error:
             raise InputError(f"This is not JSON: {error}") from error
         return cls.from_dict(stored)
+
+
+def _refuse(constant: str) -> None:
+    raise ValueError(f"it holds {constant}")

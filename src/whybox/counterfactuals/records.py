@@ -36,7 +36,7 @@ def counterfactual_from_dict(
         Rule.from_dict(stored["rule"]),
         stored["distance"],
         stored["precision"],
-        tuple(moved[name].after if name in moved else value for name, value in cells),
+        layout.checked([moved[name].after if name in moved else value for name, value in cells]),
         layout,
         stored.get("score"),
         outcome,

@@ -48,8 +48,8 @@ class Recourse(Stored):
 
     @classmethod
     def _from_fields(cls, stored: dict[str, Any]) -> "Recourse":
-        layout, values = Layout.from_list(stored["columns"]), tuple(stored["row"])
-        outcome = Outcome.from_dict(stored["outcome"])
+        layout = Layout.from_list(stored["columns"])
+        values, outcome = layout.checked(stored["row"]), Outcome.from_dict(stored["outcome"])
         found = tuple(
             records.counterfactual_from_dict(c, values, layout, outcome)
             for c in stored["counterfactuals"]

@@ -60,7 +60,7 @@ class CounterfactualSearch:
             -1, len(self._row)
         )
         found = yield from together(map(self._with_rule, self._diverse()))
-        return sorted(found, key=lambda c: (c.distance, len(c.changes)))
+        return found
 
     def _gather(self, reserve: int) -> Search[None]:
         """Try every single change, then combinations of the changes that flips have in common."""

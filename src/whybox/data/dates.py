@@ -29,7 +29,7 @@ class Date(float):
         if isinstance(value, Date):
             return value
         (days,) = as_days(pd.Series([value], dtype=object))
-        if np.isnan(days):
+        if np.isnan(days) or (isinstance(value, str) and value[4:5] != "-"):  # not 2998.5
             raise ValueError(f"{value!r} is not a date such as 2024-01-31")
         return cls(days, pd.Timestamp(value).tz is not None)
 

@@ -1,14 +1,16 @@
 """Read a table from a file as people save it. docs/data.md lists what is handled."""
 
 import zlib
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 from pathlib import Path
+from typing import Any
 
 import pandas as pd
 
 from whybox.core.errors import InputError
 from whybox.data.reading.arff import read_arff
-from whybox.data.reading.columns import typed_table
+from whybox.data.reading.columns import typed_alike, typed_table
 from whybox.data.reading.delimited import read_delimited
 from whybox.data.reading.grid import Grid
 from whybox.data.reading.options import Options
@@ -50,8 +52,21 @@ def read_table(
     )  # fmt: skip
     if not isinstance(path, str | Path):
         raise InputError(f"path must be the path of a file; got {type(path).__name__}.")
-    try:
+    with _naming(path):
         return typed_table(_read_grid(Path(path).expanduser(), options), options)
+
+
+def read_alike(path: str | Path, like: pd.DataFrame, **given: Any) -> pd.DataFrame:
+    """More rows for the table `like`, typed as its columns are. A misfit cell stays as it is."""
+    options = Options(**{**given, "categorical": (), "numeric": (), "drop": ()})
+    with _naming(path):
+        return typed_alike(_read_grid(Path(path).expanduser(), options), options, like)
+
+
+@contextmanager
+def _naming(path: str | Path) -> Iterator[None]:
+    try:
+        yield
     except InputError as error:
         raise InputError(f"Cannot read {path}. {error}") from None
     except (OSError, EOFError, zlib.error) as error:

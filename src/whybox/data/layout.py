@@ -9,9 +9,11 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from whybox.core.declared import wrong_type
 from whybox.data.frames import Value, as_decimal, plain
 
 _MISSING_VALUES = {"None": None, "<NA>": pd.NA}
+_KINDS = {"b": (bool,), "i": (int,), "u": (int,), "f": (int, float)}
 
 
 @dataclass(frozen=True, eq=False)
@@ -32,6 +34,18 @@ class Layout:
         if value is not None and name in self.dates:
             return datetime.date.fromisoformat(str(value))
         return as_decimal(value) if value is not None and name in self.decimals else value
+
+    def checked(self, values: Sequence[Value], where: str = "row") -> tuple[Value, ...]:
+        """Stored values, each of a kind that its column holds."""
+        for name, dtype, value in zip(self.names, self.dtypes, values, strict=True):
+            if isinstance(dtype, pd.CategoricalDtype):
+                fits = value in map(plain, dtype.categories)
+            else:
+                kinds = _KINDS.get(getattr(dtype, "kind", "O"))
+                fits = kinds is None or type(value) in kinds
+            if not (fits or value is None):
+                raise wrong_type(f"{where}[{name!r}]", value, f"a value of dtype {dtype}")
+        return tuple(values)
 
     def to_list(self) -> list[dict[str, Any]]:
         entries = []

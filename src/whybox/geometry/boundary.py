@@ -78,8 +78,10 @@ class Boundary(Stored):
 
     @classmethod
     def _from_fields(cls, stored: dict[str, Any]) -> "Boundary":
+        if not len(stored["sample"]) == len(stored["labels"]) == len(stored["distances"]):
+            raise ValueError("sample, labels and distances differ in length")
         return cls(
-            pd.DataFrame(stored["sample"], columns=stored["features"]),
+            pd.DataFrame(np.array(stored["sample"], dtype=float), columns=stored["features"]),
             pd.Series(stored["labels"]).to_numpy(),
             np.array(stored["distances"], dtype=float),
             stored["epsilon"],

@@ -94,7 +94,7 @@ class Explanation(Stored):
                 for c in stored["counterfactuals"]
             ),
             notes=tuple(stored["notes"]),
-            values=values,
+            values=layout.checked(values),
             layout=layout,
             row_precision=stored.get("row_precision"),
             row_precision_lower=stored.get("row_precision_lower"),

@@ -11,7 +11,7 @@ from whybox.models.black_box import BlackBox
 from whybox.models.outcome import Outcome
 from whybox.search.instance import Instance
 from whybox.search.lockstep import Request, Scores, Search, T, run, together
-from whybox.search.reference import Labelled
+from whybox.search.reference import Labelled, Reference
 from whybox.search.view import View
 
 
@@ -24,6 +24,7 @@ class Decider:
     def __init__(self, black_box: BlackBox, outcome: Outcome, view: View) -> None:
         self.black_box, self.outcome, self.view = black_box, outcome, view
         self.labels: list[Value] = list(outcome.labels)
+        self._of_reference: np.ndarray | None = None
 
     def under(self, source: Schema) -> "Decider":
         """The same model and labels, for a schema that admits other rows."""
@@ -42,6 +43,12 @@ class Decider:
         if self.outcome.is_own_label:
             return self._answer(codes)
         return self._answer(Scores(codes))[:, 0]
+
+    def of_reference(self, reference: Reference) -> np.ndarray:
+        """`ask` for every reference row. It is done once, and only where a sample will not do."""
+        if self._of_reference is None:
+            self._of_reference = self.ask(reference.codes)
+        return self._of_reference
 
     def labelled(self, codes: np.ndarray, said: np.ndarray, instance: Instance) -> Labelled:
         if self.outcome.is_own_label:

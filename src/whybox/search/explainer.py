@@ -132,6 +132,20 @@ class RowExplainer(ABC, Generic[Result]):
         rows = np.asfortranarray(codes[order[:most]])
         return rows, self._decider.ask(rows)
 
+    def _only_decision(self) -> list[Value]:
+        """The decision that every reference row gets, if there is one."""
+        decider, outcome = self._decider, self._decider.outcome
+        if outcome.tolerance is not None:
+            return []
+
+        def classes(said: np.ndarray) -> np.ndarray:
+            return np.unique(said if outcome.is_own_label else outcome.classes(said))
+
+        seen = classes(self._sampled_reference[1])
+        if len(seen) == 1:
+            seen = classes(decider.of_reference(self._reference))
+        return [decider.labels[seen[0]]] if len(seen) == 1 else []
+
     def _bad_rows(self, frame: pd.DataFrame) -> Iterator[Failure]:
         """The rows that the schema or the model refuses as they are."""
 

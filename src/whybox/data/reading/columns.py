@@ -40,6 +40,22 @@ def typed_table(grid: Grid, options: Options) -> pd.DataFrame:
     return pd.DataFrame({name: typed[name] for name in names}, copy=False)
 
 
+def typed_alike(grid: Grid, options: Options, like: pd.DataFrame) -> pd.DataFrame:
+    """A few rows say little about their types, and one stray word must not spoil the others.
+
+    Columns that `like` lacks, such as identifiers, keep their spelling.
+    """
+    if not grid.columns or not len(grid.columns[0]):
+        raise InputError("It has column names but no rows.")
+    columns = [
+        _Column(name, _without_gaps(cells.combine_chunks(), options.gaps), grid, options)
+        for name, cells in _named_columns(grid, options).items()
+    ]
+    kinds = {name: getattr(like[name].dtype, "categories", like[name]).dtype.kind for name in like}
+    found = {c.name: c.readings() for c in columns if kinds.get(c.name, "O") in "iuf"}
+    return pd.DataFrame({c.name: c.leniently(found.get(c.name, [])) for c in columns})
+
+
 def _named_columns(grid: Grid, options: Options) -> dict[str, pa.ChunkedArray]:
     pairs = [
         (column_name(name, j), column)
@@ -129,6 +145,17 @@ class _Column:
                 "as inf) in the option missing."
             )
         return as_categories(series) if self.categorical else series
+
+    def leniently(self, found: list[Reading]) -> pd.Series:
+        """Numbers in the cells that one of the readings takes, and text in the others."""
+        if not _is_text(self.values):
+            return self.values.to_pandas()
+        if not found:
+            return self._text()
+        reading = self.choose(found) if len(found) > 1 else found[0]
+        numbers = _without_gaps(reading.numbers, self.options.missing).to_pandas()
+        stray = pc.and_(reading.numbers.is_null(), self.values.is_valid()).to_pandas()
+        return numbers.astype(object).mask(stray, self._text()) if stray.any() else numbers
 
     def _series(self, reading: Reading | None) -> pd.Series:
         if not _is_text(self.values):

@@ -194,12 +194,9 @@ class Lore(RowExplainer[Explanation]):
     def _frame(self) -> pd.DataFrame:
         return self._source.decode(self._decider.view.expand(self._reference.codes))
 
-    @cached_property
-    def _said_of_reference(self) -> np.ndarray:
-        return self._decider.ask(self._reference.codes)
-
     def _labelled_reference(self, instance: Instance) -> Labelled:
-        return self._decider.labelled(self._reference.codes, self._said_of_reference, instance)
+        said = self._decider.of_reference(self._reference)
+        return self._decider.labelled(self._reference.codes, said, instance)
 
     def _global_tree(self, instance: Instance, sample: Labelled) -> Surrogate:
         """One tree serves all rows, but for those with their own schema or their own classes."""
