@@ -12,7 +12,7 @@ from whybox.models.trees.walk import Walker
 class _FastForest:
     def fit(self: Any, X: np.ndarray, y: np.ndarray) -> Any:
         super().fit(X, y)  # type: ignore[misc]
-        self._walker = Walker(read_forest(self))
+        self._walker = Walker(read_forest(self, most_bytes=np.inf))
         return self
 
     def _mean(self: Any, X: np.ndarray, until_decided: bool = False) -> np.ndarray:

@@ -28,13 +28,18 @@ FORESTS = (
 BOOSTING = (ensemble.GradientBoostingClassifier, ensemble.GradientBoostingRegressor)
 HISTOGRAM = (ensemble.HistGradientBoostingClassifier, ensemble.HistGradientBoostingRegressor)
 
+_MOST_BYTES = 1e9
+_NODE_BYTES = 40
 _as_float32 = partial(dense, dtype=np.float32)
 
 
-def read_forest(forest: Any) -> Ensemble:
+def read_forest(forest: Any, most_bytes: float = _MOST_BYTES) -> Ensemble:
     if forest.n_outputs_ > 1:
         raise Unmatched("several outputs")
-    nodes, roots = joined([_nodes(estimator.tree_) for estimator in forest.estimators_])
+    trees = [estimator.tree_ for estimator in forest.estimators_]
+    if sum(tree.value.nbytes + _NODE_BYTES * tree.node_count for tree in trees) > most_bytes:
+        raise Unmatched("too large to copy")
+    nodes, roots = joined(list(map(_nodes, trees)))
     outputs: dict[str, Output] = {"predict": lambda totals: totals[:, 0] / len(roots)}
     if is_classifier(forest):
         outputs = {
