@@ -44,6 +44,10 @@ class Decider:
             return self._answer(codes)
         return self._answer(Scores(codes))[:, 0]
 
+    def classes(self, codes: np.ndarray) -> np.ndarray:
+        """The classes of rows. A tolerance gives none, since it needs an instance."""
+        return self._answer(codes)
+
     def of_reference(self, reference: Reference) -> np.ndarray:
         """`ask` for every reference row. It is done once, and only where a sample will not do."""
         if self._of_reference is None:

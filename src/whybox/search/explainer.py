@@ -13,18 +13,13 @@ import pandas as pd
 
 from whybox.core.errors import InputError, check_choice
 from whybox.core.seeds import generator_from, resolve_seed
-from whybox.data.frames import Value, as_frame, as_rows, plain
-from whybox.data.schema import Schema
-from whybox.models.black_box import BlackBox
-from whybox.models.deciding_dates import with_deciding_dates
-from whybox.models.outcome import outcome_for
+from whybox.data.frames import Value, as_rows, plain
 from whybox.search.batch import Batch, Failure, Result
-from whybox.search.decider import Decider
 from whybox.search.instance import Instance
 from whybox.search.lockstep import Search
-from whybox.search.reference import Labelled, Reference
-from whybox.search.refusals import accepted_rows, refused
-from whybox.search.view import View
+from whybox.search.prepared import prepare
+from whybox.search.reference import Labelled
+from whybox.search.refusals import refused
 from whybox.search.workers import in_parts
 
 T = TypeVar("T")
@@ -59,25 +54,12 @@ class RowExplainer(ABC, Generic[Result]):
             raise InputError(
                 f"n_jobs must be a number of processes, or -1 for one a core; got {n_jobs!r}."
             )
-        schema = Schema.infer(X, categorical, quiet=True)
         self._seed, self._n_jobs = resolve_seed(random_state), n_jobs
-        black_box = BlackBox(model, schema)
-        outcome = outcome_for(black_box, threshold, positive, tolerance)
-        codes = schema.encode(as_frame(X))
-        accepted = accepted_rows(schema, codes, Decider(black_box, outcome, View(schema)).ask)
-        if not accepted.all():
-            codes = np.asfortranarray(codes[accepted])
-            schema = schema.narrowed(codes)
-        black_box.under(schema).check_steady(codes)
-        black_box, codes = with_deciding_dates(black_box.under(schema), codes, bool(derived))
-        schema = black_box.schema
-        schema.notify_set_aside()
-        if not schema.usable.any():
-            raise InputError("Every column of X is set aside, so there is nothing to explain with.")
-        view = View.of(schema, codes, one_hot, derived)
-        self._source = schema  # the user's own columns
-        self._decider = Decider(black_box, outcome, view)
-        self._reference = Reference(view.schema, view.contract(codes))
+        self._decider, self._reference, _ = prepare(
+            model, X, categorical, one_hot=one_hot, derived=derived,
+            threshold=threshold, positive=positive, tolerance=tolerance,
+        )  # fmt: skip
+        self._source = self._decider.view.source  # the user's own columns
         self._rows_together = _ROWS_TOGETHER
 
     def explain(self, row: Any) -> Result:

@@ -1,0 +1,53 @@
+"""A user's model and table, checked and made ready to query."""
+
+from collections.abc import Hashable, Iterable
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from whybox.core.errors import InputError
+from whybox.data.frames import as_frame
+from whybox.data.schema import Schema
+from whybox.models.black_box import BlackBox
+from whybox.models.deciding_dates import with_deciding_dates
+from whybox.models.outcome import outcome_for
+from whybox.search.decider import Decider
+from whybox.search.reference import Reference
+from whybox.search.refusals import accepted_rows
+from whybox.search.view import View
+
+
+class Prepared(NamedTuple):
+    decider: Decider
+    reference: Reference
+    accepted: np.ndarray  # which rows of X are in `reference`; the model refuses the others
+
+
+def prepare(
+    model: Any,
+    X: Any,
+    categorical: Iterable[Hashable] | None = None,
+    *,
+    one_hot: Any = None,
+    derived: Any = None,
+    threshold: float | None = None,
+    positive: Any = None,
+    tolerance: float | None = None,
+) -> Prepared:
+    schema = Schema.infer(X, categorical, quiet=True)
+    black_box = BlackBox(model, schema)
+    outcome = outcome_for(black_box, threshold, positive, tolerance)
+    codes = schema.encode(as_frame(X))
+    accepted = accepted_rows(schema, codes, Decider(black_box, outcome, View(schema)).ask)
+    if not accepted.all():
+        codes = np.asfortranarray(codes[accepted])
+        schema = schema.narrowed(codes)
+    black_box.under(schema).check_steady(codes)
+    black_box, codes = with_deciding_dates(black_box.under(schema), codes, bool(derived))
+    schema = black_box.schema
+    schema.notify_set_aside()
+    if not schema.usable.any():
+        raise InputError("Every column of X is set aside, so there is nothing to explain with.")
+    view = View.of(schema, codes, one_hot, derived)
+    reference = Reference(view.schema, view.contract(codes))
+    return Prepared(Decider(black_box, outcome, view), reference, accepted)
