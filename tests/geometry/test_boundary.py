@@ -20,10 +20,32 @@ def test_the_boundary_is_that_of_the_definition(dimensions):
     boundary = whybox.decision_boundary(model, X, epsilon=epsilon, size=600)
     points = boundary.sample.to_numpy()
     near = cdist(points / X.std(axis=0), points / X.std(axis=0)) <= epsilon
-    expected = (near & (model(points)[:, None] != model(points))).any(axis=1)
-    assert 0 < expected.sum() < len(points)
-    assert (boundary.on_boundary == expected).all()
-    assert boundary.points.equals(boundary.sample[expected])
+    in_the_sample = (near & (model(points)[:, None] != model(points))).any(axis=1)
+    exact = np.abs(np.abs(points[:, 0]) - 0.5) / X[:, 0].std()
+    assert 0 < in_the_sample.sum() < len(points)
+    assert boundary.on_boundary[in_the_sample].all()
+    assert (boundary.distances >= exact - 1e-9).all()
+    assert np.median(boundary.distances - exact) < 0.02
+    assert boundary.points.equals(boundary.sample[boundary.distances <= epsilon])
+
+
+@pytest.mark.parametrize(
+    "margin",
+    [
+        lambda Z: Z[:, 0],
+        lambda Z: Z.sum(axis=1) / np.sqrt(Z.shape[1]),
+        lambda Z: np.hypot(Z[:, 3], Z[:, 7]) - 1,
+        lambda Z: np.sign(Z[:, 0] * Z[:, 1]) * np.abs(Z[:, :2]).min(axis=1),
+        lambda Z: np.linalg.norm(Z, axis=1) - np.sqrt(Z.shape[1]),
+    ],
+    ids=["one column", "all columns", "disc", "xor", "sphere"],
+)
+def test_in_wide_data_the_points_are_near_the_boundary(margin):
+    X = np.random.default_rng(0).standard_normal((3000, 60))
+    boundary = whybox.decision_boundary(lambda Z: margin(Z) > 0, X, size=2000)
+    exact = np.abs(margin(boundary.sample.to_numpy()))
+    assert (boundary.distances >= 0.95 * exact).all()  # a deviation is about 1
+    assert np.median(exact[boundary.on_boundary]) < np.quantile(exact, 0.05)
 
 
 def test_the_sample_is_like_the_data():

@@ -56,3 +56,19 @@ def test_other_json_is_refused(result):
             kind.from_json(text)
     with pytest.raises(InputError, match="This is no "):
         (Boundary if kind is Placement else Placement).from_dict(stored)
+
+
+def test_a_trace_says_when_it_adds_nothing_to_the_base_rate():
+    X = np.random.default_rng(0).standard_normal((500, 30))
+    row = np.ones(30)
+    sharp = whybox.trace(lambda Z: Z[:, 0] > 0, X, row, size=2000)
+    # No single column of the 30 can undo a sum this far from its boundary.
+    empty = whybox.trace(lambda Z: Z.sum(axis=1) > 0, X, row, size=2000)
+    assert sharp.base_rate == pytest.approx(0.5, abs=0.05)
+    assert empty.agreement == empty.base_rate
+    for placement, informative in ((sharp, True), (empty, False)):
+        assert placement.informative is informative
+        for shown in (str(placement), placement._repr_html_(), placement.plot().get_suptitle()):
+            assert f"Base rate: {placement.base_rate:.2%}" in shown
+            assert ("add little or nothing" in shown) is not informative
+    assert sharp.plot(top=4).get_supxlabel() == "26 of 30 columns are not shown."

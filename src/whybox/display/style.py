@@ -82,3 +82,13 @@ def panels(rows: int, columns: int, size: tuple[float, float] = (3.2, 2.6), **op
 
     figure = Figure(figsize=(size[0] * columns, size[1] * rows))
     return figure, figure.subplots(rows, columns, squeeze=False, **options)
+
+
+def left_out(shown: int, columns: int) -> str:
+    """What a plot of some of the columns says of the others."""
+    return f"{columns - shown:,} of {columns:,} columns are not shown." if shown < columns else ""
+
+
+def note_left_out(figure: Any, shown: int, columns: int) -> None:
+    if note := left_out(shown, columns):
+        figure.supxlabel(note, fontsize=8)

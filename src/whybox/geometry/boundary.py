@@ -11,11 +11,11 @@ from whybox.core.errors import check_between, check_count
 from whybox.core.seeds import generator_from, resolve_seed
 from whybox.core.stored import Stored
 from whybox.data.frames import Value, plain
+from whybox.geometry.distances import to_another_class
 from whybox.geometry.space import Space, one_class_error
 from whybox.models.black_box import BlackBox
 
 _DEFAULT_SHARE = 0.05
-_MOST_TREE_DIMENSIONS = 6  # beyond this, a blockwise scan beats a k-d tree
 
 
 @dataclass(frozen=True, eq=False)
@@ -100,34 +100,23 @@ def decision_boundary(
 ) -> Boundary:
     """Of `size` synthetic points like `X`, those within `epsilon` of another predicted class.
 
-    Distances grow with the number of features, so by default `epsilon` is the radius that takes
-    in a twentieth of the sample.
+    By default `epsilon` is the radius that takes in a twentieth of the sample.
     """
     size, seed = check_count("size", size, least=2), resolve_seed(random_state)
     if epsilon is not None:
         epsilon = check_between("epsilon", epsilon, 0)
     space = Space(X, None, categorical)
     points = space.sample(size, generator_from(seed, "boundary"))
-    labels = BlackBox(model, space.schema).classify(space.codes(points))
-    classes, distinct = pd.factorize(labels)
-    if len(distinct) == 1:
+    box = BlackBox(model, space.schema)
+
+    def classify(points: np.ndarray) -> np.ndarray:
+        return box.classify(space.codes(points))
+
+    labels = classify(points)
+    if len(pd.unique(labels)) == 1:
         raise one_class_error(plain(labels[0]), size, space)
-    distances = _to_another_class((points - points.mean(axis=0)) / space.scales, classes)
+    distances = to_another_class(classify, space, points, labels, generator_from(seed, "swaps"))
     if epsilon is None:
         epsilon = float(np.quantile(distances, _DEFAULT_SHARE))
     sample = pd.DataFrame(points, columns=space.names, copy=False)
     return Boundary(sample, labels, distances, epsilon, space.fixed)
-
-
-def _to_another_class(points: np.ndarray, classes: np.ndarray) -> np.ndarray:
-    """One nearest neighbor a point decides it, so memory grows with the points, not the pairs."""
-    from sklearn.neighbors import NearestNeighbors
-
-    algorithm = "kd_tree" if points.shape[1] <= _MOST_TREE_DIMENSIONS else "brute"
-    distances = np.empty(len(points))
-    for label in np.unique(classes):
-        own = classes == label
-        others = np.unique(points[~own], axis=0)  # repeats would make a k-d tree quadratic
-        search = NearestNeighbors(n_neighbors=1, algorithm=algorithm).fit(others)
-        distances[own] = search.kneighbors(points[own])[0][:, 0]
-    return distances

@@ -7,6 +7,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
+from scipy.special import betaincinv
 
 from whybox.core.stored import Stored
 from whybox.data.conditions import Interval, condition_from_dict, condition_to_dict
@@ -16,6 +17,7 @@ from whybox.geometry.plane import Plane
 from whybox.geometry.probing import Axis
 
 TRACE, APPROXIMATION, INTERPRETATION = "trace", "approximation", "interpretation"
+_LEAST_GAIN = 0.1  # of the way from the base rate to full agreement
 
 
 class Extent(NamedTuple):
@@ -38,6 +40,7 @@ class Placement(Stored):
 
     Of a fresh synthetic sample, `coverage` is the share that meets the inequalities, and
     `agreement` the share of those to which the model gives the row's class (None if none do).
+    `base_rate` is that share in the whole sample, or None from a file that did not store it.
     """
 
     FORMAT = "whybox.placement"
@@ -52,6 +55,15 @@ class Placement(Stored):
     fixed: dict[Any, Value]
     notes: tuple[str, ...] = ()
     mapping: Callable[[Any], pd.DataFrame] | None = field(default=None, repr=False, compare=False)
+    base_rate: float | None = None
+
+    @property
+    def informative(self) -> bool | None:
+        """Whether the inequalities say clearly more of the class than the base rate does."""
+        if self.base_rate is None:
+            return None
+        covered = round(self.coverage * self.sample_size)
+        return beats_base_rate(self.agreement or 0.0, covered, self.base_rate)
 
     @property
     def features(self) -> tuple[Any, ...]:
@@ -110,6 +122,7 @@ class Placement(Stored):
             },
             "fixed": [list(pair) for pair in self.fixed.items()],
             "notes": list(self.notes),
+            "base_rate": self.base_rate,
         }
 
     @classmethod
@@ -124,10 +137,18 @@ class Placement(Stored):
             plane=plane and Plane(dict(plane["coefficients"]), plane["threshold"]),
             fixed=dict(stored["fixed"]),
             notes=tuple(stored["notes"]),
+            base_rate=stored.get("base_rate"),
         )
 
 
 _SCALARS = ("kind", "prediction", "coverage", "agreement", "sample_size")
+
+
+def beats_base_rate(agreement: float, covered: int, base_rate: float) -> bool:
+    """By `_LEAST_GAIN`, at the agreement's one-sided 95% Clopper-Pearson bound."""
+    agreeing = round(agreement * covered) if covered else 0
+    lower = betaincinv(agreeing, covered - agreeing + 1, 0.05) if agreeing else 0.0
+    return bool(lower > base_rate + _LEAST_GAIN * (1 - base_rate))
 
 
 def ranked(
@@ -155,7 +176,8 @@ def measured(
     """The result, scored on `fresh` points, of which `same_class` have the row's class."""
     covered = (plane or Rule(tuple(e.interval for e in extents), label)).covers(fresh)
     agreement = float(same_class[covered].mean()) if covered.any() else None
-    coverage = float(covered.mean())
+    measures = float(covered.mean()), agreement, len(fresh)
+    base_rate = float(same_class.mean())
     return Placement(
-        kind, plain(label), extents, plane, coverage, agreement, len(fresh), fixed, tuple(notes)
+        kind, plain(label), extents, plane, *measures, fixed, tuple(notes), base_rate=base_rate
     )

@@ -11,9 +11,9 @@ import pandas as pd
 
 from whybox.core.errors import InputError, check_count
 from whybox.data.conditions import printable, value_text
-from whybox.display.style import INK, PALETTE, RED, SKY, panels, styled
+from whybox.display.style import INK, PALETTE, RED, SKY, left_out, note_left_out, panels, styled
 from whybox.geometry.mappings import named_columns
-from whybox.geometry.text import measures_text
+from whybox.geometry.text import measure_lines
 
 if TYPE_CHECKING:
     from whybox.geometry.boundary import Boundary
@@ -25,7 +25,7 @@ _MOST_POINTS_DRAWN = 5000
 @styled()
 def placement_figure(placement: Placement, top: int) -> Any:
     extents = placement.extents[: check_count("top", top)]
-    figure, ((axes,),) = panels(1, 1, (7.5, 1.5 + 0.32 * len(extents)))
+    figure, ((axes,),) = panels(1, 1, (7, 1.9 + 0.32 * len(extents)))
     for y, extent in enumerate(extents):
         ends = [extent.interval.low, extent.interval.high, extent.value]
         span = extent.high - extent.low
@@ -42,7 +42,8 @@ def placement_figure(placement: Placement, top: int) -> Any:
     axes.text(1.03, -0.5, "weight", va="bottom")
     lines = [f"{placement.kind.capitalize()} of a row predicted {value_text(placement.prediction)}"]
     lines += [textwrap.shorten(str(placement.plane), 100)] if placement.plane else []
-    figure.suptitle("\n".join([*lines, measures_text(placement)]), fontsize=10)
+    figure.suptitle("\n".join([*lines, *measure_lines(placement)]), fontsize=10)
+    note_left_out(figure, len(extents), len(placement.extents))
     return figure
 
 
@@ -58,7 +59,9 @@ def boundary_figure(boundary: Boundary, features: Iterable[Hashable] | None) -> 
     figure, ((axes,),) = panels(1, 1, (5.5, 4.2))
     draw_classes(axes, shown, boundary.labels, faint=True)
     draw_boundary(axes, shown[boundary.on_boundary])
-    axes.set_title(f"Decision boundary, ε = {boundary.epsilon:.3g}")
+    axes.set_title(
+        f"Decision boundary, ε = {boundary.epsilon:.3g}\n{left_out(len(names), len(known))}".strip()
+    )
     draw_legend(figure)
     return figure
 
@@ -114,4 +117,5 @@ def summary(placement: Placement) -> str:
     """The inequalities and their measures, as a panel's title."""
     agreement = "undefined" if placement.agreement is None else f"{placement.agreement:.1%}"
     statement = textwrap.fill(str(placement.plane or placement.rule.premise), 52)
-    return f"{statement}\nagreement {agreement}, coverage {placement.coverage:.1%}"
+    measures = f"agreement {agreement} (base rate {placement.base_rate:.1%})"
+    return f"{statement}\n{measures}\ncoverage {placement.coverage:.1%}"

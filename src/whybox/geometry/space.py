@@ -78,10 +78,14 @@ class Space:
         mean = self.numbers.mean(axis=0)
         offsets = self.numbers[rng.integers(rows, size=size)] - mean
         offsets += blur * rng.standard_normal((size, dimensions)) @ self._covariance_root
-        points = mean + offsets / np.hypot(1, blur)
+        return self.valid(mean + offsets / np.hypot(1, blur))
+
+    def valid(self, points: np.ndarray) -> np.ndarray:
+        """The nearest points that the columns can hold."""
+        valid = np.empty_like(points)
         for k, j in enumerate(self.free):
-            points[:, k] = self.schema[j].valid(points[:, k])
-        return points
+            valid[:, k] = self.schema[j].valid(points[:, k])
+        return valid
 
     @cached_property
     def scales(self) -> np.ndarray:

@@ -33,21 +33,29 @@ def boundary_html(boundary: Boundary) -> str:
     return _html(*_boundary_parts(boundary))
 
 
-def measures_text(placement: Placement) -> str:
-    if placement.agreement is None:
-        return f"Covers none of {placement.sample_size:,} fresh points, so agreement is undefined."
-    covered = round(placement.coverage * placement.sample_size)
-    return (
-        f"Covers {_percent(placement.coverage)} of {placement.sample_size:,} fresh points; "
+def measure_lines(placement: Placement) -> list[str]:
+    covered, size = round(placement.coverage * placement.sample_size), placement.sample_size
+    lines = [
+        f"Covers none of {size:,} fresh points, so agreement is undefined."
+        if placement.agreement is None
+        else f"Covers {_percent(placement.coverage)} of {size:,} fresh points; "
         f"the model agrees on {_percent(placement.agreement)} of those {covered:,}."
-    )
+    ]
+    if placement.base_rate is not None:
+        lines.append(f"Base rate: {_percent(placement.base_rate)} of all points have this class.")
+        if not placement.informative:
+            lines.append("Taken together, the inequalities add little or nothing to the base rate.")
+    return lines
 
 
 def _placement_parts(placement: Placement) -> _Parts:
     above = [f"{placement.kind.capitalize()} of a row predicted {value_text(placement.prediction)}"]
-    below = [measures_text(placement)]
+    below = measure_lines(placement)
     if placement.plane:
-        above += [f"  {placement.plane}", below.pop(), "Moving one coordinate at a time:"]
+        above, below = (
+            [*above, f"  {placement.plane}", *below, "Moving one coordinate at a time:"],
+            [],
+        )
     rows = [
         (f"{extent.weight:.3f}", str(extent.interval), _row_value(extent))
         for extent in placement.extents
