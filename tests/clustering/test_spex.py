@@ -122,8 +122,16 @@ def test_columns_are_matched_by_name(iris):
     assert tree.predict(iris.X.iloc[149]) == tree.predict(dict(iris.X.iloc[149])) == [2]
     with pytest.raises(InputError, match="lacks these columns: 'sepal length"):
         tree.predict(iris.X.iloc[:, 1:])
-    with pytest.raises(InputError, match=r"'sepal length .* has a missing value"):
-        tree.predict(iris.X.shift(1))
+
+
+@pytest.mark.parametrize("values", [range(6), range(6, 0, -1), list("xxxxyy"), list("yyyyxx")])
+def test_a_new_missing_value_follows_the_larger_branch(values):
+    frame = pd.DataFrame({"v": values, "unused": 1})
+    tree = SpEx().fit(frame, list("aaaabb"))
+    assert (tree.predict(frame.assign(unused=None)) == tree.labels_).all()
+    with pytest.warns(Notice, match="1 row.* in 'v'"):
+        leaves = tree.predict(pd.DataFrame({"v": [None, frame["v"][5]], "unused": 1}))
+    assert tree.leaf_labels_[leaves].tolist() == ["a", "b"]
 
 
 def test_works_in_a_pipeline_with_labels_from_another_space(iris):

@@ -71,21 +71,20 @@ class Features:
                 continue
             values = frame.iloc[:, j]
             unseen = column.unseen(values)
-            if values[unseen].isna().any():
-                raise InputError(
-                    f"Column {column.name!r} has a missing value, but had none when the tree was "
-                    "fitted, so no rule says where it goes."
-                )
             codes[~unseen, j] = column.encode(values[~unseen])
+            codes[values.isna().to_numpy(), j] = np.nan
         return codes
 
     def matrix(self, codes: np.ndarray) -> np.ndarray:
-        """Rows by features."""
+        """Rows by features. A missing value stays NaN in a column that was fitted without any."""
         if self.features == tuple(map(Feature, range(len(self.schema)))):
             return codes
         matrix = np.empty((len(codes), len(self.features)), order="F")
         for k, feature in enumerate(self.features):
-            matrix[:, k] = feature.values(codes[:, feature.column])
+            own = codes[:, feature.column]
+            matrix[:, k] = feature.values(own)
+            if not self.schema[feature.column].has_missing:
+                matrix[np.isnan(own), k] = np.nan
         return matrix
 
     def standardized(self, codes: np.ndarray) -> np.ndarray:

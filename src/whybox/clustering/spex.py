@@ -95,9 +95,19 @@ class SpEx(BaseEstimator):
         return self.fit(X, y).labels_
 
     def predict(self, X: Any) -> np.ndarray:
-        """The leaf of each row. Columns are matched by name, and an array's by position."""
+        """The leaf of each row. Columns are matched by name, and an array's by position.
+
+        In a column that was fitted without any, a missing value follows the larger branch.
+        """
         codes = self._codes(X)
-        return self._tree.predict(self._features.matrix(codes))
+        matrix = self._features.matrix(codes)
+        if not np.isnan(codes).any():
+            return self._tree.predict(matrix)
+        leaves = self._tree.predict(
+            matrix, self._tree.larger_on_the_left(np.bincount(self.labels_))
+        )
+        self._notify_of_guesses(matrix, leaves)
+        return leaves
 
     def plot(self, ax: Any = None) -> Any:
         """Draw the tree, on matplotlib axes if given, and return the figure."""
@@ -160,6 +170,20 @@ class SpEx(BaseEstimator):
             self.leaf_labels_ = names[table.argmax(axis=1)]
             self._purities = table.max(axis=1).toarray().ravel() / table.sum(axis=1)
             self.agreement_ = float(adjusted_rand_score(labels, self.labels_))
+
+    def _notify_of_guesses(self, matrix: np.ndarray, leaves: np.ndarray) -> None:
+        count, columns = 0, set()
+        for leaf, path in enumerate(self._tree.leaf_paths()):
+            tested = np.array([cut.feature for cut, _ in path], dtype=int)
+            missing = np.isnan(matrix[np.ix_(leaves == leaf, tested)])
+            count += missing.any(axis=1).sum()
+            columns |= {self._features.features[k].column for k in tested[missing.any(axis=0)]}
+        if count:
+            names = ", ".join(repr(self._features.schema[j].name) for j in sorted(columns))
+            notify(
+                f"{count:,} row(s) lack a value that no fitted row lacked, in {names}. They follow "
+                "the larger branch, and no rule covers them."
+            )
 
     def _codes(self, X: Any) -> np.ndarray:
         check_is_fitted(self)

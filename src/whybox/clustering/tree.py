@@ -1,6 +1,6 @@
 """A binary tree of axis-aligned cuts, whose leaves are clusters."""
 
-from collections.abc import Iterator
+from collections.abc import Container, Iterator
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
@@ -49,23 +49,40 @@ class Tree:
     def leaf_paths(self) -> list[Path]:
         return [path for node, path in self.walk() if node not in self.cuts]
 
-    def descend(self, X: np.ndarray, rows: np.ndarray, start: int = 0) -> np.ndarray:
-        """The node at which each of the rows ends, when it enters the tree at `start`."""
+    def larger_on_the_left(self, leaf_sizes: np.ndarray) -> set[int]:
+        """The nodes that send at least half of their rows left."""
+        nodes = [node for node, _ in self.walk()]
+        sizes = dict(zip((n for n in nodes if n not in self.cuts), leaf_sizes, strict=True))
+        for node in reversed(nodes):
+            if node in self.cuts:
+                sizes[node] = sum(sizes[child] for child in self.children[node])
+        return {
+            node for node, (left, right) in self.children.items() if sizes[left] >= sizes[right]
+        }
+
+    def descend(
+        self, X: np.ndarray, rows: np.ndarray, start: int = 0, missing_left: Container[int] = ()
+    ) -> np.ndarray:
+        """The node at which each of the rows ends, when it enters the tree at `start`.
+
+        NaN goes left at the nodes in `missing_left`, and right at the others.
+        """
         ends = np.empty(len(rows), dtype=np.int32)
         waiting = [(start, np.arange(len(rows)))]
         while waiting:
             node, here = waiting.pop()
             if node in self.cuts and len(here):
                 feature, threshold = self.cuts[node]
-                left = X[rows[here], feature] <= threshold
+                values = X[rows[here], feature]
+                left = ~(values > threshold) if node in missing_left else values <= threshold
                 waiting += zip(self.children[node], (here[left], here[~left]), strict=True)
             else:
                 ends[here] = node
         return ends
 
-    def predict(self, X: np.ndarray) -> np.ndarray:
+    def predict(self, X: np.ndarray, missing_left: Container[int] = ()) -> np.ndarray:
         """The leaf of each row."""
         leaves = [node for node, _ in self.walk() if node not in self.cuts]
         numbers = np.zeros(2 * self.n_leaves - 1, dtype=np.int64)
         numbers[leaves] = np.arange(len(leaves))
-        return numbers[self.descend(X, np.arange(len(X)))]
+        return numbers[self.descend(X, np.arange(len(X)), 0, missing_left)]
