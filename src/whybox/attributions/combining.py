@@ -7,6 +7,7 @@ import numpy as np
 import pandas as pd
 
 from whybox.attributions.functions import FUNCTIONS, Attributions, Faithfulness, member_weights
+from whybox.attributions.local import local_shares
 from whybox.attributions.ranks import rank_intervals
 from whybox.attributions.result import Consensus
 from whybox.attributions.vectors import profile
@@ -27,8 +28,12 @@ def combine(
     skipped: Mapping[str, str],
     notes: Sequence[str],
     seed: int,
+    predictions: pd.Series,
 ) -> Consensus:
-    """The attributions are for `names`. The rest of `all_names` score 0, and share last place."""
+    """The attributions are for `names`. The rest of `all_names` score 0, and share last place.
+
+    `predictions` has the class of each explained row, or None, under the row's label.
+    """
     function = partial(FUNCTIONS[method], signed=True) if signed else FUNCTIONS[method]
     panel = (attributions, confidence, faithfulness)
     weights = member_weights(method, *panel)
@@ -40,6 +45,8 @@ def combine(
     ranks["low"] = ranks["low"].fillna(ranks["rank"])
     ranks["high"] = ranks["high"].where(scores > 0, len(scores))
     shares = pd.DataFrame({name: profile(a) for name, a in attributions.items()}, index)
+    local = local_shares(function, attributions, faithfulness)
+    predictions = predictions.iloc[:0] if local is None else predictions
     return Consensus(
         f"{method} (signed)" if signed else method,
         scores,
@@ -50,6 +57,8 @@ def combine(
         dict(skipped),
         len(confidence),
         (*notes, *_cautions(method, scores, *panel)),
+        pd.DataFrame(local, predictions.index, index, dtype=float),
+        predictions,
     )
 
 

@@ -91,6 +91,13 @@ class Explanandum:
         count = self.row_outputs.shape[1]
         return self.row_outputs.argmax(axis=1) if count > 2 else np.full(len(self.rows), count - 1)
 
+    @property
+    def row_classes(self) -> list[Any]:
+        """The likeliest class of each of `rows`, or None for each in regression."""
+        if (classes := self.outputs.classes) is None:
+            return [None] * len(self.rows)
+        return list(classes[self.row_outputs.argmax(axis=1)])
+
     def certainty(self, y: np.ndarray | None) -> Certainty:
         """How sure the model is of `rows`, whose targets are `y`."""
         if self.outputs.has_probabilities:

@@ -18,7 +18,7 @@ from whybox.attributions.explainers import (
 from whybox.attributions.explanandum import REFERENCE_ROWS, Explanandum
 from whybox.attributions.functions import FUNCTIONS
 from whybox.attributions.result import Consensus
-from whybox.attributions.supplied import read_attributions, read_certainty
+from whybox.attributions.supplied import read_attributions, read_certainty, read_predictions
 from whybox.core.errors import InputError, check_between, check_choice, check_count, notify
 from whybox.core.seeds import generator_from, resolve_seed
 from whybox.data.dataset import Task
@@ -99,6 +99,7 @@ def consensus(
         skipped=skipped,
         notes=[*notes, *_subject_notes(explanandum)],
         seed=seed,
+        predictions=pd.Series(explanandum.row_classes, sample.index[:rows], dtype=object),
     )
 
 
@@ -118,7 +119,8 @@ def wisca(
 
     Args:
         attributions: For each explainer's name, one value a feature (a Series, a dict or an
-            array), or one such vector for each explained row (a DataFrame or an array).
+            array), or one such vector for each explained row (a DataFrame, an array or a
+            `shap.Explanation`).
             Features are matched by name, and rows by position.
         probabilities: For a classifier, the class probabilities of the explained rows.
         y, predictions: For a regressor, the true and predicted values of the explained rows.
@@ -154,6 +156,7 @@ def wisca(
         skipped=skipped,
         notes=notes,
         seed=resolve_seed(random_state),
+        predictions=read_predictions(attributions, rows, probabilities),
     )
 
 

@@ -1,6 +1,6 @@
 """A consensus ranking of features, and its JSON."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any
 
@@ -27,6 +27,10 @@ class Consensus(Stored):
         skipped: The explainers that gave nothing, each with the reason.
         rows: How many rows the local explainers explained.
         notes: What a reader should know before relying on the ranking.
+        local: For each explained row, under its label in X, each column's share of the local
+            explainers' consensus. It has no rows if the panel has no local explainer.
+        predictions: The likeliest class of each row of `local`, or None for a regressor.
+        by_class: For each class among those, the mean of its rows of `local`, as a column.
     """
 
     FORMAT = "whybox.consensus"
@@ -40,6 +44,13 @@ class Consensus(Stored):
     skipped: dict[str, str]
     rows: int
     notes: tuple[str, ...]
+    local: pd.DataFrame = field(default_factory=pd.DataFrame)
+    predictions: pd.Series = field(default_factory=lambda: pd.Series(dtype=object))
+
+    @cached_property
+    def by_class(self) -> pd.DataFrame:
+        means = self.local.groupby(self.predictions.to_numpy(), sort=False).mean()
+        return means.sort_index(key=lambda classes: classes.map(str)).T
 
     @cached_property
     def disagreement(self) -> pd.DataFrame:
@@ -55,6 +66,18 @@ class Consensus(Stored):
         from whybox.attributions.plots import consensus_figure
 
         return consensus_figure(self, top)
+
+    def plot_local(self, top: int = 15) -> Any:
+        """A matplotlib Figure of `local` in the `top` columns, with the rows grouped by class."""
+        from whybox.attributions.plots import local_figure
+
+        return local_figure(self, top)
+
+    def plot_by_class(self, top: int = 15) -> Any:
+        """A matplotlib Figure of `by_class` in the `top` columns."""
+        from whybox.attributions.plots import class_figure
+
+        return class_figure(self, top)
 
     def _fields(self) -> dict[str, Any]:
         features = zip(self.scores.items(), self.ranks.to_numpy().tolist(), strict=True)
@@ -77,6 +100,12 @@ class Consensus(Stored):
             ],
             "skipped": dict(self.skipped),
             "notes": list(self.notes),
+            "local": {
+                "rows": [plain(label) for label in self.local.index],
+                "predictions": [plain(label) for label in self.predictions],
+                "columns": [plain(name) for name in self.local.columns],
+                "shares": self.local.to_numpy().tolist(),
+            },
         }
 
     @classmethod
@@ -85,6 +114,7 @@ class Consensus(Stored):
             pd.DataFrame(stored[part], [entry["name"] for entry in stored[part]])
             for part in ("features", "members")
         )
+        local = stored.get("local", {"rows": [], "predictions": [], "columns": [], "shares": []})
         return cls(
             stored["method"],
             features["score"].astype(float),
@@ -95,6 +125,8 @@ class Consensus(Stored):
             dict(stored["skipped"]),
             int(stored["rows"]),
             tuple(stored["notes"]),
+            pd.DataFrame(local["shares"], local["rows"], local["columns"], dtype=float),
+            pd.Series(local["predictions"], local["rows"], dtype=object),
         )
 
     def __repr__(self) -> str:

@@ -1,5 +1,7 @@
 """SHAP values from the `shap` package: exact for trees and linear models, sampled for the rest."""
 
+import io
+from contextlib import redirect_stderr
 from functools import partial
 from typing import Any
 
@@ -49,7 +51,9 @@ def _exact_values(algorithm: Any, inside: Inside, explanandum: Explanandum) -> n
     try:
         explainer = algorithm(inside.estimator, inside.design(background))
         options = {"check_additivity": False} if isinstance(algorithm, partial) else {}
-        values = inside.unit * explainer.shap_values(inside.design(explanandum.rows), **options)
+        rows = inside.design(explanandum.rows)
+        with redirect_stderr(io.StringIO()):  # after 10 s its C code draws a bar, with no switch
+            values = inside.unit * explainer.shap_values(rows, **options)
     except Exception:  # it raises many kinds, and sampling works for every model
         return None
     if values.ndim == 3:

@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 from whybox.attributions.confidence import Certainty
-from whybox.attributions.vectors import AllMissing, as_attributions
+from whybox.attributions.vectors import AllMissing, as_attributions, unwrapped
 from whybox.core.errors import InputError, notify
 
 
@@ -20,6 +20,7 @@ def read_attributions(
             "attributions must map each explainer's name to its values, such as "
             '{"shap": shap_values, "permutation": importances}.'
         )
+    attributions = {name: unwrapped(values) for name, values in attributions.items()}
     names = _names(attributions) if feature_names is None else list(feature_names)
     if len(set(names)) < len(names):
         raise InputError("feature_names holds a name twice.")
@@ -71,6 +72,19 @@ def read_certainty(rows: int, probabilities: Any, y: Any, predictions: Any) -> C
     if (p < 0).any() or not np.allclose(p.sum(axis=1), 1, atol=0.02):
         raise InputError("probabilities must be between 0 and 1, and sum to 1 in each row.")
     return Certainty.of_probabilities(p)
+
+
+def read_predictions(attributions: Mapping[str, Any], rows: int, probabilities: Any) -> pd.Series:
+    """Each row's likeliest class, named as its column of `probabilities` is, or else None."""
+    frames = (v for v in attributions.values() if isinstance(v, pd.DataFrame) and len(v) == rows)
+    index = next((frame.index for frame in frames), pd.RangeIndex(rows))
+    if probabilities is None or not rows:
+        return pd.Series([None] * rows, index, dtype=object)
+    p = _numbers("probabilities", probabilities, rows)
+    if p.shape[1] == 1:
+        return pd.Series((p[:, 0] > 0.5).astype(int), index, dtype=object)
+    classes = getattr(probabilities, "columns", pd.RangeIndex(p.shape[1]))
+    return pd.Series(list(classes[p.argmax(axis=1)]), index, dtype=object)
 
 
 def _numbers(parameter: str, values: Any, rows: int) -> np.ndarray:

@@ -1,5 +1,6 @@
 """Attributions as arrays: one vector from a global explainer, one a row from a local one."""
 
+import sys
 from collections.abc import Hashable, Sequence
 from typing import Any
 
@@ -16,8 +17,7 @@ class AllMissing(InputError):
 
 def as_attributions(values: Any, names: Sequence[Hashable], rows: int | None) -> np.ndarray:
     """`values` in the order of `names`, with NaN where missing. Labels are matched by name."""
-    if isinstance(values, dict):
-        values = pd.Series(values)
+    values = pd.Series(values) if isinstance(values, dict) else unwrapped(values)
     if isinstance(values, pd.Series | pd.DataFrame):
         labels = values.axes[-1]
         if labels.has_duplicates:
@@ -40,6 +40,31 @@ def as_attributions(values: Any, names: Sequence[Hashable], rows: int | None) ->
     if np.isnan(array).all():
         raise AllMissing("all its values are missing")
     return array
+
+
+def unwrapped(result: Any) -> Any:
+    """The values of a `shap.Explanation`, under its feature names. Anything else stays as it is.
+
+    Of two outputs the second is explained, and of more each row's highest, as our members do.
+    """
+    shap = sys.modules.get("shap")  # if it is not loaded, nothing can be of its type
+    if shap is None or not isinstance(result, shap.Explanation):
+        return result
+    values, names = np.asarray(result.values), result.feature_names
+    if values.ndim == 2 and np.ndim(result.data) == 1:  # one row, with several outputs
+        values = values[None]
+    if values.ndim == 3 and values.shape[2] <= 2:
+        values = values[:, :, -1]
+    elif values.ndim == 3:
+        if result.base_values is None:
+            raise InputError("A shap.Explanation of over two outputs needs its base_values.")
+        highest = (values.sum(axis=1) + result.base_values).argmax(axis=1)
+        values = values[np.arange(len(values)), :, highest]
+    if values.ndim not in (1, 2) or np.shape(names) != values.shape[-1:]:
+        return values
+    if list(names) == [f"Feature {j}" for j in range(len(names))]:  # shap's for a bare array
+        return values
+    return pd.Series(values, names) if values.ndim == 1 else pd.DataFrame(values, columns=names)
 
 
 def min_max(values: np.ndarray) -> np.ndarray:
