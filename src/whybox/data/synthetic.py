@@ -73,11 +73,39 @@ def _cardinality(rng: np.random.Generator, shape: tuple[int, int]) -> tuple[np.n
     return X, logit + rng.logistic(size=len(X)) > 0
 
 
+def _redundant(rng: np.random.Generator, shape: tuple[int, int]) -> tuple[np.ndarray, np.ndarray]:
+    X = rng.normal(size=shape)
+    X[:, :4] = (X[:, :4] + 0.7 * rng.normal(size=(len(X), 1))) / np.hypot(1, 0.7)
+    first, second = np.triu_indices(4, 1)
+    X[:, 4:10] = (X[:, first] + X[:, second]) / 2 + 0.7 * X[:, 4:10]
+    return X, X[:, :4] @ [2, -2, 1.2, -0.8] + rng.logistic(size=len(X)) > 0
+
+
+def _products(rng: np.random.Generator, shape: tuple[int, int]) -> tuple[np.ndarray, np.ndarray]:
+    X = rng.uniform(-1, 1, shape)
+    signal = 3 * X[:, 0] * X[:, 1] + 2 * X[:, 2] * X[:, 3] + X[:, 4] * (X[:, 0] > 0)
+    return X, signal + 0.3 * rng.normal(size=len(X))
+
+
+def _weak(rng: np.random.Generator, shape: tuple[int, int]) -> tuple[np.ndarray, np.ndarray]:
+    X = rng.normal(size=shape)
+    return X, X[:, :6] @ [1, 0.3, 0.2, 0.15, 0.12, 0.1] + rng.normal(size=len(X))
+
+
+def _logistic(rng: np.random.Generator, shape: tuple[int, int]) -> tuple[np.ndarray, np.ndarray]:
+    X = rng.normal(size=shape)
+    return X, X[:, :5] @ [2, 1.5, 1.2, 1, 0.8] + rng.logistic(size=len(X)) > 0
+
+
 # name: (a generator that puts the causes first, task, causes, the fewest features)
 _HARD: dict[str, tuple[Callable[..., tuple[np.ndarray, np.ndarray]], Task, int, int]] = {
     "proxy": (_proxy, "regression", 4, 12),
     "xor": (_xor, "classification", 4, 4),
     "cardinality": (_cardinality, "classification", 5, 5),
+    "redundant": (_redundant, "classification", 4, 10),
+    "products": (_products, "regression", 5, 5),
+    "weak": (_weak, "regression", 6, 6),
+    "logistic": (_logistic, "classification", 5, 5),
 }
 
 
