@@ -15,6 +15,20 @@ datasets:
   wine: {bundled: wine}
   cancer: {bundled: cancer}
   digits: {bundled: digits}
+  # The suite: test data, on which nothing may be tuned.
+  airfoil: {bundled: airfoil}
+  concrete: {bundled: concrete}
+  contraceptive: {bundled: contraceptive}
+  dermatology: {bundled: dermatology}
+  grid: {bundled: grid}
+  hypothyroid: {bundled: hypothyroid}
+  ionosphere: {bundled: ionosphere}
+  mammographic: {bundled: mammographic}
+  maternal: {bundled: maternal}
+  nursery: {bundled: nursery}
+  satellite: {bundled: satellite}
+  segment: {bundled: segment}
+  # These are downloaded.
   cervical:
     path: risk_factors_cervical_cancer.csv
     url: https://raw.githubusercontent.com/Franco-611/Lab1_DataScience/20faa3f1f7346dd42a04e89e304b93a0089f318a/risk_factors_cervical_cancer.csv
@@ -62,7 +76,7 @@ datasets:
   xor: {synthetic: xor, rows: 1000, features: 20}
   cardinality: {synthetic: cardinality, rows: 1000, features: 20}
 
-# `kind` is one of the seven, or `estimator` an import path. `params` go to its constructor.
+# `kind` is one of the seven, or `estimator` an import path, or `file` a model that is fitted.
 models:
   svm: {kind: svm}
   rf: {kind: rf}
@@ -76,6 +90,7 @@ models:
 methods:
   rules: {}
   neighborhoods: {}
+  metrics: {}
   attributions: {}
   consensus: {}
 
@@ -102,13 +117,28 @@ lore:
 rules:  # LORE runs here with the settings above
   datasets: [adult, compas, german]
   models: [svm, rf, mlp]
-  precision: 0.95              # asked of the certified explainer and of Anchor
+  methods: all                 # or a list of ours and yours
+  splits: 1                    # of each dataset into training and test rows
+  timeout: null                # seconds that a method may spend on a row
+  precision: 0.95              # asked of every method that takes one
   rows_per_class: 25           # test rows of each predicted class, for every method
   stability_rows_per_class: 6  # the first of those, explained again with other seeds
   seeds: 5
   samples: 2000                # fresh rows that measure a rule's perturbation precision
-  audit_samples: 10000         # the same, for a rule that claims a certificate
+  audit_samples: 10000         # the same, for a rule that comes close to `precision`
   lime_rows: 40                # the first test rows, for LIME and LORE
+  anchor:
+    max_queries: 100000        # a row, at its default and when tuned
+    tuned: {discretizer: decile, beam_size: 4}  # chosen with config/anchor.yaml
+  suite:                       # what differs on the test data
+    datasets: &suite [airfoil, concrete, contraceptive, dermatology, grid, hypothyroid, ionosphere,
+                      mammographic, maternal, nursery, satellite, segment]
+    models: [rf, mlp]
+    splits: 1
+    rows_per_class: 3
+    stability_rows_per_class: 1
+    seeds: 2
+  frontier: [0.8, 0.9, 0.95]   # the precisions that methods are asked for on the suite
   recovery:
     rule_sets: [threshold, conjunction, disjunction, xor, band, three_classes]
     rows_per_class: 15

@@ -21,6 +21,9 @@ rules:
   stability_rows_per_class: 2
   seeds: 2
   lime_rows: 6
+  anchor: {max_queries: 20000}
+  suite: {datasets: [maternal], models: [rf], rows_per_class: 2}
+  frontier: [0.8, 0.95]
   recovery: {rule_sets: [conjunction], rows_per_class: 3, stability_rows_per_class: 1}
   speed: {datasets: [german], rows_per_class: 2, scale: {rows: 100000, columns: 100}}
 

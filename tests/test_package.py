@@ -6,7 +6,8 @@ import whybox
 PUBLIC = """
     Boundary Categories Consensus Counterfactual Explanation InputError Interval Lore Notice
     Placement Rule RuleExplainer SpEx approximation check_method consensus decision_boundary
-    explanation_kind interpretation load_dataset read_records read_table trace wisca
+    explanation_kind interpretation load_dataset read_explanations read_records
+    read_table trace wisca
 """.split()  # noqa: SIM905
 
 

@@ -7,42 +7,8 @@ from markdown_it import MarkdownIt
 
 import whybox
 from whybox.bench.records import write_records
-from whybox.bench.statistics.claims import judge
-from whybox.bench.statistics.intervals import bootstrap_mean
 from whybox.core.atomic import replacing
 from whybox.display.table import Table
-
-
-def test_the_interval_is_near_the_normal_one_and_ignores_order():
-    values = np.random.default_rng(0).normal(size=400)
-    mean, low, high, n = bootstrap_mean([*values, np.nan])
-    assert (mean, n) == (pytest.approx(values.mean()), 400)
-    assert high - low == pytest.approx(2 * 1.96 * values.std() / 20, rel=0.1)
-    assert bootstrap_mean(values[::-1]) == bootstrap_mean(values)
-
-
-def test_strata_weigh_the_same():
-    assert bootstrap_mean([0, 0, 0, 1], strata=list("aaab")).mean == 0.5
-
-
-@pytest.mark.parametrize(
-    ("values", "verdict"),
-    [
-        ([1, 2, 3], "holds"),
-        ([-1, -2, -3], "does not hold"),
-        ([-1, 1, 2], "inconclusive"),
-        ([5], "inconclusive"),
-        ([], "inconclusive"),
-    ],
-)
-def test_verdicts(values, verdict):
-    assert judge("study", "paper", "claim", "measure", values, above=0)["verdict"] == verdict
-
-
-def test_a_few_successes_do_not_prove_a_high_rate():
-    few, many = (judge("s", "ours", "c", "m", [1] * n, above=0.95, binary=True) for n in (8, 100))
-    assert (few["verdict"], many["verdict"]) == ("inconclusive", "holds")
-    assert few["low"] == pytest.approx(0.025 ** (1 / 8))
 
 
 def test_users_text_stays_text():

@@ -23,11 +23,12 @@ TABLES = """
     lore_vs_anchor rule_examples rule_leaderboard rule_recovery wisca_models wisca_hit_rate
     wisca_separation wisca_agreement wisca_vs_linear wisca_ablation spex_quality spex_summary
     spex_price spex_leaves spex_neighbors spex_refine geometry_agreement claims
+    rule_suite rule_frontier rule_comparison
 """
 FIGURES = """
     lore_parameters lore_boxplots lore_neighborhood_2d lore_vs_lime rule_tradeoff wisca_rankings
     wisca_real spex_partitions spex_scores geometry_boundary geometry_approximation
-    geometry_ellipse geometry_correlated
+    geometry_ellipse geometry_correlated rule_frontier rule_ranks
 """
 
 

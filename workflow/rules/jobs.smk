@@ -3,7 +3,7 @@
 
 wildcard_constraints:
     dataset=r"[\w-]+",
-    model=r"[\w-]+",
+    model=r"[\w+-]+",
     shard=r"\d+",
 
 
@@ -14,6 +14,7 @@ for step in PLAN.steps.values():
             step.name
         input:
             PLAN.inputs_of(step),
+            ancient(PLAN.description(step)),
         output:
             outputs_of(step),
         log:

@@ -12,13 +12,24 @@ $defs:
   columns: {type: array, items: {type: [string, integer]}, uniqueItems: true}
   datasets: {type: array, items: {catalogue: datasets}, uniqueItems: true}
   models: {type: array, items: {catalogue: models}, uniqueItems: true}
+  address:
+    type: string
+    pattern: "^.+[:.]\\w+$"
+    hint: give an address such as my_method.py:MyMethod.
+  timeout: {type: [number, "null"], exclusiveMinimum: 0}
+  methods:
+    anyOf: [{const: all}, {type: array, items: {type: string}, minItems: 1, uniqueItems: true}]
+    hint: give a list of methods, or `all`.
   plugins:
     type: object
     propertyNames: {$ref: "#/$defs/name"}
     additionalProperties:
-      type: string
-      pattern: "^.+[:.]\\w+$"
-      hint: give an address such as my_method.py:MyMethod.
+      if: {type: object}
+      else: {$ref: "#/$defs/address"}
+      then:
+        additionalProperties: false
+        required: [address]
+        properties: {address: {$ref: "#/$defs/address"}, params: {type: object}}
 properties:
   version: {enum: [1]}
   run:
@@ -38,11 +49,15 @@ properties:
       dependentRequired: {url: [sha256, path]}
       hint: give `path` and `target` (with `sha256` beside a `url`), or `bundled`, or `synthetic`.
       properties:
-        bundled: {enum: [adult, compas, german, ecoli, iris, wine, cancer, digits]}
+        bundled:
+          enum: [adult, compas, german, ecoli, iris, wine, cancer, digits, airfoil, concrete,
+                 contraceptive, dermatology, grid, hypothyroid, ionosphere, mammographic, maternal,
+                 nursery, satellite, segment]
         synthetic: {enum: [ratio, cubic, tertiles, argmax, waves, powers, proxy, xor, cardinality]}
         rows: {type: integer, minimum: 20}
         features: {$ref: "#/$defs/count"}
         path: {type: string, minLength: 1}
+        test_path: {type: string, minLength: 1}
         url: {type: string, pattern: "^https?://", hint: give an http or https address.}
         sha256: {type: string, pattern: "^[0-9a-f]{64}$", hint: give 64 hexadecimal digits.}
         target: {type: [string, integer]}
@@ -58,11 +73,13 @@ properties:
     additionalProperties:
       type: object
       additionalProperties: false
-      oneOf: [{required: [kind]}, {required: [estimator]}]
-      hint: give either `kind` (one of the seven) or `estimator` (an import path).
+      oneOf: [{required: [kind]}, {required: [estimator]}, {required: [file]}]
+      hint: give one of `kind` (one of the seven), `estimator` (an import path) and `file`.
       properties:
         kind: {enum: [svm, rf, mlp, lr, knn, xgb, ann]}
         estimator: {type: string}
+        encode: {type: boolean}
+        file: {type: string, minLength: 1}
         params: {type: object}
   methods:
     type: object
@@ -70,5 +87,6 @@ properties:
     properties:
       rules: {$ref: "#/$defs/plugins"}
       neighborhoods: {$ref: "#/$defs/plugins"}
+      metrics: {$ref: "#/$defs/plugins"}
       attributions: {$ref: "#/$defs/plugins"}
       consensus: {$ref: "#/$defs/plugins"}

@@ -4,7 +4,9 @@ A record's `failure` says why its method gave no answer, and `undefined` why an 
 for some measure. Both are empty otherwise. The measures themselves are then NaN, never 0 or 1.
 """
 
+import signal
 from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager, nullcontext
 from dataclasses import dataclass
 from functools import partial
 from typing import TypeVar
@@ -27,26 +29,37 @@ class Failure:
     reason: str
 
 
-def attempt(work: Callable[[], T]) -> T | Failure:
-    """The result of the work, or why there is none."""
+class _OutOfTime(BaseException):
+    """Not an Exception, so that a method's own `except Exception` lets it pass."""
+
+
+def attempt(work: Callable[[], T], timeout: float | None = None) -> T | Failure:
+    """The result of the work, or why there is none. `timeout` is in seconds of wall time."""
     try:
-        return work()
-    except Exception as error:
+        with _alarm(timeout) if timeout else nullcontext():
+            return work()
+    except _OutOfTime:
+        return Failure(f"it passed the timeout of {timeout:g} s")
+    except (Exception, SystemExit) as error:
         return Failure(str(error) if isinstance(error, InputError) else describe(error))
 
 
 def each_or_failure(
-    explain: Callable[[pd.DataFrame], Iterable[T]], rows: pd.DataFrame
+    explain: Callable[[pd.DataFrame], Iterable[T]], rows: pd.DataFrame, timeout: float | None = None
 ) -> Iterator[T | Failure]:
-    """A result for each row. If the batch fails, the rows that are left are tried one by one."""
-    done = 0
-    try:
-        for result in explain(rows):
-            yield result
-            done += 1
-    except Exception:
-        for position in range(done, len(rows)):
-            yield attempt(partial(_only, explain, rows.iloc[[position]]))
+    """A result for each row. If the batch fails, the rows that are left are tried one by one.
+
+    The batch may take `timeout` between two results, and after that each row may.
+    """
+    results = attempt(lambda: iter(explain(rows)), timeout)
+    for position in range(len(rows)):
+        result = results if isinstance(results, Failure) else attempt(results.__next__, timeout)
+        if isinstance(result, Failure) and len(rows) > 1:
+            results, result = (
+                result,
+                attempt(partial(_only, explain, rows.iloc[[position]]), timeout),
+            )
+        yield result
 
 
 def _only(explain: Callable[[pd.DataFrame], Iterable[T]], row: pd.DataFrame) -> T:
@@ -54,8 +67,36 @@ def _only(explain: Callable[[pd.DataFrame], Iterable[T]], row: pd.DataFrame) -> 
     return result
 
 
+@contextmanager
+def _alarm(seconds: float) -> Iterator[None]:
+    """It rings again and again, for a method that catches everything."""
+
+    def ring(*_: object) -> None:
+        raise _OutOfTime
+
+    before = signal.signal(signal.SIGALRM, ring)
+    signal.setitimer(signal.ITIMER_REAL, seconds, 0.1)
+    try:
+        yield
+    finally:
+        signal.setitimer(signal.ITIMER_REAL, 0)
+        signal.signal(signal.SIGALRM, before)
+
+
 def failed(records: pd.DataFrame) -> pd.Series:
     return records["failure"] != "" if "failure" in records else pd.Series(False, records.index)
+
+
+def counting_failures(records: pd.DataFrame, rates: Iterable[str]) -> pd.DataFrame:
+    """For tables and claims: a row that failed is no success, in each rate that its method has."""
+    counted = {}
+    for rate in rates:
+        has_rate = records[rate].notna() | failed(records).groupby(records["method"]).transform(
+            "all"
+        )
+        applies = has_rate.groupby(records["method"]).transform("any")
+        counted[rate] = records[rate].mask(failed(records) & applies, 0.0)
+    return records.assign(**counted)
 
 
 def status(records: pd.DataFrame) -> pd.Series:
@@ -66,7 +107,7 @@ def status(records: pd.DataFrame) -> pd.Series:
 
 def failure_notes(records: pd.DataFrame, unit: str = "rows", by: str = "method") -> list[str]:
     """Why measurements are missing, counted by method and reason."""
-    notes = []
+    notes = [f"Failed: {failed(records).sum():,} of {len(records):,} {unit}."]
     for column, word in _WORDS.items():
         if column in records:
             counts = records[records[column].fillna("") != ""].groupby([by, column]).size()

@@ -28,6 +28,7 @@ STUDIES: list[Callable[[Config], Study]] = [
     spex.study,
     geometry.study,
 ]
+_FILES, _CODE = ("path", "test_path", "file"), ("estimator", "address")  # keys of config entries
 _SUFFIXES = {"tables": ("csv", "md", "tex"), "figures": ("png", "pdf")}
 
 
@@ -66,6 +67,10 @@ class Plan:
         """What the runner is to do. Snakemake runs a job again when this changes."""
         return lambda wildcards: self._task(self._job(step, wildcards))
 
+    def description(self, step: Step) -> list[str]:
+        """run.json, which comes with any table or figure."""
+        return self.outputs(self.steps["describe_run"]) if step.name in self.captions else []
+
     def wording(self, step: Step) -> dict[str, str]:
         if step.name not in self.captions:
             return {}
@@ -81,18 +86,19 @@ class Plan:
 
     def _all_inputs(self, job: Job) -> list[str]:
         loaded = [path for argument in _inputs(job).values() for path in self._paths(argument)]
-        data = [e[key] for e in job.reads if isinstance(e, dict) for key in ("path",) if key in e]
+        data = [e[key] for e in job.reads if isinstance(e, dict) for key in _FILES if key in e]
         return [*loaded, *self._files(r for r in job.reads if isinstance(r, Job)), *data]
 
     def _task(self, job: Job) -> str:
         function, inputs = job.call.function, _inputs(job)
         address = address_of(function)
-        named = [r.get("estimator") if isinstance(r, dict) else r for r in job.reads]
+        code = [e[key] for e in job.reads if isinstance(e, dict) for key in _CODE if key in e]
+        code += [read for read in job.reads if isinstance(read, str)]
         task: dict[str, Any] = {
             "function": address,
             "arguments": {k: v for k, v in job.call.arguments.items() if k not in inputs},
             "inputs": {name: [each.form, self._paths(each)] for name, each in inputs.items()},
-            "code": digest(address, *(name for name in named if isinstance(name, str))),
+            "code": digest(address, *code),
             "wording": self.wording(job.step),
         }
         return json.dumps(task)

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterator
-from functools import reduce
+from functools import partial, reduce
 from operator import getitem
 from pathlib import Path
 from typing import Any
@@ -10,15 +10,34 @@ from typing import Any
 import jsonschema
 import yaml
 
+from whybox.bench.failures import Failure, attempt
 from whybox.bench.models.zoo import build_estimator
-from whybox.bench.peers.baselines import BASELINES
-from whybox.bench.plugins import plugin_file
+from whybox.bench.plugins import address_of, load_plugin, plugin_file
 from whybox.bench.studies.lore.spec import BUILT_IN
+from whybox.bench.studies.rules.measures import MEASURES
+from whybox.bench.studies.rules.methods import OURS
+from whybox.bench.studies.rules.metrics import KEY
 from whybox.core.errors import InputError, unknown
 
 _NUMBER_OR_FLAG = r"-?\d*\.?\d+|true|false"
 
-_OUR_RULE_METHODS = ["certified", "anchor", "lime", "lore", "global", "empty", BUILT_IN, *BASELINES]
+_OUR_RULE_METHODS = [*OURS, "lime", BUILT_IN]
+_RECORDED = {
+    *MEASURES,
+    *KEY,
+    *[
+        "prediction",
+        "side",
+        "class",
+        "asked",
+        "rows",
+        "failed",
+        "rule",
+        "explanation",
+        "counterfactual",
+        "failure",
+    ],
+}
 
 # The keys that each kind of dataset reads. The schema allows any mix, and the rest would be lost.
 _COLUMN_KEYS = ["categorical", "drop", "immutable", "expected"]
@@ -26,7 +45,7 @@ _COLUMN_KEYS = ["categorical", "drop", "immutable", "expected"]
 _DATASET_KEYS = {
     "bundled": _COLUMN_KEYS,
     "synthetic": ["rows", "features", *_COLUMN_KEYS],
-    "path": ["target", "task", *_COLUMN_KEYS, "read", "url", "sha256"],
+    "path": ["target", "task", *_COLUMN_KEYS, "read", "test_path", "url", "sha256"],
 }
 
 
@@ -65,20 +84,34 @@ def _conflicts(config: dict[str, Any]) -> Iterator[str]:
         for key in sorted(entry.keys() - {kind, *_DATASET_KEYS[kind]}):
             choices = ", ".join(_DATASET_KEYS[kind])
             yield f"datasets.{name}: `{key}` does not go with `{kind}`. Choices: {choices}."
-    for study in ("lore", "rules"):
-        for name in config[study]["datasets"]:
-            if config["datasets"][name].get("task") == "regression":
-                yield f"{study}.datasets: {name} has a numeric target, and rules explain classes."
+    for name in config["lore"]["datasets"]:
+        if config["datasets"][name].get("task") == "regression":
+            yield f"lore.datasets: {name} has a numeric target, and LORE explains classes."
     methods = config["methods"]
     names = [*_OUR_RULE_METHODS, *methods["rules"], *methods["neighborhoods"]]
     for name in sorted({name for name in names if names.count(name) > 1}):
         yield f"methods: the name {name!r} is taken. Choose another."
-    for kind, addresses in methods.items():
-        for name, address in addresses.items():
-            if (path := plugin_file(address)) and not Path(path).is_file():
+    if config["rules"]["methods"] != "all":
+        known = [*OURS, *methods["rules"], *methods["neighborhoods"]]
+        for name in sorted(set(config["rules"]["methods"]) - set(known)):
+            yield f"rules.methods: {unknown('method', name, known)}"
+    for name in sorted(methods["metrics"].keys() & _RECORDED):
+        yield f"methods.metrics: the name {name!r} is taken. Choose another."
+    for kind, plugins in methods.items():
+        for name, plugin in plugins.items():
+            if (path := plugin_file(address_of(plugin))) and not Path(path).is_file():
                 yield f"methods.{kind}.{name}: there is no file {path}."
+            elif isinstance(loaded := attempt(partial(load_plugin, plugin)), Failure):
+                yield f"methods.{kind}.{name}: {loaded.reason}"
     for name, entry in config["models"].items():
-        if entry.keys() - {"kind"} and (refusal := _refusal_of_model(entry)):
+        if "file" in entry:
+            if entry.keys() - {"file"}:
+                yield f"models.{name}: a `file` is already fitted, so it takes no other key."
+            elif not Path(entry["file"]).is_file():
+                yield f"models.{name}: there is no file {entry['file']}."
+        elif "kind" in entry and not entry.get("encode", True):
+            yield f"models.{name}: `encode: false` goes with `estimator`; the seven read numbers."
+        elif entry.keys() - {"kind"} and (refusal := _refusal_of_model(entry)):
             yield f"models.{name}: {refusal}"
 
 

@@ -1,7 +1,9 @@
 """The datasets that ship with whybox or with scikit-learn. docs/data.md credits them."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
+from functools import partial
 from pathlib import Path
+from typing import Any
 
 import pandas as pd
 
@@ -9,6 +11,22 @@ from whybox.core.errors import check_choice
 from whybox.data.dataset import Dataset
 
 _BUNDLE = Path(__file__).parent / "bundle"
+_SUITE = Path(__file__).parent / "suite"
+# The benchmark's test data: no default or constant may be chosen by its result on these.
+SUITE: dict[str, dict[str, Any]] = {
+    "airfoil": {"task": "regression"},
+    "concrete": {"task": "regression"},
+    "contraceptive": {"coded": ["husband_occupation"], "immutable": ("wife_age", "wife_religion")},
+    "dermatology": {"immutable": ("age", "family_history")},
+    "grid": {},
+    "hypothyroid": {"immutable": ("age", "sex")},
+    "ionosphere": {},
+    "mammographic": {"coded": ["shape", "margin"], "immutable": ("age",)},
+    "maternal": {"immutable": ("age",), "has_repeats": True},
+    "nursery": {},
+    "satellite": {},
+    "segment": {},
+}
 
 
 def load_dataset(name: str) -> Dataset:
@@ -70,6 +88,14 @@ def _iris() -> Dataset:
     return iris
 
 
+def _from_suite(name: str, coded: Sequence[str] = (), **facts: Any) -> Dataset:
+    """Missing values stay missing. The target is the last column."""
+    X = pd.read_csv(_SUITE / f"{name}.csv.gz", keep_default_na=False, na_values=[""])
+    y = X.pop(X.columns[-1])
+    text = X.select_dtypes(exclude="number").columns
+    return Dataset(name, X.astype(dict.fromkeys([*text, *coded], "category")), y, **facts)
+
+
 BUNDLED: dict[str, Callable[[], Dataset]] = {
     "adult": _adult,
     "compas": _compas,
@@ -79,4 +105,5 @@ BUNDLED: dict[str, Callable[[], Dataset]] = {
     "wine": lambda: _from_scikit_learn("wine", "load_wine", "cultivar", expected=("proline",)),
     "cancer": lambda: _from_scikit_learn("cancer", "load_breast_cancer", "diagnosis"),
     "digits": lambda: _from_scikit_learn("digits", "load_digits", "digit"),
+    **{name: partial(_from_suite, name, **facts) for name, facts in SUITE.items()},
 }

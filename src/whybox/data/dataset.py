@@ -18,3 +18,5 @@ class Dataset:
     task: Task = "classification"
     immutable: tuple[str, ...] = ()  # columns that a counterfactual should leave alone
     expected: tuple[str, ...] = ()  # columns known to drive the target
+    test_rows: int = 0  # of a fixed split: the last so many
+    has_repeats: bool = False  # equal rows are one observation, and must not be split apart

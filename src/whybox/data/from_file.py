@@ -32,11 +32,45 @@ def dataset_from_file(entry: dict[str, Any]) -> Dataset:
     if "sha256" in entry and not has_checksum(entry["path"], entry["sha256"]):
         remedy = " `snakemake download` fetches it again." if "url" in entry else ""
         raise InputError(f"{entry['path']} does not have the SHA-256 in the config.{remedy}")
+    training_rows = len(table)
+    if "test_path" in entry:
+        table = _stacked(table, read_table(entry["test_path"], **options), entry)
     y, task = target_of(table, str(entry["target"]), entry.get("task"))
+    test_rows = int((y.index >= training_rows).sum())
+    if "test_path" in entry and test_rows in (0, len(y)):
+        raise InputError(f"{entry['path']} and {entry['test_path']} both need rows with a target.")
     X = features_of(table.drop(columns=y.name))
     if len(y) < len(X):
         X, y = X.loc[y.index].reset_index(drop=True), y.reset_index(drop=True)
-    return Dataset(entry["name"], X, y, task)
+    return Dataset(entry["name"], X, y, task, test_rows=test_rows)
+
+
+def _stacked(train: pd.DataFrame, test: pd.DataFrame, entry: dict[str, Any]) -> pd.DataFrame:
+    """One table, so that both files get the same categories and column kinds."""
+    if odd := set(train).symmetric_difference(test):
+        raise InputError(
+            f"{entry['path']} and {entry['test_path']} must have the same columns, but only one "
+            f"has {', '.join(map(repr, sorted(odd)))}."
+        )
+    columns = {}
+    for name in train:
+        parts = [train[name], test[name]]
+        coded = any(isinstance(part.dtype, pd.CategoricalDtype) for part in parts)
+        if len({_holds_numbers(part) for part in parts if part.notna().any()}) > 1:
+            if not coded:
+                raise InputError(
+                    f"Column {name!r} holds numbers in one of {entry['path']} and "
+                    f"{entry['test_path']}, and text in the other. Name it in `categorical`, or "
+                    "the text in `read: {missing: [...]}`."
+                )
+            parts = [part.astype(object).map(str, na_action="ignore") for part in parts]
+        values = pd.concat(parts, ignore_index=True).infer_objects()
+        columns[name] = as_categories(values) if coded else values
+    return pd.DataFrame(columns, copy=False)
+
+
+def _holds_numbers(values: pd.Series) -> bool:
+    return _is_quantity(values.dropna().astype(object).infer_objects())
 
 
 def features_of(table: pd.DataFrame) -> pd.DataFrame:

@@ -12,7 +12,7 @@ def number(value: Any, digits: int = 3) -> str:
     return UNDEFINED if pd.isna(value) else f"{round(value, digits) + 0.0:,.{digits}f}"
 
 
-def with_deviation(mean: float, deviation: float, digits: int = 3) -> str:
+def with_deviation(mean: float, deviation: float | None, digits: int = 3) -> str:
     spread = "" if pd.isna(deviation) or pd.isna(mean) else f" ± {deviation:.2f}"
     return number(mean, digits) + spread
 

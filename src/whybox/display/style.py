@@ -29,20 +29,20 @@ PALETTE = (BLUE, ORANGE, GREEN, RED, PINK, SKY, INDIGO, OLIVE, WINE, TEAL, SAND,
 
 # In each study our method is red and the paper's is blue.
 _METHODS = {
-    RED: "certified faithful spex-refined",
+    RED: "certified whybox faithful spex-refined",
     BLUE: "lore wisca spex-clique",
-    ORANGE: "anchor voting cart",
-    GREEN: "lime imm",
-    PINK: "crn shap emn",
+    ORANGE: "anchor dice-random voting cart",
+    GREEN: "lime imm anchor-tuned dice-genetic",
+    PINK: "crn nice shap emn",
     SKY: "rnd arithmetic spex-knn",
-    INDIGO: "ris permutation exkmc",
+    INDIGO: "ris wachter permutation exkmc",
     OLIVE: "ros mdi cart-weighted",
-    WINE: "global geometric kernel-imm",
+    WINE: "global whybox-nearest geometric kernel-imm",
     TEAL: "harmonic",
     SAND: "relative_position",
     PURPLE: "integrated_gradients",
     INK: "counterfactual reference",
-    GREY: "empty random random-cut linear",
+    GREY: "empty nearest-row random random-cut linear",
 }
 _COLORS = {method: color for color, methods in _METHODS.items() for method in methods.split()}
 

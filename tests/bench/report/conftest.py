@@ -4,7 +4,7 @@ import pandas as pd
 import pytest
 
 from whybox.bench.report.verdicts import claims_table
-from whybox.bench.statistics.claims import judge
+from whybox.bench.statistics.claims import Judge
 from whybox.display.style import panels
 from whybox.display.table import Table
 
@@ -30,8 +30,10 @@ def make_run(tmp_path):
             columns=["dataset", "method", "score", "cpu_seconds", "note"],
         )
         claims = [
-            judge("spex", "paper", "It wins", "gain", [pooled, pooled], above=0),
-            judge("geometry", "ours", MARKUP, "gain", [-2e-4, -1e-4, None], above=0),
+            Judge("spex", "paper").mean("It wins", "gain", pd.Series([pooled] * 9), above=0),
+            Judge("geometry", "ours").mean(
+                MARKUP, "gain", pd.Series([-1.52e-4, -1.48e-4, None]), above=0, bounds=None
+            ),
         ]
         contents = [{"name": "plot", "kind": "figures", "study": "spex"}]
         for table_name, study, table in [

@@ -82,7 +82,7 @@ def test_a_runs_record_has_checksums_and_no_folder(tmp_path):
         "models": {},
         "methods": {"rules": {"own": f"{tmp_path}/own.py:Own"}},
     }
-    text = describe_run(shareable_config(config), selected_datasets(config))
+    text = describe_run(shareable_config(config), selected_datasets(config), {})
     assert not any(word in text for word in (str(tmp_path), "data_dir", "secret", "adult"))
     sums = {name: entry["sha256"] for name, entry in json.loads(text)["datasets"].items()}
     assert len(sums.pop("iris")) == 64

@@ -3,12 +3,14 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 import pytest
+from matplotlib.colors import to_hex
 
 import whybox
 from whybox.bench.models.training import train_and_score, train_case
 from whybox.bench.peers.anchor import Anchor
 from whybox.bench.peers.baselines import EmptyRule, LoreMethod
 from whybox.bench.peers.lime import Lime
+from whybox.bench.plotting import mark_of
 from whybox.bench.scoring.evaluator import Evaluator
 from whybox.bench.scoring.known_rules import known_case
 from whybox.bench.scoring.metrics import f1, stability
@@ -16,13 +18,16 @@ from whybox.bench.studies.lore.run import neighborhood_records
 from whybox.bench.studies.lore.tables import black_boxes
 from whybox.bench.studies.rules import tables
 from whybox.bench.studies.rules.claims import claims
+from whybox.bench.studies.rules.estimates import matched_coverage
 from whybox.bench.studies.rules.lime import lime_records
 from whybox.bench.studies.rules.measures import MEASURES
+from whybox.bench.studies.rules.methods import OURS
 from whybox.bench.studies.rules.run import leaderboard_records
 from whybox.core.seeds import global_seed, seed_from
 
 EXAMPLES = Path(__file__).parents[3] / "examples/methods"
 GERMAN = {"name": "german", "bundled": "german"}
+SELECTED = "On the selected datasets, "
 SETTINGS = {"size": 100, "generations": 3, "distance": "neuclid", "engine": "array"}
 SIZES = {
     "precision": 0.95,
@@ -31,6 +36,7 @@ SIZES = {
     "seeds": 2,
     "samples": 200,
     "audit_samples": 200,
+    "timeout": None,
 }
 
 
@@ -85,14 +91,18 @@ def test_common_ground_matches_closed_forms():
     assert nowhere["covers_none"] == 1 and np.isnan(nowhere["heldout_precision"])
 
     offered = pd.concat([row.assign(a=40.0, flag=~row["flag"]), row.assign(b=1.0)])
-    scores = evaluator.score_counterfactuals(offered, position)
+    scores = evaluator.score_counterfactuals(
+        offered, whybox.Rule((whybox.Interval("a", 50),), "yes"), position
+    )
     assert (scores["cf_confirmed"], scores["cf_changes"]) == (0.5, 2)
+    assert scores["cf_meets_rule"] == 1
     assert "cf_violations" not in scores  # the rule set declares no immutable column
     assert scores["cf_distance"] == pytest.approx(1 + (row["a"].item() - 40) / 100, abs=0.01)
 
 
-def test_our_anchor_is_the_packages_own_answer(case):
-    anchor = Anchor(case.model, case.X_train, random_state=3)
+@pytest.mark.parametrize("discretizer", ["quartile", "decile"])
+def test_our_anchor_is_the_packages_own_answer(case, discretizer):
+    anchor = Anchor(case.model, case.X_train, random_state=3, discretizer=discretizer)
     for position in range(3):
         row = case.X_test.iloc[[position]]
         x, answer = anchor.encode(row)[0], anchor.explain(row)
@@ -119,25 +129,82 @@ def test_one_lime_sample_gives_what_the_package_gives_for_each_count(case):
         assert scores[count]["local_prediction"] == pytest.approx(theirs.local_pred[0])
 
 
-def test_a_method_that_fails_on_some_rows_is_reported_and_the_run_goes_on(case, tmp_path):
+def test_row_precision_holds_the_rules_columns_at_the_rows_own_values():
+    case = known_case("conjunction", 0)  # yes where a > 40, b <= 60, and for half of the colors
+    position = int(np.flatnonzero(case.test_predictions == "yes")[0])
+    rule = whybox.Rule((whybox.Interval("a", 0), whybox.Interval("b", high=60)), "yes")
+    scores = Evaluator(case, 0).score_rule(rule, position, 20_000)
+    assert scores["row_precision"] == pytest.approx(0.5, abs=0.03)
+    assert scores["perturbation_precision"] == pytest.approx(0.3, abs=0.03)
+
+
+@pytest.mark.parametrize(
+    ("trouble", "reason"),
+    [
+        ("raise RuntimeError('not today')", "RuntimeError: not today"),
+        ("return None", "explain must return a Rule"),
+        ("__import__('sys').exit(3)", "SystemExit: 3"),
+        ("__import__('time').sleep(600)", "it passed the timeout of 0.5 s"),
+        ("return whybox.Rule([whybox.Interval('agee', 3)], 'bad')", "Did you mean 'age'?"),
+    ],
+)
+def test_a_failed_row_counts_against_every_rate_and_the_run_goes_on(
+    case, tmp_path, trouble, reason
+):
     (tmp_path / "moody.py").write_text(
         "import whybox\n"
         "class Moody:\n"
-        "    def __init__(self, model, X, random_state): self.model = model\n"
+        "    def __init__(self, model, X, random_state):\n"
+        "        self.model, self.bad = model, X[model.predict(X) == 'bad'][:1]\n"
         "    def explain(self, row):\n"
-        "        if self.model.predict(row)[0] == 'bad': raise RuntimeError('not today')\n"
-        "        return whybox.Rule((), 'good')\n"
+        f"        if self.model.predict(row)[0] == 'bad': {trouble}\n"
+        "        return whybox.Rule((), 'good'), self.bad\n"
     )
+    sizes = SIZES | {"timeout": 0.5, "rows_per_class": 2, "stability_rows_per_class": 0}
     records = leaderboard_records(
-        case, {"moody": {"address": f"{tmp_path}/moody.py:Moody", "options": {}}}, SIZES, 0
+        case, {"moody": {"address": f"{tmp_path}/moody.py:Moody"}}, sizes, 0
     )
-    assert records.groupby("prediction")["perturbation_precision"].count().to_dict() == {
-        "bad": 0,
-        "good": 3,
+    assert records.groupby("prediction")["hit"].count().to_dict() == {"bad": 0, "good": 2}
+    table = tables.leaderboard(records, pd.DataFrame())
+    overall = table.data.iloc[0]
+    assert overall[["failed", "hit", "cf_found", "conditions_n"]].tolist() == [2, 0.5, 0.5, 2]
+    assert np.isnan(overall["certified"]) and reason in " ".join(table.notes)
+    assert all("failed" in view for view in table.views.values())
+    assert table.views["Rules"]["conditions"].item().endswith("(2)")
+
+
+def test_anchor_fails_on_a_row_past_its_queries(case):
+    method = {"address": "whybox.bench.peers.anchor:Anchor", "params": {"max_queries": 300}}
+    records = leaderboard_records(case, {"a": method}, SIZES | {"rows_per_class": 1}, 0)
+    assert set(records["failure"]) == {"it ran out of its 300 queries"}
+    assert records["queries"].max() <= 2 * 301
+
+
+def test_coverage_is_compared_at_equal_measured_precision():
+    curves = {
+        "ours": {0.8: (0.86, 0.5), 0.95: (0.98, 0.2)},
+        "theirs": {0.8: (0.8, 0.4), 0.95: (0.9, 0.1)},
     }
-    table = tables.leaderboard(records)
-    assert table.data["failed"].iloc[0] == 3
-    assert "moody failed on 3 rows: RuntimeError: not today (3)." in table.notes
+    key = {"dataset": "d", "model": "m", "split": 0, "prediction": "p", "row": 0, "failure": ""}
+    records = pd.DataFrame(
+        dict.fromkeys(MEASURES, np.nan)
+        | key
+        | {"method": method, "asked": asked}
+        | {"perturbation_precision": precision, "heldout_coverage": coverage}
+        for method, curve in curves.items()
+        for asked, (precision, coverage) in curve.items()
+    )
+    assert matched_coverage(records, "ours", "theirs").iloc[0].tolist() == pytest.approx(
+        [0.9, 0.4, 0.1]
+    )
+
+
+def test_every_method_has_its_own_color_and_marker():
+    own = [f"mine{k}" for k in range(40)]
+    marks = [mark_of(method, own) for method in [*OURS, *own]]
+    assert (
+        len({to_hex(m["color"]) for m in marks}) == len({m["marker"] for m in marks}) == len(marks)
+    )
 
 
 @pytest.fixture(scope="module")
@@ -147,21 +214,31 @@ def lime(case):
 
 def verdicts_on(lime, **measures):
     """Of 100 rows in one class, explained by the certified method alone."""
-    key = {"dataset": "d", "model": "m", "prediction": "p", "method": "certified", "failure": ""}
+    key = {
+        "dataset": "d",
+        "model": "m",
+        "prediction": "p",
+        "method": "certified",
+        "failure": "",
+        "split": 0,
+    }
     records = pd.DataFrame(dict.fromkeys(MEASURES, np.nan) | key | {"row": range(100)} | measures)
-    return claims(records, lime).set_index("claim")
+    return claims(records, lime, pd.DataFrame()).set_index("claim")
 
 
 def test_a_row_that_failed_counts_against_our_claims(lime):
     done = [1.0] * 80 + [np.nan] * 20
     found = verdicts_on(lime, certified=done, cf_found=done, failure=[""] * 80 + ["Error"] * 20)
-    for claim in ("Rows are certified: d, p", "Nearly every row gets a counterfactual"):
+    for claim in (
+        f"{SELECTED}rows are certified",
+        f"{SELECTED}nearly every row gets a counterfactual",
+    ):
         assert found.loc[claim, ["estimate", "verdict"]].tolist() == [0.8, "does not hold"]
 
 
 def test_a_few_flawless_rules_do_not_prove_their_precision(lime):
     found = verdicts_on(lime, heldout_precision=[1.0] * 20 + [np.nan] * 80)
-    claim = found.loc["Certified rules hold on real rows: d, p"]
+    claim = found.loc[f"{SELECTED}certified rules hold on real rows"]
     assert (claim["low"], claim["verdict"]) == (pytest.approx(0.025 ** (1 / 20)), "inconclusive")
 
 

@@ -129,7 +129,8 @@ def test_with_nothing_to_run_every_output_says_why(tmp_path):
     [(lambda n: n * np.log(n), 1.108, "holds"), (lambda n: n**2, 2, "does not hold")],
 )
 def test_the_time_claim_tells_n_log_n_from_quadratic(monkeypatch, cost, exponent, verdict):
-    monkeypatch.setattr(speed, "cpu_seconds", lambda work, repeats: work())
+    noise = iter(np.random.default_rng(0).normal(1, 1e-4, 10))
+    monkeypatch.setattr(speed, "cpu_seconds", lambda work, repeats: work() * next(noise))
     monkeypatch.setattr(speed, "clique_tree", lambda X, labels, leaves: cost(len(X)))
     (row,) = spex_claims(pd.DataFrame(), speed.growth_records(0)).query("n > 0").to_dict("records")
     assert (row["estimate"], row["verdict"]) == (pytest.approx(exponent, abs=1e-3), verdict)
@@ -150,9 +151,9 @@ def test_a_method_leads_only_if_it_beats_every_rival(rival, verdict):
     scores = {"emn": 0.8, "spex-clique": 0.1, "cart": rival, "cart-weighted": 0.2}
     rows = [
         key | {"dataset": name, "setting": setting, "method": method, "ref": sign * ref}
-        for name in "abc"
+        for name, scale in zip("abc", (0.99, 1, 1.01), strict=True)
         for method, ref in scores.items()
-        for setting, sign in [("untuned", 1), ("paper", -9)]  # the tuned setting must not count
+        for setting, sign in [("untuned", scale), ("paper", -9)]  # the tuned setting must not count
     ]
     claims = spex_claims(as_records(rows), UNTIMED).set_index("claim")
     claim = claims.loc["With a k-means reference, EMN has the best REF"]

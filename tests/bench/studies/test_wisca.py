@@ -138,17 +138,18 @@ def test_the_ablation_misleads_wisca_and_not_faithful(study):
 def test_verdicts_follow_the_records(study):
     _, measures, scores, _ = study
     claim = "On the hard sets, faithful beats wisca by .03"
+    measures = pd.concat(measures.assign(seed=seed) for seed in range(30))
     weaker = measures.assign(hit_rate=measures["hit_rate"].mask(measures["method"] == "wisca", 0.5))
-    for records, verdict in ((measures, "does not hold"), (weaker, "holds")):
+    for records, verdict in ((measures, "uninformative"), (weaker, "holds")):
         verdicts = wisca_claims(records, scores, {"powers": "F1", "bike": "registered"})
         verdicts = verdicts.set_index("claim")["verdict"]
         assert verdicts[claim] == verdict
     assert verdicts["On bike, WISCA ranks registered first"] == "inconclusive"
 
 
-@pytest.mark.parametrize(("copies", "verdict"), [(1, "inconclusive"), (3, "does not hold")])
+@pytest.mark.parametrize(("copies", "verdict"), [(1, "inconclusive"), (6, "does not hold")])
 def test_a_finding_is_not_refuted_by_two_cases(study, copies, verdict):
-    scores = pd.concat(study[2].assign(model=f"model {k}") for k in range(copies))
+    scores = pd.concat(study[2].assign(seed=k) for k in range(copies))
     found = wisca_claims(study[1], scores, {"powers": "F1"}).set_index("claim")
     claim = found.loc["On powers, WISCA ranks F1 first"]
     assert claim[["estimate", "n", "verdict"]].tolist() == [0, 2 * copies, verdict]

@@ -26,9 +26,9 @@ def rule_problems(method: Any) -> list[str]:
     if not hasattr(explainer, "explain"):
         return ["It has no explain(row) method."]
     try:
-        first = answers(explainer, rows)
+        first = list(answers(explainer, rows))
         again = method(model, X, random_state=0)
-        alone = [answers(again, rows.iloc[[i]])[0] for i in reversed(range(_ROWS))][::-1]
+        alone = [next(answers(again, rows.iloc[[i]])) for i in reversed(range(_ROWS))][::-1]
         problems = [p for i, a in enumerate(first) for p in _answer_problems(a, rows.iloc[[i]], X)]
     except Exception as error:
         return [f"On a table with categories and missing values, it raised {describe(error)}"]
@@ -58,6 +58,18 @@ def neighborhood_problems(neighborhood: Any) -> list[str]:
     ):
         return []
     return ["With the same seed it draws other rows. Draw only from the `rng` that it is given."]
+
+
+def metric_problems(metric: Any) -> list[str]:
+    """One sentence for each way that it breaks the contract of `Metric`."""
+    model, X = _small_case()
+    explanation = Lore(model, X, size=100).explain(X[:1])
+    try:
+        first, second = (float(metric(explanation, model, X)) for _ in range(2))
+    except Exception as error:
+        return [f"Called as metric(explanation, model, X) for a number, it gave {describe(error)}"]
+    steady = np.array_equal(first, second, equal_nan=True)
+    return [] if steady else ["It gives the same explanation different numbers."]
 
 
 def _answer_problems(answer: Answer, row: pd.DataFrame, X: pd.DataFrame) -> Iterator[str]:

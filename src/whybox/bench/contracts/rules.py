@@ -1,5 +1,6 @@
 """What a rule explainer must do to join the leaderboard."""
 
+from collections.abc import Iterator
 from typing import Any, NamedTuple, Protocol
 
 import numpy as np
@@ -27,16 +28,18 @@ class Answer(NamedTuple):
     certified: bool | None = None
     own_precision: float = np.nan  # on the method's own samples, as the LORE paper reports it
     counterfactual_precision: float = np.nan
+    explanation: Explanation | None = None  # if that is what it returned
 
 
-def answers(method: Any, rows: pd.DataFrame) -> list[Answer]:
-    if hasattr(method, "explain_many"):
-        results = list(method.explain_many(rows))
-    else:
-        results = [method.explain(rows.iloc[[position]]) for position in range(len(rows))]
+def answers(method: Any, rows: pd.DataFrame) -> Iterator[Answer]:
+    if not hasattr(method, "explain_many"):
+        for position in range(len(rows)):
+            yield as_answer(method.explain(rows.iloc[[position]]), rows)
+        return
+    results = list(method.explain_many(rows))
     if len(results) != len(rows):
         raise InputError(f"explain_many gave {len(results)} results for {len(rows)} rows.")
-    return [as_answer(result, rows) for result in results]
+    yield from (as_answer(result, rows) for result in results)
 
 
 def as_answer(result: Any, rows: pd.DataFrame) -> Answer:
@@ -56,8 +59,14 @@ def as_answer(result: Any, rows: pd.DataFrame) -> Answer:
                 None if result.required_precision is None else result.certified,
                 np.nan if result.precision is None else result.precision,
                 float(np.mean(measured)) if measured else np.nan,
+                result,
             )
     raise InputError(
         "explain must return a Rule, a (Rule, DataFrame of counterfactual rows) pair or an "
         f"Explanation; got {type(result).__name__}."
     )
+
+
+class Metric(Protocol):
+    def __call__(self, explanation: Explanation, model: Any, X: pd.DataFrame) -> float:
+        """One number for one explanation, or NaN if it has none. `X` is the training rows."""

@@ -1,15 +1,20 @@
 """A dataset, its split and a black box trained on it: what the methods share."""
 
-from dataclasses import dataclass
+import pickle
+from dataclasses import dataclass, field, fields, replace
 from functools import cached_property
+from pathlib import Path
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
+from whybox.bench.plugins import load_plugin
 from whybox.core.errors import InputError
 from whybox.core.seeds import generator_from
 from whybox.data.dataset import Dataset
+from whybox.data.schema import Schema
+from whybox.models.saved import load_model
 
 TEST_SHARE = 0.2
 
@@ -20,8 +25,13 @@ def split_rows(data: Dataset, seed: int) -> tuple[np.ndarray, np.ndarray]:
     strata = data.y.iloc[order] if data.task == "classification" else pd.Series(0, order)
     groups = strata.groupby(strata.to_numpy())
     wanted = (groups.transform("size").to_numpy() * TEST_SHARE).round()
-    rank = groups.cumcount().to_numpy()
-    is_test = rank < wanted
+    is_test = groups.cumcount().to_numpy() < wanted
+    if data.test_rows:
+        is_test = order >= len(order) - data.test_rows
+    elif data.has_repeats:  # a row's copies follow the first of them in the data
+        copies = pd.util.hash_pandas_object(data.X, index=False).to_numpy()
+        in_data_order = pd.Series(is_test[np.argsort(order)])
+        is_test = in_data_order.groupby(copies).transform("first").to_numpy()[order]
     if not is_test.any():
         raise InputError(f"{data.name} has too few rows in each class to hold any out.")
     test = generator_from(seed, data.name, "test order").permutation(order[is_test])
@@ -35,6 +45,12 @@ class Case:
     test: np.ndarray
     model_name: str
     model: Any
+    split: int = 0
+    entry: dict[str, Any] = field(default_factory=dict)  # the model's, in config
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        """A user's classes must be importable before the model can be unpickled."""
+        return _unpickled, (self.entry, pickle.dumps([getattr(self, f.name) for f in fields(self)]))
 
     @cached_property
     def X_train(self) -> pd.DataFrame:
@@ -53,18 +69,29 @@ class Case:
         return self.data.y.iloc[self.test]
 
     @cached_property
+    def schema(self) -> Schema:
+        return Schema.infer(self.X_train).admit(self.X_test)
+
+    @cached_property
     def test_codes(self) -> np.ndarray:
-        """The test rows under the model's own schema."""
-        return np.asfortranarray(self.model.encode(self.X_test))
+        return self.schema.encode(self.X_test)
 
     @cached_property
     def test_predictions(self) -> np.ndarray:
         return np.asarray(self.model.predict(self.X_test))
 
     @property
-    def key(self) -> dict[str, str]:
+    def key(self) -> dict[str, Any]:
         """The columns that name this case in a record."""
-        return {"dataset": self.data.name, "model": self.model_name}
+        return {"dataset": self.data.name, "model": self.model_name, "split": self.split}
+
+    def as_decisions(self) -> "Case":
+        """With a regressor's number turned into whether it reaches its median in training."""
+        if self.data.task == "classification":
+            return self
+        model = _AtLeast(self.model, float(np.median(self.model.predict(self.X_train))))
+        y = pd.Series(model.labels_of(self.data.y.to_numpy()), self.data.y.index)
+        return replace(self, data=replace(self.data, y=y, task="classification"), model=model)
 
     def quality(self) -> list[dict[str, Any]]:
         """Held-out quality: one record a class, or one with R² for a numeric target."""
@@ -81,3 +108,30 @@ class Case:
             {**record, "class": str(c), "share_predicted": np.mean(predicted == c)}
             for c in np.unique(self.data.y.to_numpy())
         ]
+
+
+class _AtLeast:
+    """A regressor as a classifier that gives labels only, so that every method can take it."""
+
+    classes_ = np.array(["high", "low"])
+
+    def __init__(self, regressor: Any, threshold: float) -> None:
+        self._regressor, self._threshold = regressor, threshold
+        self.schema = getattr(regressor, "schema", None)
+
+    def labels_of(self, numbers: np.ndarray) -> np.ndarray:
+        return np.where(numbers >= self._threshold, *self.classes_)
+
+    def predict(self, X: pd.DataFrame) -> np.ndarray:
+        return self.labels_of(self._regressor.predict(X))
+
+    def predict_codes(self, codes: np.ndarray) -> np.ndarray:
+        return self.labels_of(self._regressor.predict_codes(codes))
+
+
+def _unpickled(entry: dict[str, Any], values: bytes) -> Case:
+    if "file" in entry:
+        load_model(Path(entry["file"]))
+    elif "estimator" in entry:
+        load_plugin(entry["estimator"])
+    return Case(*pickle.loads(values))

@@ -10,8 +10,17 @@ _TRAIN = Step(
 )
 
 
-def trained(config: Config, dataset: str, model: str) -> Job:
+def trained(config: Config, dataset: str, model: str, split: int = 0) -> Job:
     entries = dataset_entry(config, dataset), model_entry(config, model)
-    return _TRAIN.job(
-        call(train_and_score, *entries, config["seed"]), entries, dataset=dataset, model=model
-    )
+    work = call(train_and_score, *entries, config["seed"], split)
+    return _TRAIN.job(work, entries, dataset=dataset, model=f"{model}+{split}" if split else model)
+
+
+def cases_of(config: Config, datasets: list[str], models: list[str], splits: int = 1) -> list[Job]:
+    """A fixed split cannot be drawn again, so it is used once."""
+    return [
+        trained(config, dataset, model, split)
+        for dataset in datasets
+        for split in range(1 if "test_path" in config["datasets"][dataset] else splits)
+        for model in models
+    ]

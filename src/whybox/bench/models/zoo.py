@@ -1,11 +1,13 @@
 """The seven black boxes, and any other estimator that config names."""
 
 import warnings
+from contextlib import suppress
 from typing import Any
 
 import pandas as pd
 
-from whybox.bench.plugins import load_plugin
+from whybox.bench.models.raw import RawModel
+from whybox.bench.plugins import check_params, load_plugin
 from whybox.core.errors import InputError, check_choice, describe, require
 from whybox.data.dataset import Task
 from whybox.models.trained import TrainedModel
@@ -52,18 +54,19 @@ def build_estimator(entry: dict[str, Any], task: Task, seed: int) -> Any:
         address = classifier if task == "classification" else regressor
     kind = load_plugin(address)
     # Config is data: it may name an estimator class, and nothing else that could be called.
-    if not (
-        isinstance(kind, type) and all(hasattr(kind, m) for m in ("fit", "predict", "set_params"))
-    ):
-        raise InputError(f"{address} is not an estimator class with fit, predict and set_params.")
+    if not (isinstance(kind, type) and hasattr(kind, "fit") and hasattr(kind, "predict")):
+        raise InputError(f"{address} is not an estimator class with fit and predict.")
     params = entry.get("params", {})
     if "kind" in entry:  # XGBoost would take a misspelt parameter in silence
         for name in params:
             check_choice(f"parameter of {entry['kind']}:", name, kind().get_params())
+    check_params(kind, params, also=_inherited_params(kind))
     try:
         estimator = kind(**params)
     except TypeError as error:
         raise InputError(f"Cannot build {address} with {params}: {describe(error)}") from error
+    if not hasattr(estimator, "set_params"):
+        return estimator
     accepted = estimator.get_params()
     wanted = {"random_state": seed, **defaults}
     return estimator.set_params(
@@ -71,9 +74,16 @@ def build_estimator(entry: dict[str, Any], task: Task, seed: int) -> Any:
     )
 
 
+def _inherited_params(kind: Any) -> list[str]:
+    """What a class with `**kwargs`, as XGBoost's are, hands on to its parents."""
+    with suppress(TypeError, AttributeError):
+        return list(kind().get_params())
+    return []
+
+
 def train_model(
     entry: dict[str, Any] | str, X: pd.DataFrame, y: pd.Series, task: Task, seed: int = 0
-) -> TrainedModel:
+) -> Any:
     """Train one of the seven by name, or the estimator of a config entry."""
     from sklearn.exceptions import ConvergenceWarning
 
@@ -81,4 +91,6 @@ def train_model(
     with warnings.catch_warnings():
         # The paper's MLP stops at its iteration cap. Held-out quality is what gets reported.
         warnings.simplefilter("ignore", ConvergenceWarning)
+        if isinstance(entry, dict) and not entry.get("encode", True):
+            return RawModel.fit(estimator, X, y, task)
         return TrainedModel(estimator, X, y, task)

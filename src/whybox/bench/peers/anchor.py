@@ -1,5 +1,6 @@
 """The `anchor-exp` package as a leaderboard method."""
 
+import math
 from typing import Any
 
 import numpy as np
@@ -7,38 +8,57 @@ import pandas as pd
 
 from whybox.bench.contracts.rules import Answer
 from whybox.bench.peers.encoding import Peer
-from whybox.core.errors import require
+from whybox.core.errors import InputError, require
 from whybox.core.seeds import global_seed, seed_from
 from whybox.data.boxes import Box, cut_condition
 from whybox.data.conditions import Categories
 from whybox.data.frames import plain
 from whybox.data.rule import Rule
 
+_PERCENTILES = {"quartile": range(25, 100, 25), "decile": range(10, 100, 10)}
+
 
 class Anchor(Peer):
+    """The defaults are the package's own. Past `max_queries` on a row, it fails on that row."""
+
     def __init__(
-        self, model: Any, X: pd.DataFrame, random_state: int = 0, threshold: float = 0.95
+        self,
+        model: Any,
+        X: pd.DataFrame,
+        random_state: int = 0,
+        precision: float = 0.95,
+        discretizer: str = "quartile",
+        beam_size: int = 1,
+        tau: float = 0.15,
+        batch_size: int = 100,
+        max_queries: float = math.inf,
     ) -> None:
         super().__init__(model, X, random_state)
-        self._threshold = threshold
+        self._max_queries, self._percentiles = max_queries, _PERCENTILES[discretizer]
+        self._search = {"desired_confidence": precision, "beam_size": beam_size, "delta": 0.1}
+        self._search |= {"epsilon": tau, "batch_size": batch_size}
         package = require("anchor.anchor_tabular", "benchmark")
         self._explainer = package.AnchorTabularExplainer(
-            [], self.names, self.train, self.categories
+            [], self.names, self.train, self.categories, discretizer
         )
 
     def explain(self, row: pd.DataFrame) -> Answer:
-        x = self.encode(row)[0]
-        label = self.black_box.classify(self.codes(x[None]))[0]
+        x, usage = self.encode(row)[0], self.black_box.usage
+        label, most = (
+            self.black_box.classify(self.codes(x[None]))[0],
+            usage.rows + self._max_queries,
+        )
 
         def agrees(rows: np.ndarray) -> np.ndarray:
+            if usage.rows + len(rows) > most:
+                raise InputError(f"it ran out of its {self._max_queries:,} queries")
             return (self.black_box.classify(self.codes(rows)) == label).astype(int)
 
-        # `explain_instance` keeps only rounded text, so its two steps are called here.
+        # `explain_instance` keeps only rounded text and drops `beam_size`, so its steps are called.
         with global_seed(seed_from(self.seed, x.tolist())):
             sample, predicates = self._explainer.get_sample_fn(x, agrees)
-            found = require("anchor.anchor_base", "benchmark").AnchorBaseBeam.anchor_beam(
-                sample, delta=0.1, epsilon=0.15, batch_size=100, desired_confidence=self._threshold
-            )
+            beam = require("anchor.anchor_base", "benchmark").AnchorBaseBeam
+            found = beam.anchor_beam(sample, **self._search)
         box = self._box([predicates[i] for i in found["feature"]])
         precision = found["precision"][-1] if box else found["all_precision"]
         return Answer(Rule(tuple(box.values()), plain(label)), own_precision=float(precision))
@@ -51,7 +71,7 @@ class Anchor(Peer):
                 [(op, int(v)) for feature, op, v in predicates if feature == j],
             )
             if column.numeric:
-                edges = np.unique(np.percentile(self.train[:, j], [25, 50, 75]))
+                edges = np.unique(np.percentile(self.train[:, j], self._percentiles))
                 above = max((edges[v] for op, v in own if op == "geq"), default=-np.inf)
                 up_to = min((edges[v] for op, v in own if op == "leq"), default=np.inf)
                 box[j] = cut_condition(column, above, up_to, missing=above < self.missing_codes[j])

@@ -5,7 +5,7 @@ from typing import Any
 import pandas as pd
 
 from whybox.bench.contracts.rules import Answer, as_answer
-from whybox.bench.plugins import load_plugin
+from whybox.bench.plugins import Plugin, load_plugin
 from whybox.bench.scoring.surrogates import paper_measures
 from whybox.data.rule import Rule
 from whybox.rules.lore.explainer import NEIGHBORHOODS, Lore
@@ -14,12 +14,18 @@ BASELINES = ["crn", "rnd", "ris", "ros"]  # the neighborhoods that LORE is compa
 
 
 class LoreMethod:
-    """`neighborhood` is a built-in name, or the address of the user's own."""
+    """`neighborhood` is a built-in name, or the user's own plugin."""
 
     def __init__(
-        self, model: Any, X: pd.DataFrame, *, random_state: int, neighborhood: str, **settings: Any
+        self,
+        model: Any,
+        X: pd.DataFrame,
+        *,
+        random_state: int,
+        neighborhood: Plugin,
+        **settings: Any,
     ) -> None:
-        chosen = neighborhood if neighborhood in NEIGHBORHOODS else load_plugin(neighborhood)
+        chosen: Any = neighborhood if neighborhood in NEIGHBORHOODS else load_plugin(neighborhood)
         self._lore = Lore(model, X, chosen, random_state=random_state, **settings)
 
     def explain(self, row: pd.DataFrame) -> Answer:

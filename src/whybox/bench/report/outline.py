@@ -36,7 +36,8 @@ def dataset_rows(run: dict[str, Any]) -> list[list[str]]:
 
 
 def versions_text(run: dict[str, Any]) -> str:
-    return ", ".join(f"{name} {version}" for name, version in run["versions"].items())
+    facts = run["versions"] | {"commit": run.get("commit")} | run.get("plugins", {})
+    return ", ".join(f"{name} {value}" for name, value in facts.items() if value)
 
 
 def config_text(run: dict[str, Any]) -> str:

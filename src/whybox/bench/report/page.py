@@ -12,7 +12,7 @@ from markupsafe import Markup
 from whybox.bench.report import outline
 from whybox.bench.report.provenance import read_run
 
-_VERDICT = re.compile(r"<td[^>]*>(holds|does not hold|inconclusive)</td>")
+_VERDICT = re.compile(r"<td[^>]*>(holds|does not hold|inconclusive|uninformative)</td>")
 _PROSE = re.compile(r"<td>(?=[^<]{40})")
 
 

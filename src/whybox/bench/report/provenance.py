@@ -3,24 +3,32 @@
 import hashlib
 import json
 import platform
+import shutil
+import subprocess
 from importlib import metadata
 from pathlib import Path
 from typing import Any
 
+import whybox
+from whybox.bench.digests import digest
+from whybox.bench.plugins import address_of
 from whybox.core.errors import InputError
 
 FORMAT, VERSION = "whybox.run", 1
 _PACKAGES = (
     "whybox snakemake numpy pandas scipy scikit-learn numba xgboost xgboost-cpu torch shap lime "
-    "captum deap anchor-exp lore-sa matplotlib"
+    "captum deap anchor-exp lore-sa matplotlib lightgbm catboost dice-ml scikit-posthocs"
 )
 
 
-def describe_run(config: dict[str, Any], datasets: list[dict[str, Any]]) -> str:
+def describe_run(
+    config: dict[str, Any], datasets: list[dict[str, Any]], code: dict[str, Any]
+) -> str:
     run = {
         "format": FORMAT,
         "version": VERSION,
         "config": config,
+        **code,
         "versions": {"python": platform.python_version(), **_versions()},
         "datasets": {
             item["entry"]["name"]: {
@@ -32,6 +40,41 @@ def describe_run(config: dict[str, Any], datasets: list[dict[str, Any]]) -> str:
         },
     }
     return json.dumps(run, indent=1, ensure_ascii=False) + "\n"
+
+
+def describe_code(config: dict[str, Any]) -> dict[str, Any]:
+    """whybox's commit, and a digest of each of the user's methods and models."""
+    plugins = {
+        f"methods.{kind}.{name}": digest(address_of(plugin))
+        for kind, own in config["methods"].items()
+        for name, plugin in own.items()
+    }
+    for name, entry in config["models"].items():
+        if "estimator" in entry:
+            plugins[f"models.{name}"] = digest(entry["estimator"])
+        elif "file" in entry:
+            plugins[f"models.{name}"] = _file_checksum(entry["file"])
+    return {"commit": _commit(), "plugins": plugins}
+
+
+def _commit() -> str | None:
+    """Of the checkout, marked if its code is edited; or of an install from git; or else None."""
+    root = Path(whybox.__file__).parents[2]
+    if (root / ".git").exists() and shutil.which("git"):
+        head, edits = (
+            subprocess.run(["git", *words], cwd=root, capture_output=True, text=True).stdout.strip()
+            for words in (["rev-parse", "HEAD"], ["status", "--porcelain", "src", "workflow"])
+        )
+        return head + "-dirty" * bool(edits) or None
+    origins = (
+        found.read_text("direct_url.json") for found in metadata.distributions(name="whybox")
+    )
+    return json.loads(next(origins, None) or "{}").get("vcs_info", {}).get("commit_id")
+
+
+def _file_checksum(path: str) -> str:
+    with Path(path).open("rb") as file:
+        return hashlib.file_digest(file, "sha256").hexdigest()
 
 
 def read_run(path: Path) -> dict[str, Any]:
@@ -61,8 +104,8 @@ def _source(entry: dict[str, Any]) -> str:
 def _checksum(entry: dict[str, Any], seed: int) -> str:
     """Of the file, or for data that has none, of its table as CSV."""
     if "path" in entry:
-        with Path(entry["path"]).open("rb") as file:
-            return hashlib.file_digest(file, "sha256").hexdigest()
+        sums = [_file_checksum(entry[key]) for key in ("path", "test_path") if key in entry]
+        return hashlib.sha256("".join(sums).encode()).hexdigest() if sums[1:] else sums[0]
     from whybox.data.catalogue import load_entry
 
     data = load_entry(entry, seed)

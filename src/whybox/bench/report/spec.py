@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 from typing import Any
 
 from whybox.bench.report.page import report
-from whybox.bench.report.provenance import describe_run
+from whybox.bench.report.provenance import describe_code, describe_run
 from whybox.bench.report.publishing import publish
 from whybox.bench.report.selection import selected_datasets, shareable_config
 from whybox.bench.report.speed import speed_table
@@ -29,11 +29,11 @@ def verdicts(studies: Sequence[Study], chosen: Sequence[str]) -> Study:
         "claims",
         "The papers' claims, and ours",
         "Each claim is a measure that must meet a limit. The estimate is its mean over n defined "
-        "values, paired where two methods are compared, with a 95% interval: a bootstrap, or an "
-        "exact one for a share of rows or cases. A claim holds if the whole interval meets the "
-        "limit, does not hold if none of it does, and is otherwise inconclusive. A claim of every "
-        "or of none speaks of this run's cases alone. The intervals are not corrected for the "
-        "number of claims.",
+        "values, paired where two methods are compared, with a 95% interval over the units named. "
+        "A claim holds if the whole interval meets the limit, does not hold if none of it does, "
+        "and is otherwise inconclusive. One case refutes a claim about every case, which holds of "
+        "this run's cases alone. A comparison is uninformative where both sides always have the "
+        "top score. The intervals are not corrected for the number of claims.",
         call(claims_table, records(jobs[name] for name in chosen if name in jobs)),
     )
     return Study("summary", "Verdicts", "", [claims])
@@ -59,7 +59,7 @@ def closing_jobs(
     datasets = selected_datasets(config)
     run = path_of(
         Step("describe_run", ("run.json",)).job(
-            call(describe_run, shareable_config(config), datasets),
+            call(describe_run, shareable_config(config), datasets, describe_code(config)),
             [item["entry"] for item in datasets if not item["absent"]],
         )
     )

@@ -4,7 +4,7 @@ import math
 
 import pandas as pd
 
-from whybox.bench.statistics.claims import FAILS, HOLDS, INCONCLUSIVE
+from whybox.bench.statistics.claims import VERDICTS
 from whybox.display.numbers import with_interval
 from whybox.display.table import Table
 
@@ -17,7 +17,7 @@ def claims_table(claims: pd.DataFrame) -> Table:
     groups = claims.groupby(["study", "source"], sort=False)
     tally = pd.DataFrame(
         {"study": study, "source": source}
-        | {v: int((group["verdict"] == v).sum()) for v in (HOLDS, FAILS, INCONCLUSIVE)}
+        | {v: int((group["verdict"] == v).sum()) for v in VERDICTS}
         for (study, source), group in groups
     )
     views = {
@@ -32,10 +32,12 @@ def _view(claims: pd.DataFrame) -> pd.DataFrame:
         {
             "verdict": row.verdict,
             "claim": row.claim,
+            "kind": row.kind,
             "measure": row.measure,
             "estimate": with_interval(row.estimate, row.low, row.high, _digits(row.low, row.high)),
             "needs": row.needs,
             "n": f"{row.n:,}" + (f" of {row.n + row.undefined:,}" if row.undefined else ""),
+            "units": row.unit,
         }
         for row in claims.itertuples()
     )

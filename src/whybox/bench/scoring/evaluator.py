@@ -5,15 +5,17 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from whybox.bench.contracts.rules import Answer
 from whybox.bench.models.case import Case
 from whybox.bench.scoring.metrics import share
 from whybox.core.seeds import generator_from
+from whybox.counterfactuals.result import Change, Counterfactual
 from whybox.data.boxes import box_of, covered
 from whybox.data.conditions import name_text, value_text
 from whybox.data.frames import plain
 from whybox.data.rule import Rule
-from whybox.data.schema import Schema
 from whybox.models.black_box import BlackBox
+from whybox.rules.explanation import Explanation
 from whybox.search.nearness import differs, steps
 from whybox.search.reference import Reference
 
@@ -27,9 +29,9 @@ def common_rows(case: Case, per_class: int) -> list[int]:
 class Evaluator:
     def __init__(self, case: Case, seed: int) -> None:
         self._case, self._seed = case, seed
-        self._schema = Schema.infer(case.X_train).admit(case.X_test)
+        self._schema = case.schema
         self._reference = Reference(self._schema, self._schema.encode(case.X_train))
-        self._test = self._schema.encode(case.X_test)
+        self._test = case.test_codes
         self._black_box = BlackBox(case.model, self._schema)
         self._immutable = self._schema.positions(case.data.immutable, "immutable")
         self._commonest = pd.Series(case.test_predictions).mode()[0]
@@ -54,12 +56,15 @@ class Evaluator:
         box, row = box_of(rule, self._schema), self._test[position]
         rng = generator_from(self._seed, "common ground", self._case.data.name, position)
         sample = self._reference.perturb(box, row, samples, rng)
+        at_own_values = self._reference.codes[rng.integers(len(self._reference), size=samples)]
+        at_own_values[:, list(box)] = row[list(box)]
         inside = covered(box, self._schema, self._test)
         hit = inside[position] and rule.prediction == plain(self._case.test_predictions[position])
         others = np.arange(len(inside)) != position
         return {
             "hit": float(hit),
             "perturbation_precision": share(self._black_box.classify(sample) == rule.prediction),
+            "row_precision": share(self._black_box.classify(at_own_values) == rule.prediction),
             "heldout_precision": share(
                 self._case.test_predictions[inside & others] == rule.prediction
             ),
@@ -68,7 +73,9 @@ class Evaluator:
             "conditions": len(box),
         }
 
-    def score_counterfactuals(self, rows: pd.DataFrame, position: int) -> dict[str, Any]:
+    def score_counterfactuals(
+        self, rows: pd.DataFrame, rule: Rule, position: int
+    ) -> dict[str, Any]:
         """Changes and distances count only the counterfactuals that flip the model."""
         if rows.empty:
             return {"cf_offered": 0.0, "cf_found": 0.0}
@@ -82,6 +89,7 @@ class Evaluator:
             "cf_offered": 1.0,
             "cf_found": float(flips.any()),
             "cf_confirmed": share(flips),
+            "cf_meets_rule": float(covered(box_of(rule, schema), schema, codes).any()),
         }
         if self._case.data.immutable:  # with none declared, there is nothing to violate
             scores["cf_violations"] = share(changed[:, self._immutable].any(axis=1))
@@ -99,3 +107,27 @@ class Evaluator:
                 "cf_real_distance": steps(self._reference.codes, best, schema).sum(axis=1).min(),
             }
         return scores
+
+    def explanation(self, answer: Answer, method: str, position: int) -> Explanation:
+        """Any method's answer in the stored form."""
+        if answer.explanation:
+            return answer.explanation
+        schema, row, offered = self._schema, self._test[position], answer.counterfactuals
+        own, counterfactuals = schema.values(row), []
+        if offered is not None and len(offered):
+            schema = schema.admit(offered)
+            codes = schema.encode(offered)
+            labels = map(plain, self._black_box.under(schema).classify(codes))
+            for changed, label in zip(codes, labels, strict=True):
+                values, distance = schema.values(changed), float(steps(changed, row, schema).sum())
+                cells = zip(schema.names, own, values, strict=True)
+                changes = {name: Change(old, new) for name, old, new in cells if old != new}
+                counterfactuals.append(
+                    Counterfactual(
+                        changes, label, Rule((), label), distance, None, values, schema.layout
+                    )
+                )
+        prediction = plain(self._case.test_predictions[position])
+        return Explanation(
+            method, prediction, answer.rule, tuple(counterfactuals), own, schema.layout
+        )

@@ -1,12 +1,15 @@
-"""Intervals for means and shares, the same way in every study."""
+"""95% intervals for means, the same way in every study. docs/statistics.md gives the reasons."""
 
-from typing import Any, NamedTuple
+import math
+from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
-from scipy.special import betaincinv
+from scipy.special import betaincinv, stdtr, stdtrit
 
-_RESAMPLES = 2000
+_TAIL = 0.025
+_ROUNDING = 1e-12
 
 
 class Estimate(NamedTuple):
@@ -14,47 +17,115 @@ class Estimate(NamedTuple):
     low: float
     high: float
     n: int  # the defined values behind it
+    p: float = math.nan  # of a t test that the mean is 0
 
 
-def bootstrap_mean(values: Any, strata: Any = None) -> Estimate:
-    """The mean of the defined values, with a 95% percentile interval.
+@dataclass(frozen=True)
+class Design:
+    """How records were sampled, by the names of their columns.
 
-    With `strata`, each stratum weighs the same and is resampled apart. Under two values there
-    is no interval. The order of the values does not matter.
+    `strata` weigh the same, and so do the later ones within each earlier one. Records that agree
+    in `clusters` are one observation. With no clusters, each record is.
     """
-    frame = pd.DataFrame({"value": pd.Series(values).to_numpy(dtype=float, na_value=np.nan)})
-    frame["stratum"] = 0 if strata is None else np.asarray(strata)
-    frame = frame.dropna(subset="value")
-    if frame.empty:
-        return Estimate(np.nan, np.nan, np.nan, 0)
-    groups = [np.sort(group.to_numpy()) for _, group in frame.groupby("stratum")["value"]]
-    mean = float(np.mean([group.mean() for group in groups]))
-    if len(frame) == len(groups):
-        return Estimate(mean, np.nan, np.nan, len(frame))
-    rng = np.random.default_rng(0)
-    low, high = np.quantile(
-        np.mean([_resampled_means(g, rng) for g in groups], axis=0), [0.025, 0.975]
-    )
-    return Estimate(mean, float(low), float(high), len(frame))
+
+    strata: tuple[str, ...] = ()
+    clusters: tuple[str, ...] = ()
+    unit: str = "cases"  # what an observation is, for a reader
+
+    def estimate(
+        self, records: pd.DataFrame, measure: str, bounds: tuple[float, float] | None = None
+    ) -> Estimate:
+        """The mean of the defined values. `bounds` are the least and most that a value can be."""
+        records = records.dropna(subset=measure)
+        if records.empty:
+            return Estimate(math.nan, math.nan, math.nan, 0)
+        values, weights = records[measure].to_numpy(float), self.weights(records)
+        mean, n = math.fsum(weights * values), len(values)
+        strata = _numbered(records, self.strata)
+        clusters = _numbered(records, self.clusters) if self.clusters else np.arange(n)
+        variance, count, freedom = _spread(values, weights, strata, clusters)
+        if np.ptp(values) < _ROUNDING:
+            mean = float(values[0])
+        if clusters.max() == 0:
+            return Estimate(mean, math.nan, math.nan, n)
+        if variance < _ROUNDING**2:
+            return Estimate(mean, *_unanimous(mean, count, bounds), n)
+        error, t = math.sqrt(variance), stdtrit(freedom, 1 - _TAIL)
+        p = float(2 * stdtr(freedom, -abs(mean) / error))
+        if bounds != (0, 1):
+            return Estimate(mean, mean - t * error, mean + t * error, n, p)
+        # Korn and Graubard (1998): a Clopper-Pearson interval on the sample that is as informative.
+        widest, binary = mean * (1 - mean), np.isin(values, (0, 1)).all()
+        # A few skewed values understate their spread, so one more counts as a yes or no would.
+        variance += 0 if binary else widest / n**2
+        size = widest / variance * (stdtrit(max(n - 1, freedom), 1 - _TAIL) / t) ** 2
+        size = min(size, n) if binary else size
+        return Estimate(mean, *_clopper_pearson(mean * size, size), n, p)
+
+    def weights(self, records: pd.DataFrame) -> np.ndarray:
+        """Of each record, summing to 1."""
+        weights, outer = np.ones(len(records)), np.zeros(len(records), int)
+        for depth in range(len(self.strata)):
+            inner = _numbered(records, self.strata[: depth + 1])
+            weights /= pd.Series(inner).groupby(outer).transform("nunique").to_numpy()
+            outer = inner
+        return weights / np.bincount(outer)[outer]
 
 
-def exact_share(values: Any) -> Estimate:
-    """The share of ones among the defined values, with a 95% Clopper-Pearson interval.
+CASES = Design()
+DATASETS = Design(("dataset",), ("dataset",), "datasets")
 
-    A bootstrap of a few values that are all one would claim certainty.
+
+def design_of(records: pd.DataFrame, by_class: bool = False, general: bool = False) -> Design:
+    """For explained rows. A row's results under several models are one observation, and a split's
+    rows are too, where there are several splits. A `general` statement has datasets as its units.
     """
-    defined = pd.Series(values, dtype=float).dropna()
-    ones, n = int(defined.sum()), len(defined)
-    if not n:
-        return Estimate(np.nan, np.nan, np.nan, 0)
-    low = betaincinv(ones, n - ones + 1, 0.025) if ones else 0.0
-    high = betaincinv(ones + 1, n - ones, 0.975) if ones < n else 1.0
-    return Estimate(ones / n, float(low), float(high), n)
+    strata = ("dataset", "prediction") if by_class else ("dataset",)
+    if general and records["dataset"].nunique() > 1:
+        return Design(strata, ("dataset",), "datasets")
+    if "split" in records and records["split"].nunique() > 1:
+        return Design(strata, ("dataset", "split"), "splits")
+    return Design(strata, ("dataset", "row"), "rows")
 
 
-def _resampled_means(values: np.ndarray, rng: np.random.Generator) -> np.ndarray:
-    step = max(1, 2_000_000 // len(values))  # bounds the memory
-    sizes = [min(step, _RESAMPLES - done) for done in range(0, _RESAMPLES, step)]
-    return np.concatenate(
-        [values[rng.integers(len(values), size=(n, len(values)))].mean(axis=1) for n in sizes]
+def _numbered(records: pd.DataFrame, columns: tuple[str, ...]) -> np.ndarray:
+    if not columns:
+        return np.zeros(len(records), int)
+    return records.groupby(list(columns), dropna=False).ngroup().to_numpy()
+
+
+def _spread(
+    values: np.ndarray, weights: np.ndarray, strata: np.ndarray, clusters: np.ndarray
+) -> tuple[float, float, float]:
+    """The mean's cluster-robust variance, the effective count of clusters, and its freedom."""
+    # A stratum of one cluster shows no spread by itself, so it is measured from the overall mean.
+    sizes = pd.Series(clusters).groupby(strata).transform("nunique").to_numpy()
+    alone, total = sizes == 1, clusters.max() + 1
+    means = (np.bincount(strata, weights * values) / np.bincount(strata, weights))[strata]
+    residuals = values - np.where(alone, weights @ values, means)
+    sizes = np.where(alone, max(total, 2), sizes)
+    variance = (
+        np.bincount(clusters, weights * residuals * np.sqrt(sizes / (sizes - 1))) ** 2
+    ).sum()
+    shares = np.bincount(clusters, weights)
+    # Satterthwaite's rule: a cluster in a stratum of k has (k - 1) / k of a degree of freedom.
+    own_freedom = np.bincount(clusters, weights * (sizes - 1) / sizes) / shares
+    freedom = (shares**2).sum() ** 2 / (shares**4 / own_freedom).sum()
+    return float(variance), float(1 / (shares**2).sum()), max(float(freedom), 1.0)
+
+
+def _unanimous(
+    mean: float, count: float, bounds: tuple[float, float] | None
+) -> tuple[float, float]:
+    """Equal values leave room for a share of others that were not met, which could be anything."""
+    if bounds is None:
+        return math.nan, math.nan
+    unmet = 1 - _TAIL ** (1 / count)
+    return mean + unmet * (bounds[0] - mean), mean + unmet * (bounds[1] - mean)
+
+
+def _clopper_pearson(ones: float, size: float) -> tuple[float, float]:
+    return (
+        float(betaincinv(ones, size - ones + 1, _TAIL)),
+        float(betaincinv(ones + 1, size - ones, 1 - _TAIL)),
     )

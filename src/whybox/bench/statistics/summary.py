@@ -1,19 +1,17 @@
-"""Means of records by group, with what is undefined counted and the paper's figures beside them."""
+"""The one summariser: means of records by group, with intervals and counts, and their cells."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Container, Sequence
 from typing import Any
 
-import numpy as np
 import pandas as pd
 
 from whybox.bench.failures import failed
-from whybox.bench.statistics.intervals import bootstrap_mean
-from whybox.display.numbers import with_deviation
+from whybox.bench.statistics.intervals import Design
+from whybox.display.numbers import number, with_deviation, with_interval
 
 ALL = "all"
-
-
 DEVIATIONS, INTERVALS = ("sd", "undefined"), ("low", "high", "n")
+COUNTS = "A number in parentheses is the count of values behind a mean, where that is not all."
 
 
 def summarize(
@@ -21,29 +19,68 @@ def summarize(
     by: Sequence[str],
     measures: Sequence[str],
     parts: Sequence[str] = DEVIATIONS,
-    strata: Callable[[pd.DataFrame], Any] = lambda group: None,
+    design: Callable[[pd.DataFrame], Design] | None = None,
+    unbounded: Container[str] = (),
 ) -> pd.DataFrame:
     """A row a group: its `rows` and `failed`, and each measure's mean with the named `parts`.
 
-    Those are `_sd`; `_low` and `_high`, of a 95% interval in which `strata` weigh the same; and
-    `_n` and `_undefined`, which count the records with and without a value.
+    Those are `_sd`; `_n` and `_undefined`, which count the records with and without a value; and
+    under a group's `design`, `_low` and `_high`. Measures lie in [0, 1] unless `unbounded`.
     """
     rows = []
     for key, group in records.groupby(list(by), sort=False):
-        row = dict(zip(by, key, strict=True)) | {
-            "rows": len(group),
-            "failed": int(failed(group).sum()),
-        }
+        row = dict(zip(by, key, strict=True))
+        row |= {"rows": len(group), "failed": int(failed(group).sum())}
+        sampled = design(group) if design else None
         for measure in measures:
             values = group[measure].astype(float)
             found = {"mean": values.mean(), "sd": values.std(), "n": values.count()}
-            if "low" in parts:
-                found |= bootstrap_mean(values, strata(group))._asdict()
+            if sampled:
+                own = group[list({*sampled.strata, *sampled.clusters})].assign(value=values)
+                found |= sampled.estimate(
+                    own, "value", None if measure in unbounded else (0, 1)
+                )._asdict()
             found["undefined"] = len(group) - found["n"]
             row |= {measure: found["mean"]} | {f"{measure}_{part}": found[part] for part in parts}
         rows.append(row)
     columns = [f"{m}{suffix}" for m in measures for suffix in ("", *(f"_{part}" for part in parts))]
     return pd.DataFrame(rows, columns=[*by, "rows", "failed", *columns])
+
+
+def cells(
+    summary: pd.DataFrame, measure: str, digits: int | None = 3, spread: bool = True
+) -> list[str]:
+    """Each mean with its interval or deviation, and with its count as `COUNTS` says."""
+    return [_cell(row, measure, digits, spread) for row in summary.to_dict("records")]
+
+
+def view_of(
+    summary: pd.DataFrame,
+    keys: Sequence[str],
+    headings: dict[str, str],
+    digits: Callable[[str], int | None] = lambda measure: None,
+    spread: bool = True,
+) -> pd.DataFrame:
+    """A summary as a reader sees it. Published rows have no counts."""
+    view = summary[list(keys)].rename(columns={"model": "black box"})
+    for count in ("rows", "failed"):
+        view[count] = ["" if pd.isna(n) else f"{n:,}" for n in summary[count]]
+    return view.assign(**{h: cells(summary, m, digits(m), spread) for m, h in headings.items()})
+
+
+def _cell(row: dict[Any, Any], measure: str, digits: int | None, spread: bool) -> str:
+    mean, published = row.get(measure, float("nan")), pd.isna(row["rows"])
+    if pd.isna(mean):
+        return "" if published else number(mean)
+    digits = (2 if abs(mean) > 1 else 3) if digits is None else digits
+    if spread and f"{measure}_low" in row:
+        text = with_interval(mean, row[f"{measure}_low"], row[f"{measure}_high"], digits)
+    else:
+        text = with_deviation(mean, row.get(f"{measure}_sd") if spread else None, digits)
+    if published:
+        return text
+    n = row[f"{measure}_n"] if f"{measure}_n" in row else row["rows"] - row[f"{measure}_undefined"]
+    return text if n == row["rows"] else f"{text} ({n:,})"
 
 
 def our_rows(records: pd.DataFrame, by: list[str], measures: list[str]) -> pd.DataFrame:
@@ -72,23 +109,3 @@ def stacked(*parts: pd.DataFrame) -> pd.DataFrame:
     frame = pd.concat(parts, ignore_index=True)
     counts = [c for c in frame if c in ("rows", "failed") or c.endswith("_undefined")]
     return frame.astype(dict.fromkeys(counts, "Int64"))
-
-
-def mean_view(summary: pd.DataFrame, keys: list[str], measures: list[str]) -> pd.DataFrame:
-    """Cells of "mean ± deviation", with the count of undefined rows in parentheses."""
-    view = summary[keys].rename(columns={"model": "black box"})
-    view["rows"] = [
-        ("" if pd.isna(n) else f"{n:,}") for n in summary.get("rows", [np.nan] * len(summary))
-    ]
-    for measure in measures:
-        view[measure.replace("_", "-")] = [_cell(row, measure) for _, row in summary.iterrows()]
-    return view
-
-
-def _cell(row: pd.Series, measure: str) -> str:
-    mean, undefined = row.get(measure, np.nan), row.get(f"{measure}_undefined", pd.NA)
-    published = pd.isna(undefined)
-    if published and pd.isna(mean):
-        return ""
-    text = with_deviation(mean, row[f"{measure}_sd"], 2 if mean > 1 else 3)
-    return text if published or not undefined else f"{text} ({undefined})"

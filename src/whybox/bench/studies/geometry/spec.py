@@ -1,9 +1,7 @@
 """The geometry paper's five examples, and agreement against the number of features kept."""
 
-from itertools import product
-
 from whybox.bench.config import absent, present
-from whybox.bench.models.jobs import trained
+from whybox.bench.models.jobs import cases_of
 from whybox.bench.studies.geometry import figures, run, tables
 from whybox.bench.studies.geometry.claims import geometry_claims
 from whybox.bench.studies.geometry.closed_forms import closed_form_records
@@ -27,13 +25,12 @@ _CLOSED_FORMS = Step("geometry_closed_forms", ("records/geometry_closed_forms.pa
 def study(config: Config) -> Study:
     section, seed = config["geometry"], config["seed"]
     size, rows, features = section["sample_size"], section["rows"], section["features"]
-    pairs = product(present(config, section["datasets"]), section["models"])
     scored = records(
         _AGREEMENT.job(
             call(run.agreement_records, result_of(case), rows, features, size, seed),
             **case.wildcards,
         )
-        for case in (trained(config, *pair) for pair in pairs)
+        for case in cases_of(config, present(config, section["datasets"]), section["models"])
     )
     exhibits = [
         figure(

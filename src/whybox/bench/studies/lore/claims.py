@@ -4,60 +4,65 @@ from functools import partial
 
 import pandas as pd
 
-from whybox.bench.statistics.claims import judge, paired
-from whybox.bench.studies.lore.tables import PAPER_MODELS
+from whybox.bench.failures import counting_failures
+from whybox.bench.peers.baselines import BASELINES
+from whybox.bench.statistics.claims import Judge, values_of
+from whybox.bench.statistics.intervals import design_of
+from whybox.bench.studies.lore.tables import PAPER_MODELS, RATES
 
 _ROW = ["dataset", "model", "row"]
-_paper = partial(judge, "lore", "paper")
+_paper = Judge("lore", "paper", design_of)
 
 
 def claims(records: pd.DataFrame, distances: pd.DataFrame, sweeps: pd.DataFrame) -> pd.DataFrame:
-    records = records[records["model"].isin(PAPER_MODELS)]
+    of = partial(
+        values_of, counting_failures(records[records["model"].isin(PAPER_MODELS)], RATES), on=_ROW
+    )
     found = []
-    for other in ("crn", "rnd", "ris", "ros", "global"):
-        difference = partial(paired, records, on=_ROW, by="method", first="lore", second=other)
+    for other in (*BASELINES, "global"):
         better = (
             "Local trees beat a global one"
             if other == "global"
             else f"The genetic neighborhood beats {other}"
         )
         for measure in ("fidelity",) if other == "global" else ("fidelity", "hit", "c_hit"):
-            name = measure.replace("_", "-")
-            found.append(
-                _paper(
-                    f"{better} on {name}",
-                    f"{name}, lore minus {other}",
-                    difference(measure),
-                    above=0,
-                )
+            name, sides = (
+                measure.replace("_", "-"),
+                (of(measure, method="lore"), of(measure, method=other)),
             )
-        smaller = f"LORE's trees are shallower than those of {other}"
+            found.append(_paper.beats(f"{better} on {name}", f"{name}, lore minus {other}", *sides))
         found.append(
-            _paper(smaller, f"tree depth, lore minus {other}", difference("depth"), below=0)
-        )
-    for other in ("minmax", "cosine"):
-        differences = paired(distances, "fidelity", _ROW, "distance", "neuclid", other)
-        found.append(
-            _paper(
-                f"The distance hardly matters: {other}",
-                f"fidelity, neuclid minus {other}",
-                differences,
-                above=-0.02,
-                below=0.02,
+            _paper.beats(
+                f"LORE's trees are shallower than those of {other}",
+                f"tree depth, lore minus {other}",
+                of("depth", method="lore"),
+                of("depth", method=other),
+                lower_wins=True,
+                bounds=None,
             )
         )
-    by_generations = sweeps[sweeps["swept"] == "generations"]
-    by_generations = by_generations.assign(
-        fitness=by_generations[["fitness_same", "fitness_diff"]].mean(axis=1)
-    )
-    last = max(20, by_generations["generations"].max())
-    gains = paired(by_generations, "fitness", _ROW, "generations", last, 10)
+    fidelity = partial(values_of, distances, "fidelity", _ROW)
+    found += [
+        _paper.same(
+            f"The distance hardly matters: {other}",
+            f"fidelity, neuclid minus {other}",
+            fidelity(distance="neuclid"),
+            fidelity(distance=other),
+            margin=0.02,
+        )
+        for other in ("minmax", "cosine")
+    ]
+    sweeps = sweeps.assign(fitness=sweeps[["fitness_same", "fitness_diff"]].mean(axis=1))
+    fitness = partial(values_of, sweeps, "fitness", _ROW, swept="generations")
+    last = max(20, sweeps["generations"].max())
     found.append(
-        _paper(
+        _paper.at_least_as_good(
             "Fitness levels off by G = 10",
-            f"mean fitness, G = {last} minus G = 10",
-            gains,
-            below=0.05,
+            f"mean fitness, G = 10 minus G = {last}",
+            fitness(generations=10),
+            fitness(generations=last),
+            margin=0.05,
+            bounds=None,
         )
     )
     return pd.DataFrame(found)

@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from whybox.display.box_plots import method_boxes
+from whybox.bench.plotting import method_boxes
 from whybox.display.style import BLUE, GREEN, INK, ORANGE, PURPLE, panels, styled
 
 _PANELS = {
@@ -51,10 +51,10 @@ _MEASURES = {
 
 
 @styled()
-def boxplots(records: pd.DataFrame) -> Any:
+def boxplots(records: pd.DataFrame, own: list[str]) -> Any:
     figure, axes = panels(2, 3, size=(3.4, 2.6))
     for ax, (measure, title) in zip(axes.flat, _MEASURES.items(), strict=True):
-        method_boxes(ax, records, measure)
+        method_boxes(ax, records, measure, own)
         ax.set_title(title)
     return figure
 

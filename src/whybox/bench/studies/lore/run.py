@@ -11,7 +11,7 @@ from sklearn.svm import SVC
 
 from whybox.bench.failures import Failure, each_or_failure
 from whybox.bench.models.case import Case
-from whybox.bench.plugins import load_plugin
+from whybox.bench.plugins import Plugin, load_plugin
 from whybox.bench.scoring.metrics import share, stability
 from whybox.bench.scoring.surrogates import paper_measures
 from whybox.core.errors import InputError
@@ -36,7 +36,7 @@ _MEASURES = [
 
 
 def build_lore(
-    case: Case, method: str, settings: dict[str, Any], seed: int, address: str | None = None
+    case: Case, method: str, settings: dict[str, Any], seed: int, address: Plugin | None = None
 ) -> Lore:
     """`method` is "lore", a baseline, or the name of the user's neighborhood at `address`."""
     if case.data.task != "classification":
@@ -47,7 +47,11 @@ def build_lore(
 
 
 def neighborhood_records(
-    case: Case, methods: dict[str, str | None], settings: dict[str, Any], rows: list[int], seed: int
+    case: Case,
+    methods: dict[str, Plugin | None],
+    settings: dict[str, Any],
+    rows: list[int],
+    seed: int,
 ) -> pd.DataFrame:
     """`rows` is the range of test positions in this shard."""
     records = [
@@ -97,7 +101,7 @@ def _records(
     settings: dict[str, Any],
     positions: range,
     seed: int,
-    address: str | None = None,
+    address: Plugin | None = None,
 ) -> Iterator[dict[str, Any]]:
     positions = positions[: max(0, len(case.test) - positions.start)]
     lore = build_lore(case, method, settings, seed_from(seed, 0), address)
@@ -139,7 +143,7 @@ def _measures(fit: Fit, case: Case, method: str, settings: dict[str, Any]) -> di
         "queries": fit.explanation.queries,
     }
     schema = fit.instance.schema
-    same_codes = schema.codes_like(case.model.schema)
+    same_codes = schema.codes_like(case.schema)
     rule = fit.explanation.rule
     inside = (
         covered(box_of(rule, schema), schema, case.test_codes)

@@ -5,7 +5,7 @@ from typing import Any
 
 from whybox.bench.config import absent, dataset_entry, present
 from whybox.bench.models.case import split_rows
-from whybox.bench.models.jobs import QUALITY, trained
+from whybox.bench.models.jobs import QUALITY, cases_of, trained
 from whybox.bench.peers.baselines import BASELINES
 from whybox.bench.studies.lore import figures, run, tables
 from whybox.bench.studies.lore.claims import claims
@@ -37,7 +37,7 @@ _POINTS = Step("lore_2d_records", ("records/lore/neighborhood_2d.parquet",))
 def study(config: Config) -> Study:
     section, seed, settings = config["lore"], config["seed"], lore_settings(config)
     datasets = present(config, section["datasets"]) or section["datasets"]
-    cases = [trained(config, *pair) for pair in product(datasets, section["models"])]
+    cases = cases_of(config, datasets, section["models"])
     scored, published = records(_neighborhood_jobs(config, datasets)), section["published"]
     distances, sweeps = (
         records(_variant_jobs(config, datasets, name)) for name in ("distances", "sweeps")
@@ -102,7 +102,7 @@ def study(config: Config) -> Study:
             "The spread behind the means",
             "Each neighborhood over all explained rows. Boxes span the quartiles, whiskers 5% to "
             "95%, and a diamond is the mean.",
-            call(figures.boxplots, scored),
+            call(figures.boxplots, scored, list(config["methods"]["neighborhoods"])),
         ),
         figure(
             "lore_neighborhood_2d",
@@ -164,7 +164,7 @@ def _variant_jobs(config: Config, datasets: list[str], experiment: str) -> list[
         if experiment == "distances"
         else [{"swept": key, key: value} for key in ("generations", "size") for value in own[key]]
     )
-    chosen = (
+    chosen_datasets, chosen_models = (
         [name for name in own[kind] if name in selected] or selected[:1]
         for kind, selected in (("datasets", datasets), ("models", section["models"]))
     )
@@ -177,13 +177,13 @@ def _variant_jobs(config: Config, datasets: list[str], experiment: str) -> list[
             call(run.variant_records, result_of(case), variants, settings, own["rows"], seed),
             **case.wildcards,
         )
-        for case in (trained(config, *pair) for pair in product(*chosen))
+        for case in cases_of(config, chosen_datasets, chosen_models)
     ]
 
 
 def _speed_job(config: Config) -> Job:
     own = config["lore"]["speed"]
-    cases = [trained(config, *pair) for pair in product(own["datasets"][-1:], ["svm", "rf", "knn"])]
+    cases = cases_of(config, own["datasets"][-1:], ["svm", "rf", "knn"])
     entries = [dataset_entry(config, name) for name in own["datasets"]]
     sizes = own["rows"], own["peer_rows"]
     return speed_job(

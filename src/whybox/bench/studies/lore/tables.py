@@ -4,13 +4,14 @@ from typing import Any
 
 import pandas as pd
 
-from whybox.bench.failures import failure_notes
+from whybox.bench.failures import counting_failures, failure_notes
 from whybox.bench.statistics.summary import (
     ALL,
-    mean_view,
+    COUNTS,
     our_rows,
     published_rows,
     stacked,
+    view_of,
 )
 from whybox.display.numbers import number
 from whybox.display.table import Table
@@ -19,14 +20,16 @@ PUBLISHED = "published (draft)"
 PAPER_MODELS = ["svm", "rf", "mlp"]
 _METRICS = ["hit", "fidelity", "l_fidelity", "c_hit", "cl_fidelity"]
 _OTHERS = ["precision", "coverage", "depth", "conditions", "nf"]
-_READING = (
-    "Cells are mean ± deviation over explained rows. In parentheses: rows where the measure is "
-    "undefined, which are left out."
-)
+RATES = ["hit"]
+_READING = f"Cells are mean ± deviation over explained rows. {COUNTS}"
 DRAFT_NOTE = (
     "Published figures are from the authors' draft of February 2018, with C4.5 trees and other "
     "splits and encodings."
 )
+
+
+def _view(summary: pd.DataFrame, keys: list[str], measures: list[str]) -> pd.DataFrame:
+    return view_of(summary, keys, {measure: measure.replace("_", "-") for measure in measures})
 
 
 def _scopes(records: pd.DataFrame) -> pd.DataFrame:
@@ -36,7 +39,7 @@ def _scopes(records: pd.DataFrame) -> pd.DataFrame:
 
 
 def neighborhoods(records: pd.DataFrame, published: dict[str, Any]) -> Table:
-    local = records[records["method"] != "global"]
+    local = counting_failures(records[records["method"] != "global"], RATES)
     measures, by = _METRICS + _OTHERS, ["dataset", "model", "method"]
     overall = our_rows(_scopes(local).assign(dataset=ALL), by, measures)
     theirs = published_rows(published, "method", PUBLISHED, dataset=ALL, model="paper's three")
@@ -45,16 +48,14 @@ def neighborhoods(records: pd.DataFrame, published: dict[str, Any]) -> Table:
     by_both = our_rows(local, by, measures)
     paper, everything = (overall[overall["model"] == scope] for scope in ("paper's three", ALL))
     views = {
-        "The paper's three black boxes": mean_view(
+        "The paper's three black boxes": _view(
             stacked(paper, theirs), ["method", "source"], _METRICS
         ),
-        "All black boxes": mean_view(everything, ["method"], _METRICS),
-        "All black boxes: precision, coverage and sizes": mean_view(
-            everything, ["method"], _OTHERS
-        ),
-        "By dataset": mean_view(by_dataset, ["dataset", "method"], _METRICS),
-        "By black box": mean_view(by_model, ["model", "method"], _METRICS),
-        "By dataset and black box": mean_view(by_both, by, _METRICS),
+        "All black boxes": _view(everything, ["method"], _METRICS),
+        "All black boxes: precision, coverage and sizes": _view(everything, ["method"], _OTHERS),
+        "By dataset": _view(by_dataset, ["dataset", "method"], _METRICS),
+        "By black box": _view(by_model, ["model", "method"], _METRICS),
+        "By dataset and black box": _view(by_both, by, _METRICS),
     }
     views = {heading: view for heading, view in views.items() if (view["rows"] != "").any()}
     data = stacked(overall, theirs, by_dataset, by_model, by_both)
@@ -62,7 +63,7 @@ def neighborhoods(records: pd.DataFrame, published: dict[str, Any]) -> Table:
 
 
 def versus_global(records: pd.DataFrame, published: dict[str, Any]) -> Table:
-    both = records[records["method"].isin(["lore", "global"])]
+    both = counting_failures(records[records["method"].isin(["lore", "global"])], RATES)
     measures = ["hit", "fidelity", "l_fidelity", "depth"]
     ours = our_rows(_scopes(both), ["model", "dataset", "method"], measures)
     theirs = [
@@ -72,7 +73,7 @@ def versus_global(records: pd.DataFrame, published: dict[str, Any]) -> Table:
     ]
     data = stacked(ours, *theirs).sort_values("dataset", kind="stable")
     views = {
-        heading: mean_view(data[data["model"] == scope], ["dataset", "method", "source"], measures)
+        heading: _view(data[data["model"] == scope], ["dataset", "method", "source"], measures)
         for heading, scope in (
             ("The paper's three black boxes", "paper's three"),
             ("All black boxes", ALL),
@@ -83,12 +84,12 @@ def versus_global(records: pd.DataFrame, published: dict[str, Any]) -> Table:
 
 def distances(records: pd.DataFrame, published: dict[str, Any]) -> Table:
     measures = ["hit", "fidelity", "l_fidelity", "depth", "conditions", "nf"]
-    ours = our_rows(records, ["dataset", "distance"], measures)
+    ours = our_rows(counting_failures(records, RATES), ["dataset", "distance"], measures)
     theirs = [published_rows(published, "distance", PUBLISHED, dataset="german")] * (
         "german" in set(ours["dataset"])
     )
     data = stacked(ours, *theirs)
-    view = mean_view(data, ["dataset", "distance", "source"], measures)
+    view = _view(data, ["dataset", "distance", "source"], measures)
     return Table(data, {"": view}, [_READING, DRAFT_NOTE, *failure_notes(records)])
 
 
@@ -101,7 +102,7 @@ def stability(records: pd.DataFrame) -> Table:
     )
     wide = data.pivot_table("stability", ["dataset", "model"], "method", sort=False).map(number)
     views = {
-        "Overall": mean_view(data[data["dataset"] == ALL], ["method"], ["stability", "conditions"]),
+        "Overall": _view(data[data["dataset"] == ALL], ["method"], ["stability", "conditions"]),
         "By dataset and black box": wide.drop(ALL)
         .reset_index()
         .rename(columns={"model": "black box"}),

@@ -1,210 +1,150 @@
 """The LORE paper's claims against LIME and Anchor, and ours for the certified explainer."""
 
+from collections.abc import Iterator
 from functools import partial
-from typing import Any
 
 import pandas as pd
 
-from whybox.bench.statistics.claims import judge, paired
-from whybox.bench.studies.rules.estimates import at_best
-from whybox.bench.studies.rules.methods import FROZEN
+from whybox.bench.statistics.claims import Judge, Verdict, values_of
+from whybox.bench.statistics.comparisons import ROW
+from whybox.bench.statistics.intervals import DATASETS, design_of
+from whybox.bench.studies.rules.estimates import at_best, counted, matched_coverage
+from whybox.bench.studies.rules.methods import FROZEN, TUNED
 
-_ROW = ["dataset", "prediction", "model", "row"]
 _COVERAGE_FACTOR = 1.25
+_paper, _ours = (
+    Judge("rules", source, partial(design_of, by_class=True)) for source in ("paper", "ours")
+)
 
 
-def claims(records: pd.DataFrame, lime: pd.DataFrame) -> pd.DataFrame:
-    return pd.DataFrame([*_against_lime(lime), *_against_anchor(records), *_ours(records)])
-
-
-def _judged(
-    source: str, claim: str, measure: str, values: pd.Series, **limits: Any
-) -> dict[str, Any]:
-    """Each dataset's predicted classes weigh the same."""
-    strata = [f"{dataset}/{prediction}" for dataset, prediction, *_ in values.index]
-    return judge("rules", source, claim, measure, values, strata=strata, **limits)
-
-
-def _difference(records: pd.DataFrame, measure: str, first: str, second: str) -> pd.Series:
-    differences = paired(records, measure, _ROW, "method", first, second)
-    return (
-        differences.dropna() if measure == "stability" else differences
-    )  # which is only measured on a subset
-
-
-def _against_lime(lime: pd.DataFrame) -> list[dict[str, Any]]:
-    best = at_best(lime, "fidelity")
-    usual = best.groupby(["dataset", "model", "method"])["fidelity"].transform("mean")
-    best = best.assign(spread=(best["fidelity"] - usual).abs())
-    difference = partial(
-        paired, best, on=["dataset", "model", "row"], by="method", first="lore", second="lime"
-    )
-    paper = partial(judge, "rules", "paper")
-    return [
-        paper(
-            "LORE's fidelity is higher than LIME's",
-            "fidelity, lore minus lime",
-            difference("fidelity"),
-            above=0,
-        ),
-        paper(
-            "LORE's fidelity is steadier than LIME's",
-            "absolute deviation of fidelity, lore minus lime",
-            difference("spread"),
-            below=0,
-        ),
-    ]
-
-
-def _against_anchor(records: pd.DataFrame) -> list[dict[str, Any]]:
-    paper, difference = (
-        partial(_judged, "paper"),
-        partial(_difference, first="lore", second="anchor"),
-    )
-    similar = {"above": -0.05, "below": 0.05}
-    return [
-        paper(
-            "LORE's precision is similar to Anchor's, each on its own samples",
-            "own precision, lore minus anchor",
-            difference(records, "own_precision"),
-            **similar,
-        ),
-        paper(
-            "LORE's precision is similar to Anchor's, on common ground",
-            "perturbation precision, lore minus anchor",
-            difference(records, "perturbation_precision"),
-            **similar,
-        ),
-        paper(
-            "LORE covers more than Anchor",
-            "held-out coverage, lore minus anchor",
-            difference(records, "heldout_coverage"),
-            above=0,
-        ),
-        *(
-            paper(
-                f"LORE is more stable than Anchor: {dataset}, {model}",
-                "Jaccard, lore minus anchor",
-                difference(group, "stability"),
-                above=0,
-            )
-            for (dataset, model), group in records.groupby(["dataset", "model"], sort=False)
-        ),
-    ]
-
-
-def _ours(records: pd.DataFrame) -> list[dict[str, Any]]:
-    ours = partial(_judged, "ours", strict=False)
-
-    def own(part: pd.DataFrame, measure: str, method: str = "certified") -> pd.Series:
-        return part[part["method"] == method].set_index(_ROW)[measure]
-
-    def achieved(part: pd.DataFrame, measure: str, method: str = "certified") -> pd.Series:
-        """A row that the method failed on got no certificate and no counterfactual."""
-        return own(part, measure, method).mask(own(part, "failure", method) != "", 0.0)
-
-    def difference(measure: str, other: str) -> pd.Series:
-        return _difference(records, measure, "certified", other)
-
-    found = [
-        ours(
-            "Certificates are true",
-            "share of certified rules under their precision on a fresh sample",
-            own(records, "false_certificate"),
-            binary=True,
-            below=0.05,
-        ),
-        ours(
-            "Certified rules are no longer than Anchor's",
-            "conditions, certified minus anchor",
-            difference("conditions", "anchor"),
-            below=0,
-        ),
-        ours(
-            "No more certified rules than Anchor's cover no row",
-            "share that cover none, certified minus anchor",
-            difference("covers_none", "anchor"),
-            below=0,
-        ),
-        ours(
-            "Certified rules are stable", "Jaccard", own(records, "stability").dropna(), above=0.85
-        ),
-        *(
-            _judged(
-                "ours",
-                f"Certified rules are more stable than those of {other}",
-                f"Jaccard, certified minus {other}",
-                difference("stability", other),
-                above=0,
-            )
-            for other in ("anchor", "lore")
-        ),
-        ours(
-            "Every counterfactual flips the model",
-            "share that flip",
-            own(records, "cf_confirmed"),
-            above=1,
-        ),
-        ours(
-            "No counterfactual changes a frozen column",
-            "share that do",
-            own(records, "cf_violations", FROZEN),
-            below=0,
-        ),
-        ours(
-            "Nearly every row gets a counterfactual",
-            "share of rows",
-            achieved(records, "cf_found"),
-            binary=True,
-            above=0.99,
-        ),
-        ours(
-            "Most rows get one with the immutable columns frozen",
-            "share of rows",
-            achieved(records, "cf_found", FROZEN),
-            binary=True,
-            above=0.95,
-        ),
-        ours(
-            "Counterfactuals are as near as LORE's that flip",
-            "distance, certified minus lore",
-            difference("cf_distance", "lore"),
-            below=0,
-        ),
-        ours(
-            "Counterfactuals change at most two features",
-            "features changed",
-            own(records, "cf_changes"),
-            below=2,
-        ),
-    ]
-    for (dataset, prediction), part in records.groupby(["dataset", "prediction"]):
-        where = f"{dataset}, {prediction}"
-        margin = own(part, "heldout_coverage") - _COVERAGE_FACTOR * own(
-            part, "heldout_coverage", "anchor"
+def claims(records: pd.DataFrame, lime: pd.DataFrame, suite: pd.DataFrame) -> pd.DataFrame:
+    """`suite` has every precision that was asked for."""
+    records = counted(records)
+    found = [*_against_lime(lime), *_against_anchor(records)]
+    found += _of_certified(records, "On the selected datasets")
+    found += _of_frozen_columns(records)
+    if len(suite):
+        found += _of_certified(
+            counted(suite[suite["asked"] == records["asked"].max()]), "On the suite"
         )
-        precision = own(part, "heldout_precision")
-        found += [
-            ours(
-                f"Rows are certified: {where}",
-                "share of rows",
-                achieved(part, "certified"),
-                binary=True,
-                above=0.95,
-            ),
-            ours(
-                f"Certified rules hold on real rows: {where}",
-                "held-out precision",
-                precision,
-                # Narrow rules are all right or all wrong, and a bootstrap of ones has no width.
-                binary=precision.dropna().isin([0, 1]).all(),
-                above=0.93,
-            ),
-            ours(
-                f"Certified rules cover more than Anchor's: {where}",
-                f"held-out coverage, certified minus {_COVERAGE_FACTOR} times anchor",
-                margin,
-                above=0,
-            ),
-        ]
-    return found
+        found.append(_of_coverage(suite))
+    return pd.DataFrame(found)
+
+
+def _of(records: pd.DataFrame, measure: str, method: str = "certified") -> pd.Series:
+    values = values_of(records, measure, ROW, method=method)
+    return values.dropna() if measure == "stability" else values  # only a subset has it
+
+
+def _against_lime(lime: pd.DataFrame) -> Iterator[Verdict]:
+    best, paper = at_best(lime, "fidelity"), Judge("rules", "paper", design_of)
+    usual = best.groupby(["dataset", "model", "method"])["fidelity"].transform("mean")
+    of = partial(values_of, best.assign(spread=(best["fidelity"] - usual).abs()))
+    on = ["dataset", "split", "model", "row"]
+    yield paper.beats(
+        "LORE's fidelity is higher than LIME's",
+        "fidelity, lore minus lime",
+        of("fidelity", on, method="lore"),
+        of("fidelity", on, method="lime"),
+    )
+    yield paper.beats(
+        "LORE's fidelity is steadier than LIME's",
+        "absolute deviation of fidelity, lore minus lime",
+        of("spread", on, method="lore"),
+        of("spread", on, method="lime"),
+        lower_wins=True,
+    )
+
+
+def _against_anchor(records: pd.DataFrame) -> Iterator[Verdict]:
+    def both(part: pd.DataFrame, measure: str) -> tuple[pd.Series, pd.Series]:
+        return _of(part, measure, "lore"), _of(part, measure, "anchor")
+
+    for kind, where in (("own", "each on its own samples"), ("perturbation", "on a fresh sample")):
+        yield _paper.same(
+            f"LORE's precision is similar to Anchor's, {where}",
+            f"{kind} precision, lore minus anchor",
+            *both(records, f"{kind}_precision"),
+            margin=0.05,
+        )
+    yield _paper.beats(
+        "LORE covers more than Anchor",
+        "held-out coverage, lore minus anchor",
+        *both(records, "heldout_coverage"),
+    )
+    for (dataset, model), part in records.groupby(["dataset", "model"], sort=False):
+        claim = f"LORE is more stable than Anchor: {dataset}, {model}"
+        yield _paper.beats(claim, "Jaccard, lore minus anchor", *both(part, "stability"))
+
+
+def _of_certified(records: pd.DataFrame, where: str) -> Iterator[Verdict]:
+    of = partial(_of, records)
+    yield _ours.share(f"{where}, rows are certified", "share of rows", of("certified"), above=0.97)
+    yield _ours.share(
+        f"{where}, certificates are true",
+        "share of certified rules that fall short on fresh samples, in either precision",
+        of("false_certificate"),
+        below=0.05,
+    )
+    yield _ours.mean(
+        f"{where}, certified rules hold on real rows",
+        "held-out precision",
+        of("heldout_precision"),
+        above=0.93,
+    )
+    yield _ours.mean(f"{where}, certified rules are stable", "Jaccard", of("stability"), above=0.85)
+    for other in (TUNED, "lore"):
+        yield _ours.beats(
+            f"{where}, certified rules are more stable than those of {other}",
+            f"Jaccard, certified minus {other}",
+            of("stability"),
+            of("stability", other),
+        )
+    yield _ours.at_least_as_good(
+        f"{where}, certified rules are no longer than tuned Anchor's",
+        f"conditions, certified minus {TUNED}",
+        of("conditions"),
+        of("conditions", TUNED),
+        lower_wins=True,
+        bounds=None,
+    )
+    yield _ours.at_least_as_good(
+        f"{where}, no more certified rules than tuned Anchor's cover no row",
+        f"share that cover none, certified minus {TUNED}",
+        of("covers_none"),
+        of("covers_none", TUNED),
+        lower_wins=True,
+    )
+    yield _ours.share(
+        f"{where}, nearly every row gets a counterfactual",
+        "share of rows",
+        of("cf_found"),
+        above=0.99,
+    )
+    for claim, passes in {
+        "every counterfactual flips the model": of("cf_confirmed").dropna() == 1,
+        "no counterfactual meets its own rule": of("cf_meets_rule").dropna() == 0,
+        "counterfactuals change at most two features": of("cf_changes").dropna() <= 2,
+    }.items():
+        yield _ours.every(f"{where}, {claim}", "share of rows where that is so", passes)
+
+
+def _of_frozen_columns(records: pd.DataFrame) -> Iterator[Verdict]:
+    yield _ours.every(
+        "No counterfactual changes a frozen column",
+        "share of rows where none does",
+        _of(records, "cf_violations", FROZEN).dropna() == 0,
+    )
+    claim = "Most rows get a counterfactual with the immutable columns frozen"
+    yield _ours.share(claim, "share of rows", _of(records, "cf_found", FROZEN), above=0.95)
+
+
+def _of_coverage(suite: pd.DataFrame) -> Verdict:
+    matched = matched_coverage(suite, "certified", TUNED)
+    return Judge("rules", "ours", DATASETS).at_least_as_good(
+        f"At equal precision, certified rules cover {_COVERAGE_FACTOR} times tuned Anchor's",
+        f"held-out coverage on the suite, certified minus {_COVERAGE_FACTOR} times {TUNED}",
+        matched["certified"],
+        _COVERAGE_FACTOR * matched[TUNED],
+        bounds=None,
+    )

@@ -1,8 +1,16 @@
 """The means that the study's tables, figures and claims share."""
 
+from collections.abc import Iterable, Sequence
+from functools import partial
+
+import numpy as np
 import pandas as pd
 
+from whybox.bench.failures import counting_failures, failed
+from whybox.bench.statistics.comparisons import ROW
+from whybox.bench.statistics.intervals import design_of
 from whybox.bench.statistics.summary import ALL, INTERVALS, summarize
+from whybox.bench.studies.rules.measures import RATES, RULES, SHARES
 
 
 def at_best(records: pd.DataFrame, measure: str) -> pd.DataFrame:
@@ -15,15 +23,53 @@ def at_best(records: pd.DataFrame, measure: str) -> pd.DataFrame:
 
 
 KEYS = ["dataset", "model", "class", "method"]
+_PRECISION = "perturbation_precision"
 
 
-def class_strata(records: pd.DataFrame) -> pd.Series:
-    return records["dataset"] + "/" + records["prediction"]
+def counted(records: pd.DataFrame) -> pd.DataFrame:
+    return counting_failures(records, RATES)
 
 
-def estimates(records: pd.DataFrame, by: list[str], measures: list[str]) -> pd.DataFrame:
-    """One row a group and method. `by` is among dataset, model, prediction and side."""
-    data = summarize(records, [*by, "method"], measures, INTERVALS, class_strata)
+def estimates(
+    records: pd.DataFrame, by: list[str], measures: Iterable[str], general: bool = False
+) -> pd.DataFrame:
+    """One row a group and method. Datasets weigh the same, and so do the classes of each."""
+    names, design = list(measures), partial(design_of, by_class=True, general=general)
+    data = summarize(
+        counted(records), [*by, "method"], names, INTERVALS, design, set(names) - SHARES
+    )
     data = data.rename(columns={"prediction": "class", "side": "class"})
     data = data.assign(**{key: ALL for key in KEYS if key not in data})
     return data.set_index(KEYS).reset_index().sort_values(KEYS[:3], kind="stable")
+
+
+def frontier_points(records: pd.DataFrame, by: Sequence[str] = ()) -> pd.DataFrame:
+    """Each method's means at each precision that it was asked for, lowest first."""
+    measures = [*RULES, "precise"]
+    data = estimates(records, [*by, "asked"], measures).drop(columns=["model", "class"])
+    order = {method: k for k, method in enumerate(records["method"].unique())}
+    return data.sort_values(
+        ["dataset", "method", "asked"], key=lambda c: c.map(order) if c.name == "method" else c
+    )
+
+
+def matched_coverage(records: pd.DataFrame, ours: str, theirs: str) -> pd.DataFrame:
+    """By dataset, both coverages at one measured precision, on the rows that both always answered.
+
+    That is the highest precision that both reach. A curve is read between its points by a straight
+    line, and below its first point at that point, which understates its coverage there.
+    """
+    both = records[records["method"].isin([ours, theirs])]
+    if both.empty:
+        return pd.DataFrame(columns=["precision", ours, theirs]).rename_axis("dataset")
+    both = both[~failed(both).groupby([both[key] for key in ROW]).transform("any")]
+    found = {}
+    for dataset, points in frontier_points(both, ["dataset"]).groupby("dataset"):
+        curves = {m: own.sort_values(_PRECISION) for m, own in points.groupby("method")}
+        level = min(curve[_PRECISION].max() for curve in curves.values())
+        found[dataset] = {
+            method: np.interp(level, curve[_PRECISION], curve["heldout_coverage"])
+            for method, curve in curves.items()
+        } | {"precision": level}
+    matched = pd.DataFrame.from_dict(found, orient="index")
+    return matched.reindex(columns=["precision", ours, theirs]).rename_axis("dataset")

@@ -1,16 +1,19 @@
 """The rules study's figures."""
 
-from itertools import cycle
 from typing import Any
 
 import pandas as pd
 
-from whybox.bench.studies.rules.estimates import at_best, estimates
+from whybox.bench.plotting import draw_points, mark_of, method_boxes
+from whybox.bench.statistics.comparisons import friedman_p, p_text, pairwise_p, scores_by_dataset
+from whybox.bench.studies.rules.estimates import at_best, counted, estimates, frontier_points
+from whybox.bench.studies.rules.measures import MEASURES
 from whybox.bench.studies.rules.methods import FROZEN
-from whybox.display.box_plots import method_boxes
-from whybox.display.style import GREY, method_color, panels, styled
+from whybox.core.errors import require
+from whybox.display.style import GREY, panels, styled
 
 _X, _Y = "heldout_coverage", "perturbation_precision"
+_RANKED = ["precise_coverage", "precise", "heldout_coverage"]
 _SIDES = {
     "majority": "rows of the commonest predicted class",
     "minority": "rows of the other classes",
@@ -18,33 +21,68 @@ _SIDES = {
 
 
 @styled()
-def tradeoff(records: pd.DataFrame, precision: float) -> Any:
+def tradeoff(records: pd.DataFrame, precision: float, own: list[str]) -> Any:
     data = estimates(records[records["method"] != FROZEN], ["side"], [_X, _Y])
-    markers = dict(zip(records["method"].unique(), cycle("*osD^v<>PX"), strict=False))
     figure, axes = panels(1, 2, size=(4.8, 3.9), sharex=True, sharey=True)
     for ax, (side, title) in zip(axes[0], _SIDES.items(), strict=True):
         ax.axhline(precision, color=GREY, linestyle=":", linewidth=1)
-        for _, point in data[data["class"] == side].iterrows():
-            x, y = (
-                [[abs(point[m] - point[f"{m}_{end}"])] for end in ("low", "high")] for m in (_X, _Y)
-            )
-            method = point["method"]
-            style = {
-                "color": method_color(method),
-                "marker": markers[method],
-                "markersize": 11 if markers[method] == "*" else 6,
-            }
-            ax.errorbar(
-                point[_X], point[_Y], y, x, label=method, linewidth=0, elinewidth=1, **style
-            )
+        draw_points(ax, data[data["class"] == side], _X, _Y, own)
         ax.set(title=title, xlabel="held-out coverage (log scale)")
         ax.set_xscale("symlog", linthresh=0.001, linscale=0.3)  # linear near zero, so that 0 shows
-        ax.set_xlim(0.7 * data[_X].min() - 0.0005, 1.4)
+        ax.set_xlim(0.7 * data[_X].fillna(0).min() - 0.0005, 1.4)
         ax.xaxis.set_major_formatter("{x:g}")
         ax.tick_params(axis="x", which="minor", labelbottom=False)
-        ax.grid()
     axes[0, 0].set_ylabel("perturbation precision")
     figure.legend(*axes[0, 0].get_legend_handles_labels(), loc="outside right center")
+    return figure
+
+
+@styled()
+def frontier(records: pd.DataFrame, own: list[str]) -> Any:
+    figure, axes = panels(1, 2, size=(4.8, 3.9), sharey=True)
+    if records.empty:
+        figure.suptitle("This run has no suite.")
+        return figure
+    points = frontier_points(records[records["method"] != "empty"])
+    for ax, precision in zip(axes[0], (_Y, "row_precision"), strict=True):
+        draw_points(ax, points, precision, _X, own)
+        ax.set(xlabel=f"measured {MEASURES[precision]}")
+    axes[0, 0].set(ylabel="held-out coverage", ylim=(0, None))
+    figure.legend(*axes[0, 0].get_legend_handles_labels(), loc="outside right center")
+    return figure
+
+
+@styled()
+def ranks(records: pd.DataFrame, own: list[str]) -> Any:
+    diagram = require("scikit_posthocs", "benchmark").critical_difference_diagram
+    methods = records["method"].nunique() if len(records) else 0
+    figure, axes = panels(len(_RANKED), 1, size=(7, 1.3 + 0.12 * methods))
+    for ax, measure in zip(axes.flat, _RANKED, strict=True):
+        scores = scores_by_dataset(counted(records), measure) if methods else pd.DataFrame()
+        if scores.shape[1] < 2 or scores.empty:
+            ax.set_title(f"{MEASURES[measure]}: no two methods share a dataset of the suite")
+            ax.set_axis_off()
+            continue
+        ranked = scores.rank(axis=1, ascending=False).mean()
+        colors = {method: mark_of(method, own)["color"] for method in scores}
+        formats = {
+            "label_fmt_left": "{label} ({rank:.2f})",
+            "label_fmt_right": "({rank:.2f}) {label}",
+        }
+        diagram(
+            ranked,
+            pairwise_p(scores),
+            ax=ax,
+            color_palette=colors,
+            marker_props={"s": 0},
+            text_h_margin=0.1,
+            **formats,
+        )
+        for method, rank in ranked.items():
+            ax.plot(rank, 0, zorder=4, clip_on=False, **mark_of(str(method), own))
+        friedman = f"Friedman's p: {p_text(friedman_p(scores))}"
+        title = f"{MEASURES[measure]}, on {len(scores)} datasets; {friedman}"
+        ax.set_title(title, pad=20)
     return figure
 
 

@@ -11,6 +11,7 @@ from whybox.bench.studies.lore.run import neighborhood_records
 
 
 def lime_records(case: Case, settings: dict[str, Any], rows: int, seed: int) -> pd.DataFrame:
+    case = case.as_decisions()
     lime = Lime(case.model, case.X_train, seed)
     results = each_or_failure(
         lambda part: (lime.scores(part.iloc[[i]]) for i in range(len(part))), case.X_test[:rows]
@@ -27,6 +28,7 @@ def lime_records(case: Case, settings: dict[str, Any], rows: int, seed: int) -> 
     columns = [
         "dataset",
         "model",
+        "split",
         "method",
         "row",
         "features",

@@ -1,12 +1,17 @@
 """The measures in a leaderboard record, by theme, with their headings."""
 
 RULES = {
-    "hit": "hit",
     "perturbation_precision": "perturbation precision",
+    "row_precision": "row precision",
     "heldout_precision": "held-out precision",
     "heldout_coverage": "held-out coverage",
-    "covers_none": "covers no row",
     "conditions": "conditions",
+}
+SUCCESS = {
+    "hit": "hit",
+    "precise": "as precise as asked",
+    "precise_coverage": "precise coverage",
+    "covers_none": "covers no row",
 }
 TRUST = {
     "stability": "Jaccard, seeds",
@@ -18,6 +23,7 @@ COUNTERFACTUALS = {
     "cf_offered": "rows offered one",
     "cf_found": "rows with one that flips",
     "cf_confirmed": "share that flip",
+    "cf_meets_rule": "rows with one that meets the rule",
     "cf_violations": "change an immutable",
 }
 EFFORT = {
@@ -28,6 +34,8 @@ EFFORT = {
 }
 COST = {"cpu_seconds": "CPU seconds", "calls": "model calls", "queries": "rows sent"}
 RECOVERY = {"feature_precision": "feature precision", "feature_recall": "feature recall"}
-MEASURES = (
-    RULES | TRUST | COUNTERFACTUALS | EFFORT | COST | RECOVERY | {"own_precision": "own precision"}
-)
+MEASURES = RULES | SUCCESS | TRUST | COUNTERFACTUALS | EFFORT | COST | RECOVERY
+MEASURES["own_precision"] = "own precision"
+# A row that a method failed on counts against these. Its other measures are undefined.
+RATES = ["hit", "precise", "precise_coverage", "certified", "cf_offered", "cf_found"]
+SHARES = MEASURES.keys() - {"conditions", "cf_changes", "cf_distance", "cf_real_distance", *COST}

@@ -2,7 +2,7 @@
 
 import time
 from collections.abc import Callable
-from functools import cache
+from functools import cache, partial
 from typing import Any
 
 import numpy as np
@@ -15,41 +15,64 @@ from whybox.bench.plugins import load_plugin
 from whybox.bench.scoring.evaluator import Evaluator, common_rows
 from whybox.bench.scoring.known_rules import known_case, recovery
 from whybox.bench.scoring.meter import Metered
-from whybox.bench.scoring.metrics import jaccard, stability
+from whybox.bench.scoring.metrics import stability
 from whybox.bench.studies.rules.measures import MEASURES
-from whybox.core.errors import InputError, describe
 from whybox.core.seeds import seed_from
 
 Results = list[Answer | Failure]
+_TEXTS = ("rule", "explanation", "counterfactual", "failure", "stability_failure")
+_CLOSE = 4  # standard errors
 
 
 def leaderboard_records(
     case: Case, methods: dict[str, Any], sizes: dict[str, Any], seed: int
 ) -> pd.DataFrame:
-    """Each method is `{address, options}`, with `frozen` if it is told the immutable columns."""
-    if case.data.task != "classification":
-        raise InputError(f"{case.data.name} has a numeric target, and rules explain classes.")
+    """Each method is `{address, params}`, with `frozen` if it is told the immutable columns."""
+    case = case.as_decisions()
     evaluator, positions = Evaluator(case, seed), common_rows(case, sizes["rows_per_class"])
     score_rule = cache(evaluator.score_rule)  # the frozen variant repeats its method's rules
     records = []
     for name, method in methods.items():
         if method.get("frozen") and not case.data.immutable:
             continue
-        results, cost = _metered(case, method, positions, seed)
-        steadiness = (
-            {}
-            if method.get("frozen")
-            else _steadiness(
-                case, evaluator, method, dict(zip(positions, results, strict=True)), sizes, seed
-            )
+        explain = partial(_explained, case, method, sizes["timeout"])
+        results, cost = _metered(case, explain, positions, seed)
+        first = dict(zip(positions, results, strict=True))
+        repeated = 0 if method.get("frozen") else sizes["stability_rows_per_class"]
+        again = common_rows(case, min(repeated, sizes["rows_per_class"]))
+        steadiness = _steadiness(
+            evaluator, explain, {p: first[p] for p in again}, sizes["seeds"], seed
         )
-        for position, answer in zip(positions, results, strict=True):
+        for position, answer in first.items():
             record = {**case.key, "method": name, **evaluator.describe_row(position), **cost}
-            record |= _scored(case, evaluator, score_rule, answer, position, sizes)
-            records.append(record | steadiness.get(position, {"stability_failure": ""}))
+            record |= dict.fromkeys(_TEXTS, "") | {"asked": sizes["precision"]}
+            scores = (
+                answer
+                if isinstance(answer, Failure)
+                else attempt(
+                    partial(_scored, case, evaluator, score_rule, name, answer, position, sizes)
+                )
+            )  # which fails on a rule of a column that the data lacks
+            record |= {"failure": scores.reason} if isinstance(scores, Failure) else scores
+            records.append(record | steadiness.get(position, {}))
     frame = pd.DataFrame(records)
     return frame.reindex(columns=list(dict.fromkeys([*frame, *MEASURES]))).astype(
         dict.fromkeys(MEASURES, float)
+    )
+
+
+def frontier_records(
+    case: Case, methods: dict[str, Any], precisions: list[float], sizes: dict[str, Any], seed: int
+) -> pd.DataFrame:
+    """The same rows, with each method asked for other precisions."""
+    return pd.concat(
+        leaderboard_records(
+            case,
+            {n: m | {"params": m["params"] | {"precision": asked}} for n, m in methods.items()},
+            sizes | {"precision": asked, "stability_rows_per_class": 0},
+            seed,
+        )
+        for asked in precisions
     )
 
 
@@ -62,25 +85,32 @@ def recovery_records(
 
 
 def _explained(
-    case: Case, model: Any, method: dict[str, Any], positions: list[int], seed: int
+    case: Case,
+    method: dict[str, Any],
+    timeout: float | None,
+    positions: list[int],
+    seed: int,
+    model: Any = None,
 ) -> Results:
-    options = method["options"] | (
-        {"immutable": case.data.immutable} if method.get("frozen") else {}
-    )
-    kind = load_plugin(method["address"])
-    explainer = attempt(lambda: kind(model, case.X_train, random_state=seed, **options))
+    if not positions:
+        return []
+    told = {"immutable": case.data.immutable} if method.get("frozen") else {}
+    # Copies, so that one method that writes to its arguments spoils nothing for the scoring.
+    X, rows = case.X_train.copy(deep=False), case.X_test.iloc[positions]
+    kind = load_plugin(method)
+    explainer = attempt(lambda: kind(model or case.model, X, random_state=seed, **told))
     if isinstance(explainer, Failure):
         return [explainer] * len(positions)
-    return list(each_or_failure(lambda rows: answers(explainer, rows), case.X_test.iloc[positions]))
+    return list(each_or_failure(partial(answers, explainer), rows, timeout))
 
 
 def _metered(
-    case: Case, method: dict[str, Any], positions: list[int], seed: int
+    case: Case, explain: Callable[..., Results], positions: list[int], seed: int
 ) -> tuple[Results, dict[str, float]]:
     """The cost includes the method's set-up, shared among the rows, but no import or compiling."""
-    _explained(case, case.model, method, positions[:1], seed)
+    explain(positions[:1], seed)
     model, started = Metered(case.model), time.process_time()
-    results = _explained(case, model, method, positions, seed_from(seed, 0))
+    results = explain(positions, seed_from(seed, 0), model)
     totals = {
         "cpu_seconds": time.process_time() - started,
         "calls": model.usage.calls,
@@ -90,38 +120,28 @@ def _metered(
 
 
 def _steadiness(
-    case: Case,
     evaluator: Evaluator,
-    method: dict[str, Any],
+    explain: Callable[..., Results],
     first: dict[int, Answer | Failure],
-    sizes: dict[str, Any],
+    seeds: int,
     seed: int,
 ) -> dict[int, dict[str, Any]]:
     """How much a rule's features change with the seed, and from a row to its nearest twin."""
-    positions = common_rows(case, min(sizes["stability_rows_per_class"], sizes["rows_per_class"]))
-    runs = [
-        _explained(case, case.model, method, positions, seed_from(seed, run))
-        for run in range(1, sizes["seeds"])
-    ]
-    twins = {p: other for p in positions if (other := evaluator.twin(p)) is not None}
-    of_twins = dict(
-        zip(
-            twins,
-            _explained(case, case.model, method, [*twins.values()], seed_from(seed, 0)),
-            strict=True,
-        )
-    )
+    runs = [explain(list(first), seed_from(seed, run)) for run in range(1, seeds)]
+    twins = {p: other for p in first if (other := evaluator.twin(p)) is not None}
+    of_twins = dict(zip(twins, explain([*twins.values()], seed_from(seed, 0)), strict=True))
     found = {}
-    for position, *again in zip(positions, *runs, strict=True):
-        own, twin = first[position], of_twins.get(position)
-        repeats = [answer.rule.features for answer in (own, *again) if isinstance(answer, Answer)]
-        paired = isinstance(own, Answer) and isinstance(twin, Answer)
+    for (position, own), *again in zip(first.items(), *runs, strict=True):
+        twin = of_twins.get(position)
+        repeats, pair = (
+            [answer.rule.features for answer in some if isinstance(answer, Answer)]
+            for some in ((own, *again), (own, twin))
+        )
+        reasons = (a.reason for a in (*again, twin) if isinstance(a, Failure))
         found[position] = {
             "stability": stability(list(repeats)),
-            "twin_stability": jaccard(own.rule.features, twin.rule.features) if paired else np.nan,  # type: ignore[union-attr]
-            "stability_failure": next(
-                (a.reason for a in (*again, twin) if isinstance(a, Failure)), ""
-            ),
+            "twin_stability": stability(list(pair)),
+            "stability_failure": next(reasons, ""),
         }
     return found
 
@@ -130,31 +150,35 @@ def _scored(
     case: Case,
     evaluator: Evaluator,
     score_rule: Callable[..., Any],
-    answer: Answer | Failure,
+    method: str,
+    answer: Answer,
     position: int,
     sizes: dict[str, Any],
 ) -> dict[str, Any]:
-    if isinstance(answer, Failure):
-        return {"rule": "", "counterfactual": "", "failure": answer.reason}
-    try:
-        # A certificate is audited on a larger sample.
-        samples = sizes["samples"] if answer.certified is None else sizes["audit_samples"]
-        scores = dict(score_rule(answer.rule, position, samples))
-        if answer.counterfactuals is not None:
-            scores |= evaluator.score_counterfactuals(answer.counterfactuals, position)
-    except InputError as error:  # such as a rule on a column that the data lacks
-        return {"rule": str(answer.rule), "counterfactual": "", "failure": describe(error)}
+    # A rule that comes close to the asked precision is measured again, on a larger sample.
+    scores = score_rule(answer.rule, position, sizes["samples"])
+    error = np.sqrt(sizes["precision"] * (1 - sizes["precision"]) / sizes["samples"])
+    if abs(_least_precision(scores) - sizes["precision"]) < _CLOSE * error:
+        scores = score_rule(answer.rule, position, sizes["audit_samples"])
+    precise = bool(scores["hit"]) and _least_precision(scores) >= sizes["precision"]
+    if answer.counterfactuals is not None:
+        scores = scores | evaluator.score_counterfactuals(
+            answer.counterfactuals, answer.rule, position
+        )
     if hasattr(case.model, "true_rules"):
-        scores |= recovery(answer.rule, case.model.true_rules, case.X_test.iloc[[position]])
+        scores = scores | recovery(answer.rule, case.model.true_rules, case.X_test.iloc[[position]])
     return {
         "rule": str(answer.rule),
-        "counterfactual": "",
-        "failure": "",
+        "explanation": evaluator.explanation(answer, method, position).to_json(),
+        "precise": float(precise),
+        "precise_coverage": scores["heldout_coverage"] * precise,
         "certified": np.nan if answer.certified is None else float(answer.certified),
-        "false_certificate": float(scores["perturbation_precision"] < sizes["precision"])
-        if answer.certified
-        else np.nan,
+        "false_certificate": float(not precise) if answer.certified else np.nan,
         "own_precision": answer.own_precision,
         "cf_rule_precision": answer.counterfactual_precision,
         **scores,
     }
+
+
+def _least_precision(scores: dict[str, Any]) -> float:
+    return min(scores["perturbation_precision"], scores["row_precision"])

@@ -1,14 +1,12 @@
 """Rule explainers on equal terms, and the LORE paper's comparison with LIME and Anchor."""
 
-from itertools import product
-
-from whybox.bench.config import absent, dataset_entry, present
-from whybox.bench.models.jobs import trained
+from whybox.bench.config import absent, dataset_entry
 from whybox.bench.studies.lore.spec import lore_settings
-from whybox.bench.studies.rules import figures, run, tables
+from whybox.bench.studies.rules import comparing, figures, run, tables
 from whybox.bench.studies.rules.claims import claims
+from whybox.bench.studies.rules.jobs import Board
 from whybox.bench.studies.rules.lime import lime_records
-from whybox.bench.studies.rules.methods import addresses, method_groups, sizes
+from whybox.bench.studies.rules.methods import MINOR, code_of, method_groups, only
 from whybox.bench.studies.rules.speed import measure
 from whybox.bench.study import (
     Config,
@@ -23,32 +21,26 @@ from whybox.bench.study import (
     table,
 )
 
-_LEADERBOARD = Step(
-    "rule_records", ("records/rules/leaderboard/{dataset}/{model}/{group}.parquet",), minutes=60
-)
 _RECOVERY = Step("recovery_records", ("records/rules/recovery/{group}.parquet",), minutes=60)
 _LIME = Step("lime_records", ("records/rules/lime/{dataset}/{model}.parquet",))
 
 
 def study(config: Config) -> Study:
     section, seed, settings = config["rules"], config["seed"], lore_settings(config)
-    datasets = present(config, section["datasets"]) or section["datasets"]
-    cases = [trained(config, *pair) for pair in product(datasets, section["models"])]
     groups, known = method_groups(config, settings), section["recovery"]
-    scored = records(
-        _LEADERBOARD.job(
-            call(run.leaderboard_records, result_of(case), methods, sizes(section), seed),
-            addresses(methods),
-            **case.wildcards,
-            group=group,
-        )
-        for case in cases
-        for group, methods in groups.items()
+    board = Board("leaderboard", config, section, groups)
+    suite = Board(
+        "suite", config, section | section["suite"], only(groups, lambda name, _: name not in MINOR)
     )
+    scored, tested = records(board.explained()), records(suite.explained())
+    metrics, suite_metrics = records(board.measured()), records(suite.measured())
+    curves = records([*suite.explained(), *suite.at_other_precisions()])
+    own = [*config["methods"]["neighborhoods"], *config["methods"]["rules"]]
+    sizes = board.sizes | {key: known[key] for key in known.keys() & board.sizes.keys()}
     recovered = records(
         _RECOVERY.job(
-            call(run.recovery_records, known["rule_sets"], methods, sizes(section | known), seed),
-            addresses(methods),
+            call(run.recovery_records, known["rule_sets"], methods, sizes, seed),
+            code_of(methods),
             group=group,
         )
         for group, methods in groups.items()
@@ -59,22 +51,57 @@ def study(config: Config) -> Study:
             call(lime_records, result_of(case), settings, section["lime_rows"], seed),
             **case.wildcards,
         )
-        for case in cases
+        for case in board.cases
     )
     exhibits = [
+        table(
+            "rule_suite",
+            "Rule explainers on the test suite",
+            "The leaderboard on datasets that no method was tuned on. Datasets weigh the same, and "
+            "are the units of the intervals. A regressor is explained at its median.",
+            call(tables.suite, tested, suite_metrics),
+        ),
+        figure(
+            "rule_frontier",
+            "Coverage against measured precision",
+            "Each method is asked for several precisions on the suite, and its points are joined. "
+            "At the same measured precision, higher is better. Bars are 95% intervals over rows.",
+            call(figures.frontier, curves, own),
+        ),
+        table(
+            "rule_frontier",
+            "Coverage at each precision asked",
+            "The points of the frontier, on the suite. Coverage compares only at equal precision.",
+            call(tables.frontier, curves),
+        ),
+        table(
+            "rule_comparison",
+            "Paired differences between rule explainers",
+            "Each method less another, on the rows where both have a value, with a 95% interval. "
+            "p is corrected by Holm's method for all pairs of its measure.",
+            call(comparing.comparison, scored, metrics, tested, suite_metrics),
+        ),
+        figure(
+            "rule_ranks",
+            "Mean ranks over the suite's datasets",
+            "Rank 1 is best. A black bar joins methods that Wilcoxon's signed-rank test, with "
+            "Holm's correction, does not tell apart at 5%; if Friedman's test finds no difference, "
+            "it joins them all.",
+            call(figures.ranks, tested, own),
+        ),
         table(
             "rule_leaderboard",
             "Rule explainers on common ground",
             "Every method explains the same rows, and is scored on samples that it never saw. Read "
             "precision and coverage together: the empty rule covers everything, and is the floor.",
-            call(tables.leaderboard, scored),
+            call(tables.leaderboard, scored, metrics),
         ),
         figure(
             "rule_tradeoff",
             "Precision against coverage",
             "Up and to the right is better. Bars are 95% intervals, and the dotted line is the "
             "precision asked of the certified explainer and of Anchor.",
-            call(figures.tradeoff, scored, section["precision"]),
+            call(figures.tradeoff, scored, section["precision"], own),
         ),
         table(
             "rule_recovery",
@@ -117,6 +144,6 @@ def study(config: Config) -> Study:
         "Certified rules",
         "Rule explainers, ours among them, scored on common ground.",
         noting_absent(exhibits, absent(config, section["datasets"])),
-        call(claims, scored, lime),
+        call(claims, scored, lime, curves),
         [speed_job("rules", call(measure, entries, timed["rows_per_class"], timed["scale"], seed))],
     )

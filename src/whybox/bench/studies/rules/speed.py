@@ -33,7 +33,7 @@ def _against_anchor(entry: dict[str, Any], rows_per_class: int, seed: int) -> di
     ours = cpu_seconds(lambda: RuleExplainer(case.model, case.X_train).explain_many(rows), 2) / len(
         rows
     )
-    anchor = cpu_seconds(lambda: answers(Anchor(case.model, case.X_train), rows)) / len(rows)
+    anchor = cpu_seconds(lambda: list(answers(Anchor(case.model, case.X_train), rows))) / len(rows)
     detail = f"{anchor:.2f} s against {ours * 1000:.0f} ms a row, on {len(rows)} rows"
     return speed_record(
         "anchor-exp / RuleExplainer.explain_many, CPU a row",

@@ -1,14 +1,20 @@
 """The tables of the rules study."""
 
+from collections.abc import Collection
 from typing import Any
 
 import pandas as pd
 
-from whybox.bench.failures import failure_notes
-from whybox.bench.peers.baselines import BASELINES
-from whybox.bench.statistics.summary import our_rows
+from whybox.bench.failures import counting_failures, failure_notes
+from whybox.bench.statistics.summary import COUNTS, cells, our_rows, view_of
 from whybox.bench.studies.lore.tables import DRAFT_NOTE
-from whybox.bench.studies.rules.estimates import KEYS, at_best, estimates
+from whybox.bench.studies.rules.estimates import (
+    KEYS,
+    at_best,
+    estimates,
+    frontier_points,
+    matched_coverage,
+)
 from whybox.bench.studies.rules.measures import (
     COST,
     COUNTERFACTUALS,
@@ -16,21 +22,23 @@ from whybox.bench.studies.rules.measures import (
     MEASURES,
     RECOVERY,
     RULES,
+    SUCCESS,
     TRUST,
 )
-from whybox.bench.studies.rules.methods import FROZEN
-from whybox.display.numbers import number, with_interval
+from whybox.bench.studies.rules.methods import FROZEN, MINOR, TUNED
+from whybox.bench.studies.rules.metrics import with_metrics
+from whybox.display.numbers import number
 from whybox.display.table import Table
 
 _READING = (
-    "Cells are means with 95% bootstrap intervals, with each dataset's predicted classes "
-    "weighing the same. Where fewer rows than all are behind a mean, their number follows in "
-    "parentheses: held-out precision is undefined for a rule that covers no other test row, "
-    "stability is measured on a subset, and changes and distances need a counterfactual that "
-    "flips. n/a: no row has the measure."
+    "Cells are means with 95% intervals. Datasets weigh the same, and so do the predicted classes "
+    "of each. A rule is as precise as asked if it gives the row's label and both its perturbation "
+    "and row precision reach that; precise coverage counts the others' as 0. A failed row counts "
+    f"against those two, hits, certificates and counterfactuals. {COUNTS} n/a: there is none."
 )
-_BASELINES = [*BASELINES, "global", FROZEN]
-_CORE = ["perturbation_precision", "heldout_precision", "heldout_coverage", "conditions"]
+_DIGITS = {"conditions": 2, "cf_changes": 2, "calls": 1, "queries": 0, "heldout_coverage": 4}
+_SHOWN = [*RULES, *SUCCESS, *TRUST, *COUNTERFACTUALS, *EFFORT, *COST]
+_BRIEF = ["perturbation_precision", "row_precision", "heldout_coverage", "conditions", "precise"]
 _AGAINST_LIME = {
     "hit": "hit",
     "published_hit": "published hit",
@@ -42,32 +50,16 @@ _AGAINST_LIME = {
 def _view(
     data: pd.DataFrame, keys: list[str], measures: Any, intervals: bool = True
 ) -> pd.DataFrame:
-    view = data[[*keys, "rows"]].rename(columns={"model": "black box"})
-    for m in measures:
-        digits = {
-            "conditions": 2,
-            "cf_changes": 2,
-            "calls": 1,
-            "queries": 0,
-            "heldout_coverage": 4,
-        }.get(m, 3)
-        cells = zip(
-            data[m], data[f"{m}_low"], data[f"{m}_high"], data[f"{m}_n"], data["rows"], strict=True
-        )
-        view[MEASURES[m]] = [
-            (with_interval(mean, low, high, digits) if intervals else number(mean, digits))
-            + (f" ({n})" if 0 < n < rows else "")
-            for mean, low, high, n, rows in cells
-        ]
-    return view
+    return view_of(data, keys, {m: MEASURES.get(m, m) for m in measures}, _DIGITS.get, intervals)
 
 
-def _themed_views(overall: pd.DataFrame) -> dict[str, pd.DataFrame]:
+def _themed_views(overall: pd.DataFrame, own: Collection[str] = ()) -> dict[str, pd.DataFrame]:
     rules = overall[overall["method"] != FROZEN]
-    offering = overall[overall["cf_offered_n"] > 0]
+    offering = overall[overall["cf_confirmed_n"] > 0]
     return {
-        "Rules": _view(rules, ["method"], _CORE),
-        "Rules: hits, and covering no other row": _view(rules, ["method"], ["hit", "covers_none"]),
+        "Rules": _view(rules, ["method"], RULES),
+        **({"Your metrics": _view(rules, ["method"], own)} if own else {}),
+        "Success": _view(rules, ["method"], SUCCESS),
         "Stability and certificates": _view(rules, ["method"], TRUST),
         "Counterfactuals": _view(offering, ["method"], COUNTERFACTUALS),
         "Counterfactuals that flip": _view(offering, ["method"], EFFORT),
@@ -75,20 +67,24 @@ def _themed_views(overall: pd.DataFrame) -> dict[str, pd.DataFrame]:
     }
 
 
-def leaderboard(records: pd.DataFrame) -> Table:
-    measures = [*RULES, *TRUST, *COUNTERFACTUALS, *EFFORT, *COST]
+def _notes(records: pd.DataFrame, metrics: pd.DataFrame) -> list[str]:
+    of_metrics = failure_notes(metrics, by="metric")[1:] if len(metrics) else []
+    return [_READING, *failure_notes(records), *of_metrics]
+
+
+def leaderboard(records: pd.DataFrame, metrics: pd.DataFrame) -> Table:
+    records, own = with_metrics(records, metrics)
     overall, by_side, by_class = (
-        estimates(records, by, measures) for by in ([], ["side"], ["dataset", "prediction"])
+        estimates(records, by, [*_SHOWN, *own]) for by in ([], ["side"], ["dataset", "prediction"])
     )
-    contenders = by_class[~by_class["method"].isin(_BASELINES)]
-    views = _themed_views(overall) | {
+    views = _themed_views(overall, own) | {
         "By class: the one that each model predicts most, and the others": _view(
-            by_side[by_side["method"] != FROZEN], ["class", "method"], _CORE
+            by_side[by_side["method"] != FROZEN], ["class", "method"], RULES
         ),
         "By dataset and predicted class (intervals, and the other methods, are in the CSV)": _view(
-            contenders,
+            by_class[~by_class["method"].isin(MINOR)],
             ["dataset", "class", "method"],
-            [*_CORE, "covers_none", "certified"],
+            [*_BRIEF, "covers_none", "certified"],
             intervals=False,
         ),
     }
@@ -97,18 +93,47 @@ def leaderboard(records: pd.DataFrame) -> Table:
         "changes to them are violations."
     )
     return Table(
-        pd.concat([overall, by_side, by_class]), views, [_READING, frozen, *failure_notes(records)]
+        pd.concat([overall, by_side, by_class]), views, [*_notes(records, metrics), frozen]
     )
+
+
+def suite(records: pd.DataFrame, metrics: pd.DataFrame) -> Table:
+    if records.empty:
+        return Table(records)
+    records, own = with_metrics(records, metrics)
+    overall, by_model, by_dataset = (
+        estimates(records, by, [*_SHOWN, *own], general=True) for by in ([], ["model"], ["dataset"])
+    )
+    views = _themed_views(overall, own) | {
+        "By black box": _view(by_model, ["model", "method"], _BRIEF),
+        "By dataset (intervals over rows are in the CSV)": _view(
+            by_dataset, ["dataset", "method"], [*_BRIEF, "certified"], intervals=False
+        ),
+    }
+    return Table(pd.concat([overall, by_model, by_dataset]), views, _notes(records, metrics))
+
+
+def frontier(records: pd.DataFrame) -> Table:
+    if records.empty:
+        return Table(records)
+    overall, by_dataset = (frontier_points(records, by) for by in ([], ["dataset"]))
+    views = {"": _view(overall.astype({"asked": str}), ["method", "asked"], _BRIEF)}
+    if {"certified", TUNED} <= set(records["method"]):
+        heading = "Coverage at the highest perturbation precision that both methods reach"
+        views[heading] = matched_coverage(records, "certified", TUNED).reset_index()
+    note = "A method that takes no precision has one point, held to the study's precision."
+    data = pd.concat([overall, by_dataset]).astype({"asked": str})
+    return Table(data, views, [_READING, note, *failure_notes(records)])
 
 
 def recovery(records: pd.DataFrame) -> Table:
     if records.empty:
         return Table(records)
-    measures = [*RECOVERY, *RULES, *TRUST, *COUNTERFACTUALS, *EFFORT, *COST]
+    measures = [*RECOVERY, *_SHOWN]
     overall, by_box, by_class = (
         estimates(records, by, measures) for by in ([], ["dataset"], ["dataset", "prediction"])
     )
-    shown = by_box[~by_box["method"].isin(_BASELINES)].rename(columns={"dataset": "rule set"})
+    shown = by_box[~by_box["method"].isin(MINOR)].rename(columns={"dataset": "rule set"})
     views = {
         "Recovery of the true features": _view(overall, ["method"], RECOVERY),
         "By rule set": _view(
@@ -136,7 +161,7 @@ def versus_anchor(records: pd.DataFrame) -> Table:
 
 def versus_lime(records: pd.DataFrame, published: dict[str, Any]) -> Table:
     by, measures = ["dataset", "model", "method"], ["hit", "fidelity", "l_fidelity"]
-    data = our_rows(at_best(records, "hit"), by, ["hit"])
+    data = our_rows(at_best(counting_failures(records, ["hit"]), "hit"), by, ["hit"])
     for measure in measures[1:]:
         data = data.merge(
             our_rows(at_best(records, measure), by, [measure]).drop(
@@ -156,22 +181,19 @@ def versus_lime(records: pd.DataFrame, published: dict[str, Any]) -> Table:
     note = (
         f"Cells are LORE / LIME, over the first {data['rows'].max()} test rows. LIME is shown at "
         "its best number of features, from 2 to 10, for each cell. Each method is scored on its "
-        "own sample. In parentheses: rows where a measure is undefined, which are left out."
+        f"own sample. {COUNTS}"
     )
     return Table(data, {"": view}, [note, DRAFT_NOTE, *failure_notes(records)])
 
 
 def _side_by_side(data: pd.DataFrame) -> pd.DataFrame:
     """Cells of "LORE's / LIME's", a row for each dataset and black box."""
-    cells = data[["dataset", "model", "method"]].copy()
+    texts = data[["dataset", "model", "method"]].assign(failed=data["failed"].astype(str))
     for measure, heading in _AGAINST_LIME.items():
-        undefined = data.get(f"{measure}_undefined", [0] * len(data))
-        cells[heading] = [
-            number(mean) + (f" ({n})" if n else "")
-            for mean, n in zip(data[measure], undefined, strict=True)
-        ]
+        ours = f"{measure}_undefined" in data
+        texts[heading] = cells(data, measure, spread=False) if ours else data[measure].map(number)
     lore, lime = (
-        cells[cells["method"] == method].drop(columns="method").set_index(["dataset", "model"])
+        texts[texts["method"] == method].drop(columns="method").set_index(["dataset", "model"])
         for method in ("lore", "lime")
     )
     view = lore + " / " + lime.reindex(lore.index)
@@ -181,8 +203,8 @@ def _side_by_side(data: pd.DataFrame) -> pd.DataFrame:
 def examples(records: pd.DataFrame, lime: pd.DataFrame) -> Table:
     """The first row of each predicted class, for each dataset's forest or first black box."""
     model = "rf" if "rf" in set(records["model"]) else records["model"].iloc[0]
-    records = records[(records["model"] == model) & ~records["method"].isin([*_BASELINES, "empty"])]
-    key = ["dataset", "model", "row"]
+    records = records[(records["model"] == model) & ~records["method"].isin([*MINOR, "empty"])]
+    key = ["dataset", "model", "split", "row"]
     chosen = records.drop_duplicates(["dataset", "prediction"])[[*key, "prediction"]]
     weights = (
         lime[lime["method"] == "lime"].drop_duplicates(key)[[*key, "method", "rule"]].merge(chosen)
@@ -202,5 +224,8 @@ def examples(records: pd.DataFrame, lime: pd.DataFrame) -> Table:
     return Table(
         data,
         views,
-        ["LIME gives weights, not a rule: its four largest are shown. Rows count from 0."],
+        [
+            "LIME gives weights, not a rule: its four largest are shown. Rows count from 0.",
+            *failure_notes(records.merge(chosen)),
+        ],
     )

@@ -4,12 +4,23 @@ from typing import Any
 
 import pandas as pd
 
-from whybox.bench.statistics.claims import FAILS, HOLDS, INCONCLUSIVE, judge, paired
+from whybox.bench.statistics.claims import (
+    FAILS,
+    HOLDS,
+    INCONCLUSIVE,
+    UNINFORMATIVE,
+    Judge,
+    Verdict,
+    values_of,
+)
+from whybox.bench.statistics.intervals import DATASETS
 from whybox.bench.studies.spex.layout import select, untuned_means
 from whybox.bench.studies.spex.speed import SIZES
 
 _ROUNDING = 1e-9  # two methods with one partition tie, whatever the last bits of their scores
-_WORST_FIRST = [FAILS, INCONCLUSIVE, HOLDS]
+_WORST_FIRST = [FAILS, INCONCLUSIVE, UNINFORMATIVE, HOLDS]
+_INDEX = (-1, 1)  # what an adjusted index can be
+_paper, _ours = Judge("spex", "paper", DATASETS), Judge("spex", "ours", DATASETS)
 
 
 def spex_claims(records: pd.DataFrame, growth: pd.DataFrame) -> pd.DataFrame:
@@ -38,15 +49,11 @@ def spex_claims(records: pd.DataFrame, growth: pd.DataFrame) -> pd.DataFrame:
             "With a k-means reference, EMN has the lowest price",
             *(price, "price", "emn", ["spex-clique", *carts]),
         ),
-        judge(
-            "spex",
-            "paper",
+        _paper.share(
             "With a kernel k-means reference, Kernel IMM is often best",
             "share of datasets where no method of the paper has a higher REF",
             _is_best(kernel, "kernel-imm", ["spex-clique", *carts]),
-            binary=True,
             above=0.5,
-            strict=False,
         ),
         _leads("At 2k leaves, ExKMC leads in ARI", leaves, "ari", "exkmc", ["spex-clique", "cart"]),
         _leads(
@@ -56,14 +63,13 @@ def spex_claims(records: pd.DataFrame, growth: pd.DataFrame) -> pd.DataFrame:
             "spex-clique",
             ["exkmc", "cart"],
         ),
-        judge(
-            "spex",
-            "paper",
+        Judge("spex", "paper").mean(
             "SpEx takes O(k d n log n) time",
             f"exponent of SpEx-Clique's CPU time in n, from {SIZES[0]:,} to {SIZES[1]:,} rows of "
             "blobs: 1.1 for n log n, and 2 for a quadratic sweep",
             growth["cpu_exponent"],
             below=1.5,  # about midway, so that a busy machine does not change the verdict
+            bounds=None,
         ),
     ]
     return pd.DataFrame([*claims, *_refinement_claims(records)])
@@ -75,16 +81,15 @@ def _leads(
     """A method leads only if it beats every rival, so the row is that of its hardest one."""
     lower_wins = measure == "price"
     name = measure if lower_wins else measure.upper()
-    limit: dict[str, Any] = {"below": 0} if lower_wins else {"above": 0}
     rows = [
-        judge(
-            "spex",
-            "paper",
+        _paper.beats(
             claim,
             f"{name} of {method} minus {rival}"
             + f" (the hardest of {', '.join(rivals)})" * (len(rivals) > 1),
-            _differences(means, measure, ["dataset"], method, rival),
-            **limit,
+            values_of(means, measure, ["dataset"], method=method),
+            values_of(means, measure, ["dataset"], method=rival),
+            lower_wins=lower_wins,
+            bounds=None if lower_wins else _INDEX,
         )
         for rival in rivals
     ]
@@ -98,42 +103,33 @@ def _is_best(means: pd.DataFrame, method: str, rivals: list[str]) -> pd.Series:
     return (least >= 0).astype(float).where(least.notna())
 
 
-def _refinement_claims(records: pd.DataFrame) -> list[dict[str, Any]]:
-    def gains(rows: pd.DataFrame, on: list[str]) -> pd.Series:
-        return _differences(rows, "ref", on, "spex-refined", "spex-clique")
-
-    each_tree = gains(select(records, "quality", "untuned"), ["dataset", "reference", "draw"])
-    fitted, held_out = (
-        gains(
-            untuned_means(records, experiment).query("reference != 'kernel k-means'"), ["dataset"]
+def _refinement_claims(records: pd.DataFrame) -> list[Verdict]:
+    def raises(claim: str, experiment: str, how: str) -> Verdict:
+        means = untuned_means(records, experiment).query("reference != 'kernel k-means'")
+        return _ours.beats(
+            claim,
+            f"{how}REF of spex-refined minus spex-clique, with spectral and k-means references",
+            values_of(means, "ref", ["dataset"], method="spex-refined"),
+            values_of(means, "ref", ["dataset"], method="spex-clique"),
+            bounds=_INDEX,
         )
-        for experiment in ("quality", "held out")
-    )
-    measure = "REF of spex-refined minus spex-clique, with spectral and k-means references"
+
+    trees, each = select(records, "quality", "untuned"), ["dataset", "reference", "draw"]
+    gains = _differences(trees, "ref", each, "spex-refined", "spex-clique")
     return [
-        judge(
-            "spex",
-            "ours",
+        _ours.every(
             "refine=True never lowers REF",
-            "share of trees whose REF it lowers",
-            (each_tree < 0).astype(float).where(each_tree.notna()),
-            below=0,
-            strict=False,
+            "share of trees whose REF it does not lower",
+            (gains >= 0).where(gains.notna()),
         ),
-        judge("spex", "ours", "refine=True raises mean REF", measure, fitted, above=0),
-        judge(
-            "spex",
-            "ours",
-            "refine=True raises mean REF on held-out rows",
-            f"cross-validated {measure}",
-            held_out,
-            above=0,
-        ),
+        raises("refine=True raises mean REF", "quality", ""),
+        raises("refine=True raises mean REF on held-out rows", "held out", "cross-validated "),
     ]
 
 
 def _differences(
     rows: pd.DataFrame, measure: str, on: list[str], first: str, second: str
 ) -> pd.Series:
-    differences = paired(rows, measure, on, "method", first, second)
+    ours, theirs = (values_of(rows, measure, on, method=method) for method in (first, second))
+    differences = ours - theirs
     return differences.mask(differences.abs() < _ROUNDING, 0.0)

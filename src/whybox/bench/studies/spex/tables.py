@@ -5,6 +5,7 @@ from typing import Any
 
 import pandas as pd
 
+from whybox.bench.failures import failure_notes
 from whybox.bench.studies.spex.layout import OK, as_records, select, skipped, untuned_means
 from whybox.display.numbers import number, with_interval
 from whybox.display.table import Table
@@ -188,7 +189,8 @@ def _table(
     """Every table says which datasets were not run, and which were changed to be run."""
     left_out = skipped(records, absent)
     changed = as_records(records).query("changes != ''").drop_duplicates("dataset")
-    notes = [*notes, *(f"In {row.dataset}, {row.changes}." for row in changed.itertuples())]
+    notes = [*notes, failure_notes(as_records(records), "records")[0]]
+    notes += [f"In {row.dataset}, {row.changes}." for row in changed.itertuples()]
     if len(left_out):
         views = {heading: view for heading, view in views.items() if len(view)}
         views["Not run"] = left_out

@@ -1,16 +1,15 @@
 """The WISCA paper's claims and ours, each judged on the stored records."""
 
 from collections.abc import Iterator
-from functools import partial
 from typing import Any
 
-import numpy as np
 import pandas as pd
 
 from whybox.attributions.functions import BASELINES
-from whybox.bench.statistics.claims import judge
+from whybox.bench.statistics.claims import Judge
 from whybox.bench.studies.wisca import names
 from whybox.bench.studies.wisca.names import AS_IS, HARD, PAPER_STYLE
+from whybox.bench.studies.wisca.views import DESIGN
 
 Verdicts = Iterator[dict[str, Any]]
 _SIGNED = [f"{name} (signed)" for name in BASELINES]
@@ -30,22 +29,13 @@ class _Results:
         own = (self.records["method"] == method) & (self.records["variant"] == variant)
         return self.records.loc[own, self.measure].astype(float)
 
-    def lead(self, values: pd.Series, rivals: list[str]) -> tuple[str, pd.Series]:
-        """The rival that `values` lead by least, and that lead on each case that both ran on."""
-        leads = {rival: values - self(rival) for rival in rivals}
-        means = {rival: lead.mean() for rival, lead in leads.items() if lead.notna().any()}
-        rival = min(means, key=means.__getitem__, default="none")
-        return rival, leads.get(rival, values * np.nan)
+    def hardest(self, values: pd.Series, rivals: list[str]) -> str:
+        """The rival that `values` lead by least, on the cases that both ran on."""
+        leads = pd.Series({rival: (values - self(rival)).mean() for rival in rivals}, dtype=float)
+        return str(leads.idxmin()) if leads.notna().any() else "none"
 
 
-def _judge(
-    source: str, claim: str, measure: str, values: pd.Series, **limits: Any
-) -> dict[str, Any]:
-    datasets = values.index.get_level_values("dataset")
-    return judge("wisca", source, claim, measure, values, strata=datasets, **limits)
-
-
-_paper, _ours = partial(_judge, "paper"), partial(_judge, "ours")
+_paper, _ours = Judge("wisca", "paper", DESIGN), Judge("wisca", "ours", DESIGN)
 
 
 def wisca_claims(
@@ -60,70 +50,64 @@ def wisca_claims(
 def _on_synthetic_data(measures: pd.DataFrame) -> Verdicts:
     for group in (PAPER_STYLE, HARD):
         hits = _Results(measures, group=group)
+        wisca = hits("wisca")
         for baselines, how in ((_SIGNED, "as the authors run them"), (BASELINES, "on magnitudes")):
-            rival, lead = hits.lead(hits("wisca"), list(baselines))
-            yield _paper(
-                f"WISCA beats every baseline {how}, on the {group} sets",
-                f"hit rate, less that of the best: {rival}",
-                lead,
-                above=0,
+            rival = hits.hardest(wisca, list(baselines))
+            claim = f"WISCA beats every baseline {how}, on the {group} sets"
+            yield _paper.beats(
+                claim, f"hit rate, less that of the best: {rival}", wisca, hits(rival)
             )
-        rival, lead = hits.lead(hits("wisca"), hits.explainers)
-        yield _paper(
+        rival = hits.hardest(wisca, hits.explainers)
+        yield _paper.at_least_as_good(
             f"WISCA tracks the best single explainer, on the {group} sets",
             f"hit rate, less that of the best: {rival}",
-            lead,
-            above=-0.01,
+            wisca,
+            hits(rival),
+            margin=0.01,
         )
-        yield _paper(
+        yield _paper.at_least_as_good(
             f"WISCA matches or beats the linear model, on the {group} sets",
             "hit rate, less that of the linear coefficients",
-            hits("wisca") - hits(names.LINEAR),
-            above=-0.01,
+            wisca,
+            hits(names.LINEAR),
+            margin=0.01,
         )
     found = _Results(measures, "precision_at_k", group=PAPER_STYLE, task="regression")
-    yield _paper(
+    yield _paper.every(
         "In regression, WISCA finds every expected feature for every model",
-        "precision at k, on the paper-style sets",
-        found("wisca"),
-        above=1,
-        strict=False,
+        "share of cases with a precision at k of 1, on the paper-style sets",
+        found("wisca") == 1,
     )
-    rival, _ = found.lead(found("wisca"), _SIGNED)
-    yield _paper(
+    # Each baseline is a case here, and passes by missing a feature somewhere.
+    misses = {name: (found(name) != 1).any() for name in _SIGNED if len(found(name))}
+    yield Judge("wisca", "paper").every(
         "In regression, no baseline finds them all",
-        f"precision at k of the best, {rival}, on the paper-style sets",
-        found(rival),
-        below=1,
+        "share of the signed baselines that miss one, on the paper-style sets",
+        pd.Series(misses, dtype=float),
     )
     hits = _Results(measures, group=PAPER_STYLE, task="classification")
     voting, wisca = hits("voting (signed)"), hits("wisca")
-    yield _paper(
+    yield _paper.same(
         "In classification, voting is close to WISCA",
         "hit rate of voting (signed), less WISCA's, on the paper-style sets",
-        voting - wisca,
-        above=-0.05,
-        below=0.05,
+        voting,
+        wisca,
+        margin=0.05,
     )
-    yield _paper(
+    yield _paper.beats(
         "In classification, voting varies more than WISCA",
-        "distance of a hit rate from its mean: voting (signed), less WISCA",
-        (voting - voting.mean()).abs() - (wisca - wisca.mean()).abs(),
-        above=0,
+        "distance of a hit rate from its mean: WISCA, less voting (signed)",
+        (wisca - wisca.mean()).abs(),
+        (voting - voting.mean()).abs(),
+        lower_wins=True,
     )
     hits = _Results(measures, group=PAPER_STYLE)
     for mean in ("geometric", "harmonic"):
-        measure, own = (
-            f"hit rate of {mean} (signed) on the paper-style sets",
-            hits(f"{mean} (signed)"),
-        )
-        yield _paper(f"The {mean} mean fails outright", measure, own, below=0.5)
-        yield _paper(
-            f"The {mean} mean falls short of WISCA",
-            f"{measure}, less WISCA's",
-            own - hits("wisca"),
-            below=0,
-        )
+        own = hits(f"{mean} (signed)")
+        measure = f"hit rate of {mean} (signed) on the paper-style sets"
+        yield _paper.mean(f"The {mean} mean fails outright", measure, own, below=0.5)
+        claim = f"The {mean} mean falls short of WISCA"
+        yield _paper.beats(claim, f"WISCA's hit rate, less the {measure}", hits("wisca"), own)
 
 
 def _on_real_data(scores: pd.DataFrame, findings: dict[str, str]) -> Verdicts:
@@ -131,55 +115,49 @@ def _on_real_data(scores: pd.DataFrame, findings: dict[str, str]) -> Verdicts:
         own = scores[(scores["dataset"] == dataset) & (scores["method"] == "wisca")]
         own = own.set_index(names.CASE)
         first = own["score"].groupby(names.CASE).rank(method="max", ascending=False) == 1
-        yield _paper(
+        yield _paper.share(
             f"On {dataset}, WISCA ranks {feature} first",
             "share of models and seeds where it does",
-            first[own["feature"] == feature].astype(float),
-            binary=True,
+            first[own["feature"] == feature],
             above=0.5,
         )
 
 
 def _of_faithful(measures: pd.DataFrame) -> Verdicts:
     hard, easy = (_Results(measures, group=group) for group in (HARD, PAPER_STYLE))
+    faithful = hard("faithful")
     for rival in ("wisca", "wisca (signed)"):
-        yield _ours(
-            f"On the hard sets, faithful beats {rival} by .03",
-            f"hit rate, less that of {rival}",
-            hard("faithful") - hard(rival),
-            above=0.03,
-            strict=False,
-        )
-    rival, lead = hard.lead(hard("faithful"), hard.explainers)
-    yield _ours(
+        claim = f"On the hard sets, faithful beats {rival} by .03"
+        yield _ours.beats(claim, f"hit rate, less that of {rival}", faithful, hard(rival), by=0.03)
+    rival = hard.hardest(faithful, hard.explainers)
+    yield _ours.at_least_as_good(
         "On the hard sets, faithful is within .01 of the best single explainer",
         f"hit rate, less that of the best: {rival}",
-        lead,
-        above=-0.01,
-        strict=False,
+        faithful,
+        hard(rival),
+        margin=0.01,
     )
     for variant in (names.RANDOM_GLOBAL, names.RANDOM_LOCAL):
-        yield _ours(
+        yield _ours.at_least_as_good(
             f"faithful loses at most .01 when a {variant} explainer joins the panel",
             "change in hit rate on the hard sets",
-            hard("faithful", variant) - hard("faithful"),
-            above=-0.01,
-            strict=False,
+            hard("faithful", variant),
+            faithful,
+            margin=0.01,
         )
-    yield _ours(
+    yield _ours.at_least_as_good(
         "On the paper-style sets, faithful is no worse than WISCA",
         "hit rate, less that of wisca",
-        easy("faithful") - easy("wisca"),
-        above=0,
-        strict=False,
+        easy("faithful"),
+        easy("wisca"),
     )
     for variant in (names.NO_SHAP, names.SHAP_SCRAMBLED):
         others = [name for name in hard.explainers if name != names.SHAP]
-        rival, lead = hard.lead(hard("faithful", variant), others)
-        yield _ours(
+        rival = hard.hardest(hard("faithful", variant), others)
+        yield _ours.at_least_as_good(
             f"With {variant}, faithful stays within .02 of the best remaining explainer",
             f"hit rate on the hard sets, less that of the best: {rival}",
-            lead,
-            above=-0.02,
-            strict=False,
+            hard("faithful", variant),
+            hard(rival),
+            margin=0.02,
         )

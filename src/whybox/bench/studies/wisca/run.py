@@ -19,7 +19,7 @@ from whybox.attributions.explanandum import Explanandum
 from whybox.bench.models.case import Case
 from whybox.bench.models.training import train_case
 from whybox.bench.models.zoo import train_model
-from whybox.bench.plugins import load_plugin
+from whybox.bench.plugins import Plugin, load_plugin
 from whybox.bench.studies.wisca.names import LINEAR, RANDOM_GLOBAL, RANDOM_LOCAL, SCRAMBLED, SHAP
 from whybox.core.errors import InputError
 
@@ -39,7 +39,8 @@ def attribute(
         features = _features(explanandum)
         cases.append(
             {
-                **case.key,
+                "dataset": case.data.name,
+                "model": case.model_name,
                 "seed": explanandum.seed,
                 "task": case.data.task,
                 **{
@@ -58,7 +59,13 @@ def attribute(
 
 
 def attribute_with_plugin(
-    dataset: Entry, model: Entry, seeds: list[int], name: str, address: str, rows: int, samples: int
+    dataset: Entry,
+    model: Entry,
+    seeds: list[int],
+    name: str,
+    address: Plugin,
+    rows: int,
+    samples: int,
 ) -> pd.DataFrame:
     """The same for a user's method, on the same models and rows."""
     if name in (*EXPLAINERS, LINEAR):
@@ -79,7 +86,7 @@ def _explananda(
         explained = np.r_[case.test, case.train][:rows]
         explanandum = Explanandum.of(
             case.model,
-            case.model.schema.admit(case.X_test),
+            case.schema,
             case.X_train,
             case.X_test,
             case.y_test.to_numpy(),
@@ -95,7 +102,7 @@ def _decoys(case: Case, shap: Member | None) -> dict[str, Explainer]:
     """The linear yardstick, and the misleading members that the ablation adds."""
 
     def draw(explanandum: Explanandum, name: str, *shape: int) -> np.ndarray:
-        rng = explanandum.generator(*case.key.values(), name)
+        rng = explanandum.generator(case.data.name, case.model_name, name)
         favors = rng.random(len(explanandum.columns)) * explanandum.row_outputs.std(axis=0).max()
         return favors * rng.normal(size=(*shape, len(favors))) if shape else favors
 
@@ -105,7 +112,9 @@ def _decoys(case: Case, shap: Member | None) -> dict[str, Explainer]:
         RANDOM_LOCAL: lambda explanandum: draw(explanandum, RANDOM_LOCAL, len(explanandum.rows)),
     }
     if shap and (values := shap.values) is not None:
-        decoys[SCRAMBLED] = lambda s: s.generator(*case.key.values()).permutation(values, axis=1)
+        decoys[SCRAMBLED] = lambda s: s.generator(case.data.name, case.model_name).permutation(
+            values, axis=1
+        )
     return decoys
 
 
@@ -134,7 +143,8 @@ def _member_records(
         values[..., explanandum.columns] = vectors
         records.append(
             {
-                **case.key,
+                "dataset": case.data.name,
+                "model": case.model_name,
                 "seed": explanandum.seed,
                 "explainer": name,
                 "failure": "" if member.status in (OK, NOT_APPLICABLE) else member.reason,

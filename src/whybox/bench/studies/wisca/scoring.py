@@ -19,7 +19,7 @@ from whybox.attributions.functions import (
 )
 from whybox.attributions.vectors import jensen_shannon, profile
 from whybox.bench.failures import Failure, attempt, status
-from whybox.bench.plugins import load_plugin
+from whybox.bench.plugins import Plugin, load_plugin
 from whybox.bench.studies.wisca import names
 from whybox.bench.studies.wisca.metrics import hit_rate, precision_at_k, separation, spearman
 from whybox.core.errors import InputError
@@ -53,7 +53,7 @@ def score_dataset(
     members: pd.DataFrame,
     group: str,
     panel: list[str],
-    plugins: dict[str, str],
+    plugins: dict[str, Plugin],
     alpha: float,
 ) -> tuple[pd.DataFrame, pd.DataFrame, pd.DataFrame]:
     """Records of each method's measures, of its score for each feature, and of agreement."""

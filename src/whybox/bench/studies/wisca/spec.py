@@ -59,8 +59,8 @@ def study(config: Config) -> Study:
             "How well each method finds the expected features",
             "The hit rate is 1 when the k expected features take the top k ranks, and early ranks "
             "count most. Consensus functions come first, then single explainers. Signed is as the "
-            "WISCA authors run a function; the others use magnitudes. Intervals are over models "
-            "and seeds. Compare each consensus with the best single explainer, above all on the "
+            "WISCA authors run a function; the others use magnitudes. Intervals are over seeds. "
+            "Compare each consensus with the best single explainer, above all on the "
             "hard sets.",
             call(tables.leaderboard, measures, ["hit_rate", "precision_at_k"], missing),
         ),
@@ -84,7 +84,7 @@ def study(config: Config) -> Study:
             "wisca_vs_linear",
             "Consensus against the coefficients of a linear model",
             "The linear yardstick ranks features by their coefficients on standardized inputs. The "
-            "other columns are paired differences from it, with 95% intervals over models and "
+            "other columns are paired differences from it, with 95% intervals over "
             "seeds. Above 0, explaining a black box told more than fitting a line.",
             call(tables.linear_table, measures, missing),
         ),

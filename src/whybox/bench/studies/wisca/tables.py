@@ -97,7 +97,9 @@ def linear_table(measures: pd.DataFrame, absent: list[str]) -> Table:
     parts, views = [], {}
     for measure in ("hit_rate", "separation"):
         gains = less(rivals, linear, measure).assign(method=rivals["method"] + " less linear")
-        own, gain = (estimates(r, ["dataset", "method"], measure) for r in (linear, gains))
+        own = estimates(linear, ["dataset", "method"], measure)
+        gain = estimates(gains.rename(columns={measure: "gain"}), ["dataset", "method"], "gain")
+        gain["measure"] = measure
         view = grid(gain, "dataset", "method", intervals=True)
         view.insert(1, names.LINEAR, own["mean"].map(number).tolist())
         views[measure.replace("_", " ").capitalize()] = view

@@ -3,39 +3,40 @@
 import pandas as pd
 
 from whybox.bench.failures import failure_notes
-from whybox.bench.statistics.summary import INTERVALS, summarize
+from whybox.bench.statistics.intervals import Design
+from whybox.bench.statistics.summary import COUNTS, INTERVALS, cells, summarize
 from whybox.bench.studies.wisca import names
-from whybox.display.numbers import number, with_interval
 from whybox.display.table import Table
 
 NO_EXPECTED = "No dataset here declares its `expected` features, so there is nothing to score."
+# Datasets weigh the same. A seed draws the data and the split, which all the models then share.
+DESIGN = Design(("dataset",), ("dataset", "seed"), "seeds")
+_UNBOUNDED = ("separation", "spearman", "faithfulness", "change", "gain")
 
 
 def estimates(records: pd.DataFrame, keys: list[str], measure: str) -> pd.DataFrame:
-    """Means by `keys`, with 95% intervals over cases. Datasets weigh the same."""
+    """Means by `keys`, with 95% intervals."""
     parts = [*INTERVALS, "undefined"]
-    data = summarize(records, keys, [measure], parts, _datasets).assign(measure=measure)
+    data = summarize(records, keys, [measure], parts, lambda _: DESIGN, _UNBOUNDED).assign(
+        measure=measure
+    )
     data = data.rename(columns={measure: "mean"} | {f"{measure}_{part}": part for part in parts})
     return data[[*keys, "measure", "mean", *parts]]
 
 
-def _datasets(records: pd.DataFrame) -> pd.Series | None:
-    return records["dataset"] if records["dataset"].duplicated().any() else None
-
-
 def grid(summary: pd.DataFrame, rows: str, columns: str, intervals: bool = False) -> pd.DataFrame:
     """A summary as a reader sees it, in the order that its rows came in."""
-    cells = zip(summary["mean"], summary["low"], summary["high"], strict=True)
-    text = [with_interval(*e) if intervals else number(e[0]) for e in cells]
+    counted = summary.rename(columns={part: f"mean_{part}" for part in INTERVALS})
+    text = cells(counted.assign(rows=summary["n"] + summary["undefined"]), "mean", spread=intervals)
     return spread_out(summary, text, rows, columns)
 
 
 def spread_out(summary: pd.DataFrame, text: list[str], rows: str, columns: str) -> pd.DataFrame:
     """One text for each row of `summary`, laid out by two of its columns."""
-    cells = summary.assign(text=text).pivot(index=rows, columns=columns, values="text")
-    cells = cells.reindex(index=summary[rows].unique(), columns=summary[columns].unique())
+    wide = summary.assign(text=text).pivot(index=rows, columns=columns, values="text")
+    wide = wide.reindex(index=summary[rows].unique(), columns=summary[columns].unique())
     # A dataset may have the name of the first column.
-    return cells.fillna("").rename_axis(columns=None).reset_index(allow_duplicates=True)
+    return wide.fillna("").rename_axis(columns=None).reset_index(allow_duplicates=True)
 
 
 def scored(measures: pd.DataFrame) -> pd.DataFrame:
@@ -74,7 +75,7 @@ def case_notes(records: pd.DataFrame) -> list[str]:
     variant = (" (" + records["variant"] + ")").where(records["variant"] != names.AS_IS, "")
     records = records.assign(method=records["method"] + variant)
     partly = records[records["missing"] > 0].groupby("method").size()
-    return failure_notes(records, "cases") + [
+    return [COUNTS, *failure_notes(records, "cases")] + [
         f"{method}: some values missing, counted as 0, in {n} cases."
         for method, n in partly.items()
     ]

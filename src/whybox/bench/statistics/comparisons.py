@@ -1,0 +1,117 @@
+"""Several methods against one another (Demšar 2006; Benavoli, Corani and Mangili 2016)."""
+
+import math
+from collections.abc import Container, Sequence
+from itertools import combinations
+from typing import Any
+
+import pandas as pd
+from scipy import stats
+
+from whybox.bench.statistics.claims import values_of
+from whybox.bench.statistics.intervals import design_of
+from whybox.core.errors import require
+from whybox.display.numbers import number, with_interval
+
+FEWEST_DATASETS = 6  # on fewer, no signed-rank test can give p < 0.05
+ROW = ["dataset", "split", "prediction", "model", "row"]
+READING = (
+    f"With {FEWEST_DATASETS} datasets or more, those are the units, and the test Wilcoxon's. With "
+    "fewer, a result is about those datasets alone, and the test is a t test over splits or rows. "
+    "Methods that never differ have no test. The CSV has every pair of methods."
+)
+
+
+def paired_differences(
+    records: pd.DataFrame, measures: Sequence[str], unbounded: Container[str]
+) -> pd.DataFrame:
+    """For each measure and pair of methods, on the rows where both have a value.
+
+    Over enough datasets those are the units, and the test is Wilcoxon's. Over fewer, the result
+    is about those datasets alone, and the test is the interval's own t test. `p_holm` is corrected
+    for the pairs of its measure.
+    """
+    general = records["dataset"].nunique() >= FEWEST_DATASETS
+    design, rows = design_of(records, by_class=True, general=general), []
+    for measure in measures:
+        values = {m: values_of(records, measure, ROW, method=m) for m in records["method"].unique()}
+        pairs = []
+        for first, second in combinations([m for m in values if values[m].notna().any()], 2):
+            apart = (
+                (values[first] - values[second]).round(12).dropna().rename("value").reset_index()
+            )
+            found = design.estimate(apart, "value", None if measure in unbounded else (-1, 1))
+            p = _signed_rank_p(_dataset_means(apart, "value")) if general else found.p
+            pairs.append(
+                {"measure": measure, "method": first, "other": second, "difference": found.mean}
+                | {"low": found.low, "high": found.high, "n": found.n, "unit": design.unit, "p": p}
+            )
+        rows += _corrected(pairs)
+    columns = "measure method other difference low high n unit p p_holm"
+    return pd.DataFrame(rows, columns=columns.split())
+
+
+def scores_by_dataset(records: pd.DataFrame, measure: str) -> pd.DataFrame:
+    """A column a method, and a row for each dataset on which all of them have a score."""
+    defined = records.dropna(subset=measure).groupby("method", sort=False)
+    return pd.DataFrame({method: _dataset_means(own, measure) for method, own in defined}).dropna()
+
+
+def friedman_p(scores: pd.DataFrame) -> float:
+    """That the methods' ranks are alike. It needs three methods, and scores that differ."""
+    if scores.shape[1] < 3 or len(scores) < 2 or (scores.nunique(axis=1) == 1).all():
+        return math.nan
+    return float(stats.friedmanchisquare(*scores.to_numpy().T).pvalue)
+
+
+def pairwise_p(scores: pd.DataFrame) -> pd.DataFrame:
+    """Wilcoxon's, with Holm's correction, as a square. It is 1 where Friedman's test fails."""
+    square = pd.DataFrame(1.0, scores.columns, scores.columns)
+    if not friedman_p(scores) >= 0.05:
+        pairs = [
+            {"pair": (a, b), "p": _signed_rank_p(scores[a] - scores[b])}
+            for a, b in combinations(scores.columns, 2)
+        ]
+        for found in _corrected(pairs):
+            a, b = found["pair"]
+            square.loc[a, b] = square.loc[b, a] = found["p_holm"]
+    return square.fillna(1.0)
+
+
+def _dataset_means(records: pd.DataFrame, measure: str) -> pd.Series:
+    by_class = records.groupby(["dataset", "prediction"])[measure].mean()
+    return by_class.groupby("dataset").mean()
+
+
+def _signed_rank_p(differences: pd.Series) -> float:
+    differences = differences.round(12)
+    return float(stats.wilcoxon(differences).pvalue) if differences.any() else math.nan
+
+
+def _corrected(pairs: list[dict[str, Any]]) -> list[dict[str, Any]]:
+    """Pairs that never differ have no test, and count towards no correction."""
+    tested = pd.Series([pair["p"] for pair in pairs], dtype=float).dropna()
+    if len(tested):
+        holm = require("statsmodels.stats.multitest", "benchmark").multipletests
+        tested[:] = holm(tested, method="holm")[1]
+    return [pair | {"p_holm": tested.get(k, math.nan)} for k, pair in enumerate(pairs)]
+
+
+def p_text(p: float) -> str:
+    return "< 0.001" if p < 0.001 else number(p)
+
+
+def difference_view(differences: pd.DataFrame, headings: dict[str, str]) -> pd.DataFrame:
+    """The pairs with the first method, which the others are usually held against."""
+    shown = differences[differences["method"].isin(differences["method"][:1])]
+    return pd.DataFrame(
+        {
+            "measure": headings[row.measure],
+            "methods": f"{row.method} less {row.other}",
+            "difference": with_interval(row.difference, row.low, row.high),
+            "rows": row.n,
+            "units": row.unit,
+            "p": p_text(row.p_holm),
+        }
+        for row in shown.itertuples()
+    )
