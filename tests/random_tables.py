@@ -49,7 +49,7 @@ class ScoreModel:
         total = np.zeros(len(rows))
         for name, effect in self.effects.items():
             known, missing = self.X[name].dropna(), rows[name].isna().to_numpy()
-            assert not missing.any() or len(known) < len(self.X), f"a gap in {name}"
+            assert not missing.any() or len(known) < len(self.X), f"a missing value in {name}"
             if known.dtype.kind in "fiu" and len(known):
                 values = rows[name].to_numpy(float, na_value=np.nan)
                 assert not ((values < known.min()) | (values > known.max())).any(), name

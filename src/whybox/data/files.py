@@ -41,7 +41,7 @@ def read_table(
     header: the line of the column names, counted from 1, or 0 if there is none.
     skip: lines to leave out.
     sheet: the name of a workbook's sheet.
-    missing: values that mean a gap, beside an empty cell, ?, NA and the like.
+    missing: cells that mean a missing value, beside an empty cell, ?, NA and the like.
     not_missing: values from that usual list that are real, such as NA for Namibia.
     categorical, numeric: columns to read as categories, or as numbers.
     drop: columns to leave out.
@@ -79,18 +79,18 @@ def _read_grid(path: Path, options: Options) -> Grid:
         raise InputError("It is not a file." if path.exists() else "There is no such file.")
     check_size(path.stat().st_size)
     with path.open("rb") as stream:
-        start = stream.read(4)
-    if start == b"PAR1":
+        start = stream.read(4096)
+    if start.startswith(b"PAR1") and b"\0" in start:  # a column may be named PAR1 too
         from whybox.data.reading.parquet import read_parquet
 
         options.refuse("Parquet", "separator", "encoding", "header", "skip", "sheet")
         return read_parquet(path)
-    if start == b"PK\x03\x04":
+    if start.startswith(b"PK\x03\x04"):
         from whybox.data.reading.workbook import read_workbook
 
         options.refuse("a workbook", "separator", "encoding")
         return read_workbook(path, options)
-    if start == b"\xd0\xcf\x11\xe0":
+    if start.startswith(b"\xd0\xcf\x11\xe0"):
         raise InputError("It is an old xls workbook, or has a password. Save it as xlsx or CSV.")
     if ".arff" in [suffix.lower() for suffix in path.suffixes[-2:]]:
         options.refuse("ARFF", "separator", "decimal", "header", "sheet")

@@ -12,7 +12,7 @@ from sklearn.impute import SimpleImputer
 from whybox.core.errors import InputError, describe, notify
 from whybox.data.frames import as_categories
 from whybox.data.reading.grid import tidy
-from whybox.data.reading.options import GAPS
+from whybox.data.reading.options import MISSING_MARKERS
 from whybox.data.set_aside import reason_to_set_aside
 from whybox.models.columns import (
     booster_categories,
@@ -150,7 +150,7 @@ def _spelt_as(values: pd.Series, known: list[Any]) -> pd.Series:
     if new := [value for value in distinct if _key(value) not in spellings]:
         notify(f"The model was fitted without the value {new[0]!r} of column {values.name!r}.")
     # To pandas, and so to the model, "?" is a category like any other.
-    missing_value = next((spellings[key] for key in GAPS if key in spellings), np.nan)
+    missing_value = next((spellings[key] for key in MISSING_MARKERS if key in spellings), np.nan)
     if list(distinct) == spelt and (pd.isna(missing_value) or codes.min() >= 0):
         return values
     return pd.Series(np.array([*spelt, missing_value], object)[codes], values.index).infer_objects()

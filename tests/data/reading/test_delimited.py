@@ -41,6 +41,8 @@ VARIANTS = {
     "bom": CLEAN.encode("utf-8-sig"),
     "utf-16": CLEAN.encode("utf-16"),
     "utf-16 without a mark": CLEAN.encode("utf-16-be"),
+    "utf-32": CLEAN.encode("utf-32"),
+    "dos end mark": CLEAN.encode("cp1252") + b"\x1a",
     "windows-1252": CLEAN.encode("cp1252"),
     "decomposed accents": unicodedata.normalize("NFD", CLEAN),
     "gzip": gzip.compress(CLEAN.encode()),
@@ -87,6 +89,12 @@ FAULTS = {
     "two encodings": ("a,b\n1,é\n".encode() + "2,é\n".encode("cp1252"), "Line 3 .*encoding"),
     "binary": (bytes(range(256)), "not a table"),
     "json": ('[{"a": 1, "b": 2},\n{"a": 3, "b": 4}]', "JSON"),
+    "json lines": ('{"a": 1, "b": 2}\n{"a": 3, "b": 4}\n', "JSON"),
+    "indented json": ('[\n  {\n    "a": 1\n  }\n]', "JSON"),
+    "json arrays": ('[["a", "b"],\n[1, 2]]', "JSON"),
+    "xml": ("<rows>\n  <row>1</row>\n</rows>\n", "XML"),
+    "html table": ('<table style="a;b"><tr><td>1</td></tr>\n</table>\n', "HTML"),
+    "late second encoding": ("é".encode() + (NUMBERS * 20 + "é").encode("cp1252"), "Line 6021 "),
     "web page": ("<!DOCTYPE html>\n<html>\n", "HTML"),
     "old workbook": (b"\xd0\xcf\x11\xe0" + bytes(100), "xls"),
     "cut gzip": (gzip.compress(NUMBERS.encode())[:-20], "ended before"),
@@ -128,11 +136,54 @@ def test_a_fault_is_named(saved, fault):
         ("a,b,c\nx,y,\nx,z,\nx,w,v\n", {}, ["y", "z", "w"]),
         ("a,b\nSum,1\nMean,2\nSum,3\n", {}, [1, 2, 3]),
         ("b\n1\n2\n", {}, [1, 2]),
+        ("```\nb\n1\n2\n```\n", {}, [1, 2]),
+        ("b\nx\ny\n\x1a", {}, ["x", "y"]),
     ],
 )
 def test_options_and_context_settle_a_column(saved, content, options, expected):
     column = read_table(saved(content), **options)["b"]
     assert [None if pd.isna(value) else value for value in column] == expected
+
+
+@pytest.mark.parametrize("separator", ",;\t")
+@pytest.mark.parametrize(
+    "name", ["<lod", "<ticker>", "<b>dose</b>", "<?", "<!", "[[1]]", "[{x}]", "{", "PAR1", "ID3"]
+)
+def test_a_name_is_not_taken_for_another_format(saved, name, separator):
+    table = read_table(saved(f"{name},<date>\n1,2\n3,4\n".replace(",", separator)))
+    assert table.to_dict("list") == {name: [1, 3], "<date>": [2, 4]}
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "cp1252", "utf-16-le"])
+def test_an_accent_may_come_late(saved, encoding):
+    path = saved(("a,b\n" + "1,plain\n" * 200_000 + "2,café\n").encode(encoding))
+    assert read_table(path)["b"].iloc[-1] == "café"
+
+
+LONG = 2**53 + 1
+
+
+@pytest.mark.parametrize(
+    ("cells", "options", "expected"),
+    [
+        ([LONG, "", LONG - 1], {}, [LONG, None, LONG - 1]),
+        ([-LONG, "NA", 1], {}, [-LONG, None, 1]),
+        ([f"{LONG:,}", "", 1], {"decimal": "."}, [LONG, None, 1]),
+        ([LONG, "", LONG - 1], {"categorical": "id"}, [LONG, None, LONG - 1]),
+        ([LONG, -999, LONG - 1], {"missing": [-999]}, [LONG, None, LONG - 1]),
+        ([LONG, LONG - 1], {"missing": [LONG]}, [None, LONG - 1]),
+        ([-(2**70), -(2**70) - 1], {}, [str(-(2**70)), str(-(2**70) - 1)]),
+        ([f"{LONG}.0", f"{LONG - 1}.0"], {}, [f"{LONG}.0", f"{LONG - 1}.0"]),
+        (["1e20", "1.0E20"], {}, [1e20, 1e20]),
+    ],
+)
+def test_long_numbers_keep_their_digits(saved, cells, options, expected):
+    column = read_table(saved("id;y\n" + "".join(f"{cell};a\n" for cell in cells)), **options)["id"]
+    assert [None if pd.isna(value) else value for value in column.astype(object)] == expected
+
+
+def test_short_whole_numbers_beside_a_missing_value_are_floats(saved):
+    assert read_table(saved("a,b\n1,x\n,y\n"))["a"].dtype == float
 
 
 def test_a_file_without_a_header_keeps_its_first_row(saved):
@@ -222,10 +273,10 @@ def test_both_readers_give_back_what_was_saved(
     path = tmp_path_factory.getbasetemp() / "random.csv"
     path.write_bytes((above + text.getvalue()).encode(encoding))
     with pytest.MonkeyPatch.context() as patch:
-        patch.delattr(delimited._Source, "read_plain")
+        patch.delattr(delimited, "grid_of")
         assert_frame_equal(read_table(path), table, check_exact=True)
     with pytest.MonkeyPatch.context() as patch:
-        patch.setattr(delimited._Source, "read_fast", lambda *_: None)
+        patch.setattr(delimited._Source, "read_regular", lambda *_: None)
         assert_frame_equal(read_table(path), table, check_exact=True)
 
 

@@ -1,9 +1,12 @@
 import datetime
 import zipfile
+from decimal import Decimal
 
 import numpy as np
 import openpyxl
 import pandas as pd
+import pyarrow as pa
+import pyarrow.parquet
 import pytest
 from pandas.testing import assert_frame_equal
 
@@ -114,6 +117,47 @@ def test_parquet_keeps_its_types(tmp_path, saved):
         read_table(saved((tmp_path / "table.parquet").read_bytes()[:-30], "cut.parquet"))
 
 
+IDS = [2**53 + 1, None, 2**53]
+
+
+@pytest.mark.parametrize("stored", [pa.int64(), pa.uint64(), pa.decimal128(38, 0)])
+def test_long_ids_in_parquet_keep_their_digits(tmp_path, stored):
+    pyarrow.parquet.write_table(pa.table({"id": pa.array(IDS, stored)}), tmp_path / "ids.parquet")
+    assert read_table(tmp_path / "ids.parquet")["id"].tolist() == [IDS[0], pd.NA, IDS[2]]
+
+
+def test_long_ids_in_a_workbook_keep_their_digits(workbook):
+    path = workbook(data=[["id", "y"], *([n and str(n), "a"] for n in IDS)])
+    assert read_table(path)["id"].tolist() == [IDS[0], pd.NA, IDS[2]]
+
+
+def test_parquet_types_hold_under_padded_names(tmp_path):
+    table = pa.table({" code ": ["1", "2"], " price ": [Decimal("1.50"), Decimal("2.25")]})
+    pyarrow.parquet.write_table(table, tmp_path / "padded.parquet")
+    found = read_table(tmp_path / "padded.parquet").to_dict("list")
+    assert found == {"code": ["1", "2"], "price": [1.5, 2.25]}
+
+
+@pytest.mark.parametrize(
+    ("attribute", "cells", "options", "expected"),
+    [
+        ("x real", ["007", "010"], {}, [7, 10]),
+        ("x INTEGER", ["007", "010"], {"categorical": "x"}, ["007", "010"]),
+        ("x numeric", [10**22, 1], {}, [1e22, 1]),
+        ("x integer", [10**22, 10**22 + 1], {}, [str(10**22), str(10**22 + 1)]),
+        ("x integer", [IDS[0], "?"], {}, [IDS[0], pd.NA]),
+        ("x{01,02}", ["01", "02"], {}, ["01", "02"]),
+        ("x {01,02}", ["01", "02"], {"numeric": "x"}, [1, 2]),
+        ("'e\u0301' string", [1, 2], {}, ["1", "2"]),
+        ("x date 'yyyyMMdd'", [20240201], {}, ["20240201"]),
+        ("x string", ["New York", "O'Neil"], {}, ["New York", "O'Neil"]),
+    ],
+)
+def test_an_attribute_has_its_declared_type(saved, attribute, cells, options, expected):
+    content = f"@relation r\n@attribute {attribute}\n@data\n" + "\n".join(map(str, cells))
+    assert read_table(saved(content, "d.arff"), **options).iloc[:, 0].tolist() == expected
+
+
 def test_arff_reads_like_the_clean_table(saved):
     assert_frame_equal(read_table(saved(ARFF.replace("\n", "\r\n"), "people.ARFF")), TRUTH)
 
@@ -129,6 +173,7 @@ def test_a_nominal_attribute_is_categorical(saved):
         (ARFF + "1,2\n", "Line 12 has 2 cells"),
         (ARFF + "{0 1}\n", "sparse"),
         (ARFF + "old,1,x\n", "line 12 has 'old'"),
+        (ARFF.replace("string", "real"), "line 8 has 'Zürich'.*categorical"),
         (ARFF.replace("string", "relational"), "Line 5 should be"),
         ("", "empty"),
     ],

@@ -1,54 +1,56 @@
-"""Weka's ARFF. SciPy's reader takes neither strings nor accents, and names no lines."""
+"""Weka's ARFF.
+
+liac-arff refuses dates and unquoted spaces, rounds long integers, and is hidden by the `arff`
+package that lore-sa installs. SciPy's reader takes neither strings nor accents.
+"""
 
 import re
 from collections.abc import Iterator
 from pathlib import Path
 
 from whybox.core.errors import InputError
-from whybox.data.reading.grid import Grid, Row, grid_of
+from whybox.data.reading.grid import Grid, Kind, Row, grid_of
 from whybox.data.reading.options import Options
 from whybox.data.reading.text_file import TextFile
 from whybox.data.schema import check_width
 
 _QUOTED = r"""'(?:\\.|[^'\\])*'|"(?:\\.|[^"\\])*\""""
-_ATTRIBUTE = re.compile(rf"@attribute\s+({_QUOTED}|[^\s{{]+)\s*(\S.*)", re.IGNORECASE)
+_KINDS: dict[str, Kind] = {
+    "numeric": "number", "real": "number", "integer": "number",
+    "{": "nominal", "string": "text", "date": "text",
+}  # fmt: skip
+_ATTRIBUTE = re.compile(rf"(?i)@attribute\s+({_QUOTED}|[^\s{{]++)\s*({'|'.join(_KINDS)})")
 _CELL = re.compile(rf"(?:^|,)\s*({_QUOTED}|[^,]*)\s*")
 _ESCAPES = {"n": "\n", "t": "\t", "r": "\r"}
-_NUMERIC = ("numeric", "real", "integer")
 
 
 def read_arff(path: Path, options: Options) -> Grid:
-    with TextFile.detect(path, options.encoding).text() as stream:
-        stripped = ((number, line.strip()) for number, line in enumerate(stream, 1))
-        lines = (
-            (number, line)
-            for number, line in stripped
-            if line and line[0] != "%" and number not in options.skip
-        )
-        attributes = list(_attributes(lines))
-        if not attributes:
-            raise InputError("It has no @attribute line, so it is empty or not ARFF.")
-        check_width(len(attributes))
-        grid = grid_of([name for name, _ in attributes], _rows(lines, len(attributes)))
-    grid.pointed = set(grid.names)
-    grid.nominal = {name for name, kind in attributes if kind.startswith("{")}
-    grid.text = {name for name, kind in attributes if not kind.startswith(("{", *_NUMERIC))}
+    lines = (
+        (number, line)
+        for number, line in enumerate(map(str.strip, TextFile(path, options.encoding).lines()), 1)
+        if line and line[0] != "%" and number not in options.skip
+    )
+    attributes = list(_attributes(lines))
+    if not attributes:
+        raise InputError("It has no @attribute line, so it is empty or not ARFF.")
+    check_width(len(attributes))
+    grid = grid_of([name for name, _ in attributes], _rows(lines, len(attributes)))
+    grid.declared = {j: kind for j, (_, kind) in enumerate(attributes)}
+    grid.pointed = set(grid.declared)
     return grid
 
 
-def _attributes(lines: Iterator[tuple[int, str]]) -> Iterator[tuple[str, str]]:
+def _attributes(lines: Iterator[tuple[int, str]]) -> Iterator[tuple[str, Kind]]:
     for number, line in lines:
         if line.lower().startswith("@data"):
             return
-        if line.lower().startswith("@relation"):
-            continue
-        match = _ATTRIBUTE.fullmatch(line)
-        if not match or not match[2].lower().startswith(("{", "string", "date", *_NUMERIC)):
+        if match := _ATTRIBUTE.match(line):
+            yield _unquoted(match[1]), _KINDS[match[2].lower()]
+        elif not line.lower().startswith("@relation"):
             raise InputError(
                 f"Line {number} should be @data, or a numeric, nominal, string or date "
                 f"@attribute; it is {line[:40]!r}."
             )
-        yield _unquoted(match[1]).strip(), match[2].lower()
 
 
 def _rows(lines: Iterator[tuple[int, str]], width: int) -> Iterator[Row]:

@@ -3,7 +3,7 @@
 import re
 import unicodedata
 from collections import Counter
-from dataclasses import dataclass
+from decimal import Decimal
 
 import numpy as np
 import pandas as pd
@@ -12,24 +12,24 @@ import pyarrow.compute as pc
 
 from whybox.core.errors import InputError, check_choice, notify
 from whybox.data.frames import as_categories
-from whybox.data.reading.grid import Grid, column_name, tidy
-from whybox.data.reading.numbers import Reading, is_zero_padded, readings
+from whybox.data.reading.grid import Grid, tidy
+from whybox.data.reading.numbers import Reading, is_zero_padded, readings, rounds_together
 from whybox.data.reading.options import Options
 
 _FEW = 10  # distinct values
 _BOOLEANS = {"true", "false"}
+_NULLABLE = {pa.int64(): pd.Int64Dtype(), pa.uint64(): pd.UInt64Dtype()}
 
 
 def typed_table(grid: Grid, options: Options) -> pd.DataFrame:
     """The grid is emptied on the way, so that text and numbers are never both held whole."""
     if not grid.columns or not len(grid.columns[0]):
         raise InputError("It has column names but no rows.")
-    cells = _named_columns(grid, options)
-    names, typed, undecided = list(cells), {}, []
-    grid.columns = []
-    for name in names:
-        values = _without_gaps(cells.pop(name).combine_chunks(), options.gaps)
-        column = _Column(name, values, grid, options)
+    positions = _positions(grid, options)
+    cells, grid.columns = dict(enumerate(grid.columns)), []
+    typed, undecided = {}, []
+    for name, position in positions.items():
+        column = _Column(name, position, cells.pop(position).combine_chunks(), grid, options)
         found = column.readings()
         if len(found) > 1:
             undecided.append((column, found))
@@ -37,7 +37,7 @@ def typed_table(grid: Grid, options: Options) -> pd.DataFrame:
             typed[name] = column.typed(found[0] if found else None)
     for column, found in undecided:
         typed[column.name] = column.typed(column.choose(found))
-    return pd.DataFrame({name: typed[name] for name in names}, copy=False)
+    return pd.DataFrame({name: typed[name] for name in positions}, copy=False)
 
 
 def typed_alike(grid: Grid, options: Options, like: pd.DataFrame) -> pd.DataFrame:
@@ -48,19 +48,20 @@ def typed_alike(grid: Grid, options: Options, like: pd.DataFrame) -> pd.DataFram
     if not grid.columns or not len(grid.columns[0]):
         raise InputError("It has column names but no rows.")
     columns = [
-        _Column(name, _without_gaps(cells.combine_chunks(), options.gaps), grid, options)
-        for name, cells in _named_columns(grid, options).items()
+        _Column(name, position, grid.columns[position].combine_chunks(), grid, options)
+        for name, position in _positions(grid, options).items()
     ]
     kinds = {name: getattr(like[name].dtype, "categories", like[name]).dtype.kind for name in like}
     found = {c.name: c.readings() for c in columns if kinds.get(c.name, "O") in "iuf"}
     return pd.DataFrame({c.name: c.leniently(found.get(c.name, [])) for c in columns})
 
 
-def _named_columns(grid: Grid, options: Options) -> dict[str, pa.ChunkedArray]:
+def _positions(grid: Grid, options: Options) -> dict[str, int]:
+    """The columns to keep. A name is put on one line, and an empty one is named as pandas does."""
     pairs = [
-        (column_name(name, j), column)
+        (" ".join(tidy(name).splitlines()) or f"Unnamed: {j}", j)
         for j, (name, column) in enumerate(zip(grid.names, grid.columns, strict=True))
-        if tidy(name) or _without_gaps(column, [""]).null_count < len(column)
+        if tidy(name) or _with_nulls(column, [""]).null_count < len(column)
     ]
     counts = Counter(name for name, _ in pairs)
     for option in ("categorical", "numeric", "drop"):
@@ -71,48 +72,53 @@ def _named_columns(grid: Grid, options: Options) -> dict[str, pa.ChunkedArray]:
             f"It has duplicate column names: {', '.join(map(repr, repeated))}. Rename them, or "
             "set the option header if the names are on another line."
         )
-    return {name: column for name, column in pairs if name not in options.drop}
+    return {name: j for name, j in pairs if name not in options.drop}
 
 
-def _without_gaps(values: pa.Array, gaps: list[str]) -> pa.Array:
+def _with_nulls(values: pa.Array, missing: list[str]) -> pa.Array:
     if _is_text(values):
         values = pc.utf8_trim_whitespace(values)
-        return pc.if_else(pc.is_in(values, pa.array(gaps, values.type)), None, values)
-    if pa.types.is_floating(values.type) or pa.types.is_integer(values.type):
-        codes = [float(gap) for gap in gaps if re.fullmatch(r"-?\d+(\.\d+)?", gap)]  # like -999
-        if codes:
-            return pc.if_else(np.isin(values.to_numpy(zero_copy_only=False), codes), None, values)
+        return pc.if_else(pc.is_in(values, pa.array(missing, values.type)), None, values)
+    codes = [Decimal(code) for code in missing if re.fullmatch(r"-?\d+(\.\d+)?", code)]  # -999
+    if codes and pa.types.is_integer(values.type):  # by their digits, which floats would round
+        digits = pa.array([f"{code.normalize():f}" for code in codes])
+        return pc.if_else(pc.is_in(values.cast(pa.string()), digits), None, values)
+    if codes and pa.types.is_floating(values.type):
+        return pc.if_else(np.isin(values, list(map(float, codes))), None, values)
     return values
+
+
+def _to_pandas(values: pa.Array) -> pd.Series:
+    """Whole numbers beside a missing value become floats, unless that would change one."""
+    if values.type in _NULLABLE and values.null_count:
+        rounded = values.cast(pa.float64(), safe=False).cast(values.type, safe=False)
+        if not rounded.equals(values):
+            return values.to_pandas(types_mapper=_NULLABLE.get)
+    return values.to_pandas()
 
 
 def _is_text(values: pa.Array) -> bool:
     return bool(pa.types.is_string(values.type) or pa.types.is_large_string(values.type))
 
 
-@dataclass(frozen=True)
 class _Column:
-    name: str
-    values: pa.Array
-    grid: Grid
-    options: Options
-
-    @property
-    def categorical(self) -> bool:
-        declared = self.name in self.grid.nominal and not self.numeric
-        return declared or self.name in self.options.categorical
-
-    @property
-    def numeric(self) -> bool:
-        return self.name in self.options.numeric
+    def __init__(self, name: str, position: int, cells: pa.Array, grid: Grid, options: Options):
+        self.name, self.grid, self.options = name, grid, options
+        self.values = _with_nulls(cells, options.missing_markers)
+        self.pointed = position in grid.pointed
+        self.declared = grid.declared.get(position)
+        # An option overrules what the file declares, and that overrules how the cells look.
+        asked = name in options.numeric or name in options.categorical
+        self.numeric = name in options.numeric if asked else self.declared == "number"
+        self.categorical = name in options.categorical if asked else self.declared == "nominal"
 
     def readings(self) -> list[Reading]:
-        if not _is_text(self.values) or (self.name in self.grid.text and not self.numeric):
+        if not _is_text(self.values) or (self.declared == "text" and not self.numeric):
             return []
-        pointed = self.name in self.grid.pointed
-        found = readings(self.values, "." if pointed else self.options.decimal or ".,")
+        found = readings(self.values, "." if self.pointed else self.options.decimal or ".,")
         if self.categorical:  # labels are numbers only where nothing of their spelling is lost
             return [r for r in found[:1] if self._spelt_plainly(r.numbers)]
-        if len(found) == 1 and not pointed and self._all_numbers(found[0]):
+        if len(found) == 1 and not self.pointed and self._all_numbers(found[0]):
             decimal = found[0].decimal
             if pc.any(pc.match_substring(self.values, decimal)).as_py():
                 self.grid.decimals.add(decimal)
@@ -149,23 +155,23 @@ class _Column:
     def leniently(self, found: list[Reading]) -> pd.Series:
         """Numbers in the cells that one of the readings takes, and text in the others."""
         if not _is_text(self.values):
-            return self.values.to_pandas()
+            return _to_pandas(self.values)
         if not found:
             return self._text()
         reading = self.choose(found) if len(found) > 1 else found[0]
-        numbers = _without_gaps(reading.numbers, self.options.missing).to_pandas()
+        numbers = _with_nulls(reading.numbers, self.options.missing).to_pandas()
         stray = pc.and_(reading.numbers.is_null(), self.values.is_valid()).to_pandas()
         return numbers.astype(object).mask(stray, self._text()) if stray.any() else numbers
 
     def _series(self, reading: Reading | None) -> pd.Series:
         if not _is_text(self.values):
-            return self.values.to_pandas()
+            return _to_pandas(self.values)
         if self.values.null_count == len(self.values):
             return pd.Series(np.full(len(self.values), np.nan))
         if reading is None or not self._all_numbers(reading):
             self._check_words(reading)
             return self._text()
-        if not self.numeric and self._are_codes(reading.numbers):
+        if self.name not in self.options.numeric and self._are_codes(reading.numbers):
             notify(
                 f"Column {self.name!r} holds codes with leading zeros or many digits, so it is "
                 "read as text. The option numeric makes it numbers."
@@ -173,7 +179,7 @@ class _Column:
             return self._text()
         if reading.unit:
             notify(f"Column {self.name!r} is read as numbers, without its {reading.unit} sign.")
-        return _without_gaps(reading.numbers, self.options.missing).to_pandas()
+        return _to_pandas(_with_nulls(reading.numbers, self.options.missing))
 
     def _all_numbers(self, reading: Reading) -> bool:
         return bool(reading.numbers.null_count == self.values.null_count)
@@ -189,8 +195,9 @@ class _Column:
 
     def _are_codes(self, numbers: pa.Array) -> bool:
         if pa.types.is_integer(numbers.type):
-            return is_zero_padded(self.values)
-        return bool(pc.all(pc.ascii_is_decimal(self.values)).as_py())
+            return not self.numeric and is_zero_padded(self.values)
+        all_digits = not self.numeric and pc.all(pc.ascii_is_decimal(self.values)).as_py()
+        return all_digits or rounds_together(self.values, numbers)
 
     def _check_words(self, reading: Reading | None) -> None:
         """A stray word among numbers is an error; labels such as 1, 2 and 3+ get a notice."""
@@ -222,8 +229,7 @@ class _Column:
             words = pa.array([tidy(word) or None for word in words.to_pylist()], pa.string())
         if len(words) <= 1000:
             spellings = [word for word in dict.fromkeys(words.to_pylist()) if word]
-            declared = self.name in self.grid.text
-            if not declared and all(word.lower() in _BOOLEANS for word in spellings):
+            if self.declared != "text" and all(word.lower() in _BOOLEANS for word in spellings):
                 flags = pc.equal(pc.utf8_lower(words), "true").take(cells.indices).to_pandas()
                 return flags.where(flags.notna(), np.nan)
             self._notice_twins(spellings)

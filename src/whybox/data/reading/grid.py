@@ -6,11 +6,9 @@ from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from itertools import islice
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 
-import numpy as np
 import pyarrow as pa
-import pyarrow.compute as pc
 
 from whybox.core.errors import InputError, notify
 from whybox.data.schema import check_width
@@ -22,6 +20,8 @@ _NUMBER = re.compile(r"[-+]?[.,]?\d[\d.,]*(e[-+]?\d+)?", re.IGNORECASE)
 _FOOTER = re.compile(
     r"((grand |sub)?totals?|totale?|totaal|sum|summe|gesamt):?|(source|notes?):.*", re.IGNORECASE
 )
+
+Kind = Literal["number", "nominal", "text"]
 
 
 class Row(NamedTuple):
@@ -38,19 +38,13 @@ class Grid:
     place: Callable[[int], str]  # where a row is in the file, such as "line 7"
     decimals: set[str] = field(default_factory=set)  # the decimal marks seen so far
     usual_decimal: str | None = "."  # what 1.234 has when nothing else in the file tells
-    nominal: set[str] = field(default_factory=set)  # columns that the file declares categorical
-    text: set[str] = field(default_factory=set)  # and those that it declares text
-    pointed: set[str] = field(default_factory=set)  # and those whose decimal mark is the point
+    declared: dict[int, Kind] = field(default_factory=dict)  # by the file, for a column's position
+    pointed: set[int] = field(default_factory=set)  # the columns whose decimal mark is the point
 
 
 def tidy(text: str) -> str:
     """Text without what cannot be seen: padding, and the way that accents are stored."""
     return unicodedata.normalize("NFC", text.translate(_INVISIBLE)).strip()
-
-
-def column_name(cell: str, position: int) -> str:
-    """A header cell on one line. An empty one is named as pandas names it."""
-    return " ".join(tidy(cell).splitlines()) or f"Unnamed: {position}"
 
 
 def is_blank(cells: Sequence[str]) -> bool:
@@ -142,10 +136,11 @@ def grid_of(names: list[str], rows: Iterator[Row]) -> Grid:
 
 def drop_footer(grid: Grid) -> None:
     """Cut a totals row or a note from the end. A label that its column has above is data."""
-    while grid.columns and (count := len(grid.columns[0])) > 1:
-        last = ((column, str(column[-1].as_py() or "").strip()) for column in grid.columns)
-        column, label = next((pair for pair in last if pair[1]), (None, ""))
-        if not _FOOTER.fullmatch(label) or np.sum(pc.equal(column, column[-1]).to_numpy()) > 1:  # type: ignore[index]
+    while grid.columns and (last := len(grid.columns[0]) - 1) > 0:
+        cells = [str(column[last].as_py() or "") for column in grid.columns]
+        label = _first_text(cells)
+        column = grid.columns[[cell.strip() for cell in cells].index(label)]
+        if not _FOOTER.fullmatch(label) or column.index(column[last]).as_py() < last:
             return
-        notify(f"Skipped {grid.place(count - 1)}, which is a total or a note ({label[:40]!r}).")
-        grid.columns = [column[:-1] for column in grid.columns]
+        notify(f"Skipped {grid.place(last)}, which is a total or a note ({label[:40]!r}).")
+        grid.columns = [column[:last] for column in grid.columns]

@@ -5,6 +5,8 @@ from dataclasses import dataclass
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from whybox.data.frames import EXACT_IN_FLOAT
+
 _UNITS = "$€£¥₹%"
 _OTHER = {".": ",", ",": "."}
 _EITHER_WAY = r"^[-+]?([1-9]\d{0,2}[.,]\d{3}|\d{1,3})$"
@@ -43,6 +45,14 @@ def is_zero_padded(text: pa.Array) -> bool:
     """Whether whole numbers are written like 007, as codes are."""
     padded = pc.and_(pc.starts_with(text, "0"), pc.greater(pc.binary_length(text), 1))
     return bool(pc.any(padded).as_py())
+
+
+def rounds_together(text: pa.Array, floats: pa.Array) -> bool:
+    """Whether numbers that are written in full differ only in digits that a float cannot hold."""
+    long = pc.greater_equal(pc.abs(floats), float(EXACT_IN_FLOAT))
+    text, floats = text.filter(long), floats.filter(long)
+    in_full = pc.invert(pc.match_substring(text, "e", ignore_case=True))
+    return len(floats.filter(in_full).unique()) < len(text.filter(in_full).unique())
 
 
 def _plain(text: pa.Array, decimal: str) -> pa.Array | None:

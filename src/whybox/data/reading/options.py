@@ -8,7 +8,7 @@ from whybox.core.errors import InputError, check_choice, check_count
 from whybox.data.frames import listed
 
 # "None" is not here: it is often a real category.
-GAPS = ("", "?", "NA", "N/A", "n/a", "#N/A", "<NA>", "NaN", "nan", "NULL", "null")
+MISSING_MARKERS = ("", "?", "NA", "N/A", "n/a", "#N/A", "<NA>", "NaN", "nan", "NULL", "null")
 _SEPARATOR_NAMES = {"tab": "\t", "\\t": "\t", "space": " "}
 
 
@@ -58,6 +58,6 @@ class Options:
                 raise InputError(f"The option {name} does not apply to {kind}.")
 
     @property
-    def gaps(self) -> list[str]:
+    def missing_markers(self) -> list[str]:
         """The cells that stand for a missing value."""
-        return [gap for gap in (*GAPS, *self.missing) if gap not in self.not_missing]
+        return [text for text in (*MISSING_MARKERS, *self.missing) if text not in self.not_missing]

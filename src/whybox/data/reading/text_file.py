@@ -1,24 +1,20 @@
 """Open a text file, gzipped or not, in the encoding that it was saved in."""
 
-import codecs
 import gzip
 import io
 import re
-from dataclasses import dataclass
-from functools import partial
+from collections.abc import Iterator
 from pathlib import Path
 from typing import IO, Any
+
+import chardet
 
 from whybox.core.errors import InputError, notify
 
 MAX_BYTES = 16 * 2**30
-_BLOCK = 2**20
-_MARKS = {  # UTF-32's marks begin with UTF-16's, so they come first
-    codecs.BOM_UTF32_LE: "utf-32",
-    codecs.BOM_UTF32_BE: "utf-32",
-    codecs.BOM_UTF16_LE: "utf-16",
-    codecs.BOM_UTF16_BE: "utf-16",
-}
+# A table has too few accents to tell one 8-bit encoding from another, so only one is offered.
+_ENCODINGS = ["ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "cp1252"]
+_NOT_WESTERN = re.compile(rb"[\x80-\xff]{4}|[\xc2\xc3][\x80-\xbf]")  # another script, or UTF-8
 _ASK = "Set the option encoding (such as cp1250, cp1251 or shift_jis), or save it as UTF-8."
 
 
@@ -27,65 +23,51 @@ def check_size(size: int, limit: int = MAX_BYTES) -> None:
         raise InputError(f"It holds over {limit // 2**30} GB, which is the limit. Take a sample.")
 
 
-@dataclass(frozen=True)
 class TextFile:
-    path: Path
-    encoding: str
-
-    @classmethod
-    def detect(cls, path: Path, encoding: str | None) -> "TextFile":
-        """The whole file is checked, so that no later step meets a byte it cannot decode."""
-        with cls(path, "").binary() as stream:
-            start = stream.read(4096)
-        known = encoding or _marked_encoding(start)
-        file = cls(path, known or "utf-8")
-        if (fault := file._first_fault()) is None:
-            return file
-        line, block = fault
-        western = cls(path, "cp1252")
-        if known or not _looks_western(block) or western._first_fault():
-            raise InputError(f"Line {line} is not valid {file.encoding} text. {_ASK}")
-        notify(f"Read {path.name} as Windows-1252. If accents look wrong, set the option encoding.")
-        return western
+    def __init__(self, path: Path, encoding: str | None) -> None:
+        self.path = path
+        sample = self._sample()
+        self.encoding = encoding or _detected_encoding(sample)
+        if self.encoding == "cp1252" and not encoding:
+            notify(
+                f"Read {path.name} as Windows-1252. If accents look wrong, set the option encoding."
+            )
 
     def binary(self) -> IO[bytes]:
         with self.path.open("rb") as stream:
-            zipped = stream.read(2) == b"\x1f\x8b"
-        opener: Any = gzip.open if zipped else open
+            opener: Any = gzip.open if stream.read(2) == b"\x1f\x8b" else open
         return opener(self.path, "rb")
 
-    def text(self) -> IO[str]:
-        encoding = "utf-8-sig" if self.encoding == "utf-8" else self.encoding
-        return io.TextIOWrapper(self.binary(), encoding, newline="")
-
-    def _first_fault(self) -> tuple[int, bytes] | None:
-        """The line that cannot be decoded, and the bytes round it."""
-        decoder, line, size = codecs.getincrementaldecoder(self.encoding)(), 1, 0
-        with self.binary() as stream:
+    def lines(self) -> Iterator[str]:
+        codec, count = "utf-8-sig" if self.encoding == "utf-8" else self.encoding, 0
+        with io.TextIOWrapper(self.binary(), codec, newline="") as stream:
             try:
-                for block in iter(partial(stream.read, _BLOCK), b""):
-                    check_size(size := size + len(block))
-                    line += decoder.decode(block).count("\n")
-                decoder.decode(b"", final=True)
-            except UnicodeDecodeError as error:
-                return line + error.object.count(b"\n", 0, error.start), error.object
-            except UnicodeError:  # UTF-16 without its mark
-                return line, b""
-        return None
+                for line in stream:
+                    count += 1
+                    yield line
+            except UnicodeError as error:
+                if isinstance(error, UnicodeDecodeError):  # the stream decodes some lines ahead
+                    count += error.object.count(b"\n", 0, error.start)
+                raise InputError(
+                    f"Line {count + 1} is not valid {self.encoding} text. {_ASK}"
+                ) from error
+
+    def _sample(self) -> bytes:
+        """The file's start, and the part where it stops being ASCII, which may come late."""
+        with self.binary() as stream:
+            start, rest = stream.read(2**12), b""
+            while block := stream.read(2**14):
+                if not rest and not (start.isascii() and block.isascii()):
+                    rest = block + stream.read(2**20)
+                check_size(stream.tell())
+        return (start + rest).removesuffix(b"\x1a")  # the end-of-file mark of DOS looks binary
 
 
-def _marked_encoding(start: bytes) -> str | None:
-    for mark, encoding in _MARKS.items():
-        if start.startswith(mark):
-            return encoding
-    for zeros, encoding in ((start[1::2], "utf-16-le"), (start[::2], "utf-16-be")):
-        if zeros.count(0) > len(start) / 4 and start.count(0) < 1.1 * zeros.count(0):
-            return encoding
-    if len(re.findall(rb"[\x01-\x08\x0e-\x19]", start)) > len(start) / 50:
+def _detected_encoding(sample: bytes) -> str:
+    found = chardet.detect(
+        sample, max_bytes=2**21, include_encodings=_ENCODINGS, compat_names=False
+    )["encoding"]
+    if found is None and not sample.isascii():
         raise InputError("It is not a table. The formats are CSV, TSV, Parquet, xlsx and ARFF.")
-    return None
-
-
-def _looks_western(block: bytes) -> bool:
-    """Western accents stand alone. Runs of high bytes are another script, or UTF-8 mixed in."""
-    return not re.search(rb"[\x80-\xff]{4}|[\xc2\xc3][\x80-\xbf]", block)
+    foreign = found == "cp1252" and _NOT_WESTERN.search(sample)  # fails as UTF-8, at its line
+    return "utf-8" if found is None or found in ("ascii", "utf-8-sig") or foreign else found

@@ -13,16 +13,7 @@ import openpyxl
 from openpyxl.cell.read_only import EMPTY_CELL
 
 from whybox.core.errors import InputError, check_choice, describe
-from whybox.data.reading.grid import (
-    HEAD_ROWS,
-    Grid,
-    Row,
-    column_name,
-    drop_footer,
-    find_header,
-    grid_of,
-    is_blank,
-)
+from whybox.data.reading.grid import HEAD_ROWS, Grid, Row, drop_footer, find_header, grid_of
 from whybox.data.reading.options import Options
 from whybox.data.reading.text_file import check_size
 
@@ -90,7 +81,7 @@ def _read_sheet(sheet: Any, options: Options) -> tuple[Grid, set[int]]:
             if any(c.value is None and c.data_type == "n" and c is not EMPTY_CELL for c in stored):
                 hollow.add(line)
             cells = [_text(cell.value) for cell in stored]
-            if not is_blank(cells):
+            if any(map(str.strip, cells)):
                 while not cells[-1]:
                     cells.pop()
                 yield Row(line, cells)
@@ -101,12 +92,12 @@ def _read_sheet(sheet: Any, options: Options) -> tuple[Grid, set[int]]:
     header = find_header([_padded(row, width) for row in head], options.header)
     body = (_padded(row, width) for row in chain(head, rows) if row.line > header.line)
     grid = grid_of(header.cells, body)
-    grid.pointed = {column_name(grid.names[j], j) for j in fractional}
+    grid.pointed = fractional
     return grid, {line for line in hollow if line > header.line}
 
 
 def _refuse_formulas(sheet: Any, hollow: set[int], computed: Any) -> None:
-    """A program that writes formulas may store no results, which would read as gaps."""
+    """A program that writes formulas may store no results, which would read as missing."""
     for line, (formulas, values) in enumerate(zip(sheet.rows, computed.rows, strict=True), 1):
         pairs = zip(formulas, values, strict=True) if line in hollow else ()
         if any(f.data_type == "f" and v.value is None and v.data_type == "n" for f, v in pairs):
