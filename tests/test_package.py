@@ -4,10 +4,10 @@ import sys
 import whybox
 
 PUBLIC = """
-    Boundary Categories Consensus Counterfactual Explanation InputError Interval Lore Notice
-    Placement Rule RuleExplainer SpEx approximation check_method consensus decision_boundary
-    explanation_kind interpretation load_dataset read_explanations read_records
-    read_table trace wisca
+    Audit Boundary Categories Consensus Counterfactual CounterfactualExplainer Explanation
+    InputError Interval Lore Notice Placement Recourse Rule RuleExplainer Rulebook SpEx
+    approximation audit check_method consensus decision_boundary explanation_kind interpretation
+    load_dataset read_explanations read_records read_table trace wisca
 """.split()  # noqa: SIM905
 
 

@@ -1,6 +1,8 @@
 from .attributions.panel import consensus as consensus
 from .attributions.panel import wisca as wisca
 from .attributions.result import Consensus as Consensus
+from .auditing.auditor import audit as audit
+from .auditing.result import Audit as Audit
 from .bench.contracts.check import check_method as check_method
 from .bench.explanations import read_explanations as read_explanations
 from .bench.records import read_records as read_records
@@ -25,3 +27,4 @@ from .geometry.tracing import trace as trace
 from .rules.certified.explainer import RuleExplainer as RuleExplainer
 from .rules.explanation import Explanation as Explanation
 from .rules.lore.explainer import Lore as Lore
+from .rules.rulebook.estimator import Rulebook as Rulebook

@@ -14,9 +14,12 @@ READERS = {
     "trace": whybox.Placement,
     "interpretation": whybox.Placement,
     "boundary": whybox.Boundary,
+    "rulebook": whybox.Rulebook,
+    "audit": whybox.Audit,
 }
 # These hold the user's own names and values, which may be text, numbers or booleans.
 ANY_SCALAR = {"prediction", "feature", "name", "before", "row", "labels", "values", "categories"}
+ANY_SCALAR |= {"column", "columns", "group", "favourable"}
 
 
 def places(node, path=()):

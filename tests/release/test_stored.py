@@ -18,6 +18,8 @@ READERS = {
     "trace": whybox.Placement,
     "interpretation": whybox.Placement,
     "boundary": whybox.Boundary,
+    "rulebook": whybox.Rulebook,
+    "audit": whybox.Audit,
 }
 
 

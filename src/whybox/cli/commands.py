@@ -6,10 +6,10 @@ from typing import Annotated, Any
 import typer
 
 from whybox.cli import flags
-from whybox.cli.flags import OUTPUT, option, with_reading_flags
+from whybox.cli.flags import CHANGES, DECISION, OUTPUT, option, with_reading_flags
 from whybox.cli.terminal import reporting, show
 
-_DECISION, _RULE, _CHANGES = "The decision", "The rule", "What a counterfactual may change"
+_RULE = "The rule"
 
 app = typer.Typer(
     add_completion=False,
@@ -40,6 +40,8 @@ def whybox(
     Examples:
       whybox explain german --row 1
       whybox explain loans.csv --model model.skops --row 7 --html row7.html
+      whybox rulebook loans.csv --target outcome --html rules.html
+      whybox audit compas --groups race --favourable Medium-Low
       whybox consensus loans.csv --target outcome
       whybox cluster iris --labels species
       whybox reproduce --quick
@@ -65,16 +67,11 @@ def explain(
     trust: flags.Trust = None,
     task: flags.Task = None,
     seed: flags.Seed = 0,
-    threshold: Annotated[
-        float | None,
-        option(_DECISION, "NUMBER", "Decide by whether the probability or number is this or more."),
-    ] = None,
-    positive: Annotated[
-        str | None, option(_DECISION, "CLASS", "The class whose probability is the score.")
-    ] = None,
+    threshold: flags.Threshold = None,
+    positive: flags.Positive = None,
     tolerance: Annotated[
         float | None,
-        option(_DECISION, "NUMBER", "For a regression: why it is within this of the row's value."),
+        option(DECISION, "NUMBER", "For a regression: why it is within this of the row's value."),
     ] = None,
     method: Annotated[
         str,
@@ -98,38 +95,18 @@ def explain(
         ),
     ] = None,
     counterfactuals: Annotated[
-        int | None, option(_CHANGES, "N", "How many to look for; 3 by default.")
+        int | None, option(CHANGES, "N", "How many to look for; 3 by default.")
     ] = None,
-    to: Annotated[str | None, option(_CHANGES, "CLASS", "The decision to reach.")] = None,
-    margin: Annotated[
-        str | None,
-        option(_CHANGES, "NUMBER", "How far past the boundary: auto (default), or 0 for nearest."),
-    ] = None,
-    immutable: Annotated[
-        list[str] | None, option(_CHANGES, "COLUMNS", "Columns that cannot change.")
-    ] = None,
-    increase_only: Annotated[
-        list[str] | None, option(_CHANGES, "COLUMNS", "Columns that can only rise.")
-    ] = None,
-    decrease_only: Annotated[
-        list[str] | None, option(_CHANGES, "COLUMNS", "Columns that can only fall.")
-    ] = None,
-    ordered: Annotated[
-        list[str] | None,
-        option(_CHANGES, "COLUMN=A,B,C", "Categories from low to high, for the two flags above."),
-    ] = None,
-    ranges: Annotated[
-        list[str] | None,
-        option(_CHANGES, "COLUMN=LIMITS", "Such as age=18..65, debt=0.. or plan=A,B.", "--range"),
-    ] = None,
-    step: Annotated[
-        list[str] | None, option(_CHANGES, "COLUMN=SIZE", "Change by whole steps: amount=500.")
-    ] = None,
-    cost: Annotated[
-        list[str] | None,
-        option(_CHANGES, "COLUMN=WEIGHT", "How hard a change is, where 1 is usual: income=3."),
-    ] = None,
-    max_changes: Annotated[int | None, option(_CHANGES, "N", "The most columns changed.")] = None,
+    to: Annotated[str | None, option(CHANGES, "CLASS", "The decision to reach.")] = None,
+    margin: flags.Margin = None,
+    immutable: flags.Immutable = None,
+    increase_only: flags.IncreaseOnly = None,
+    decrease_only: flags.DecreaseOnly = None,
+    ordered: flags.Ordered = None,
+    ranges: flags.Ranges = None,
+    step: flags.Step = None,
+    cost: flags.Cost = None,
+    max_changes: flags.MaxChanges = None,
     as_json: flags.Json = False,
     html: Annotated[
         Path | None, option(OUTPUT, "FILE", "Also write a self-contained page with charts.")
@@ -140,12 +117,7 @@ def explain(
     counterfactuals_csv: Annotated[
         Path | None, option(OUTPUT, "FILE", "Write a table with one line a changed value.")
     ] = None,
-    jobs: Annotated[
-        int,
-        option(
-            None, "N", "Processes that share the rows; -1 for one a core.", "--jobs", "--n-jobs"
-        ),
-    ] = 1,
+    jobs: flags.Jobs = 1,
     **reading: Any,
 ) -> None:
     """Why the model decides a row as it does, and what would change that.
@@ -190,6 +162,106 @@ def explain(
     finally:
         show(answer.to_json(one) if as_json else answer.summary() if tables else answer.to_text())
     raise typer.Exit(answer.status)
+
+
+@app.command()
+@with_reading_flags
+def rulebook(
+    data: flags.Data,
+    target: flags.Target = None,
+    max_rules: Annotated[int, option(None, "N", "The longest list.")] = 10,
+    max_conditions: Annotated[int, option(None, "N", "The longest rule.")] = 5,
+    one_hot: flags.OneHot = None,
+    model: flags.Model = "rf",
+    trust: flags.Trust = None,
+    task: flags.Task = None,
+    seed: flags.Seed = 0,
+    threshold: flags.Threshold = None,
+    positive: flags.Positive = None,
+    as_json: flags.Json = False,
+    html: flags.Page = None,
+    csv: Annotated[Path | None, option(OUTPUT, "FILE", "Also write a line a rule.")] = None,
+    **reading: Any,
+) -> None:
+    """Describe the whole model by a short list of rules, and say how faithful it is.
+
+    \b
+    Examples:
+      whybox rulebook compas --max-rules 5
+      whybox rulebook loans.csv --model model.skops --html rules.html
+    """
+    with reporting() as notices:
+        from whybox.cli import output, whole
+        from whybox.cli.loading import load_setting, load_table
+        from whybox.cli.request import Request
+
+        output.check_places({"--html": html, "--csv": csv}, [data, model])
+        setting = load_setting(load_table(data, reading), target, model, trust, task, seed)
+        asked = Request(threshold=threshold, positive=positive, one_hot=one_hot)
+        report = whole.rulebook(setting, asked, max_rules, max_conditions, seed)
+    report.deliver(as_json, html, csv, notices)
+
+
+@app.command()
+@with_reading_flags
+def audit(
+    data: flags.Data,
+    groups: Annotated[str, option(None, "COLUMN", "The column that gives each row's group.")],
+    favourable: Annotated[str, option(None, "CLASS", "The decision that a person wants.")],
+    target: flags.Target = None,
+    min_rows: Annotated[int, option(None, "N", "A smaller group is not measured.")] = 30,
+    explained: Annotated[
+        int, option(None, "N", "The unfavourable decisions to explain in each group.")
+    ] = 50,
+    one_hot: flags.OneHot = None,
+    model: flags.Model = "rf",
+    unseen: Annotated[
+        bool, option(flags.MODEL, "", "Train without the column of --groups.", "--unseen")
+    ] = False,
+    trust: flags.Trust = None,
+    task: flags.Task = None,
+    seed: flags.Seed = 0,
+    threshold: flags.Threshold = None,
+    positive: flags.Positive = None,
+    margin: flags.Margin = None,
+    immutable: flags.Immutable = None,
+    increase_only: flags.IncreaseOnly = None,
+    decrease_only: flags.DecreaseOnly = None,
+    ordered: flags.Ordered = None,
+    ranges: flags.Ranges = None,
+    step: flags.Step = None,
+    cost: flags.Cost = None,
+    max_changes: flags.MaxChanges = None,
+    as_json: flags.Json = False,
+    html: flags.Page = None,
+    csv: Annotated[Path | None, option(OUTPUT, "FILE", "Also write a line a group.")] = None,
+    jobs: flags.Jobs = 1,
+    **reading: Any,
+) -> None:
+    """Measure how the model treats each group. It draws no legal conclusion.
+
+    \b
+    Examples:
+      whybox audit compas --groups race --favourable Medium-Low
+      whybox audit loans.csv --model model.skops --groups region --favourable repaid \\
+          --immutable age --html audit.html
+    """
+    with reporting() as notices:
+        from whybox.cli import output, whole
+        from whybox.cli.loading import load_setting, load_table
+        from whybox.cli.request import Request
+
+        output.check_places({"--html": html, "--csv": csv}, [data, model])
+        table = load_table(data, reading)
+        hidden = table.column(groups) if unseen else None
+        setting = load_setting(table, target, model, trust, task, seed, id_column=hidden)
+        asked = Request(
+            threshold=threshold, positive=positive, one_hot=one_hot, to=favourable, margin=margin,
+            immutable=immutable, increase_only=increase_only, decrease_only=decrease_only,
+            ordered=ordered, range=ranges, step=step, cost=cost, max_changes=max_changes,
+        )  # fmt: skip
+        report = whole.audit(setting, asked, groups, min_rows, explained, seed, jobs)
+    report.deliver(as_json, html, csv, notices)
 
 
 @app.command()

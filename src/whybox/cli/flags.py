@@ -3,11 +3,13 @@
 import csv
 import inspect
 from collections.abc import Callable, Container, Iterable
+from pathlib import Path
 from typing import Annotated, Any
 
 import typer
 
 READING, MODEL, OUTPUT = "Reading the file (all detected by default)", "Model", "Output"
+DECISION, CHANGES = "The decision", "What a counterfactual may change"
 
 
 def option(panel: str | None, metavar: str | None, help: str, *names: str) -> Any:
@@ -43,6 +45,49 @@ Task = Annotated[
 ]
 Seed = Annotated[int, option(MODEL, "N", "The same seed gives the same answer.")]
 Json = Annotated[bool, option(OUTPUT, "", "Print versioned JSON, and nothing else.", "--json")]
+Threshold = Annotated[
+    float | None,
+    option(DECISION, "NUMBER", "Decide by whether the probability or number is this or more."),
+]
+Positive = Annotated[
+    str | None, option(DECISION, "CLASS", "The class whose probability is the score.")
+]
+Margin = Annotated[
+    str | None,
+    option(CHANGES, "NUMBER", "How far past the boundary: auto (default), or 0 for nearest."),
+]
+Immutable = Annotated[list[str] | None, option(CHANGES, "COLUMNS", "Columns that cannot change.")]
+IncreaseOnly = Annotated[
+    list[str] | None, option(CHANGES, "COLUMNS", "Columns that can only rise.")
+]
+DecreaseOnly = Annotated[
+    list[str] | None, option(CHANGES, "COLUMNS", "Columns that can only fall.")
+]
+Ordered = Annotated[
+    list[str] | None,
+    option(CHANGES, "COLUMN=A,B,C", "Categories from low to high, for the two flags above."),
+]
+Ranges = Annotated[
+    list[str] | None,
+    option(CHANGES, "COLUMN=LIMITS", "Such as age=18..65, debt=0.. or plan=A,B.", "--range"),
+]
+Step = Annotated[
+    list[str] | None, option(CHANGES, "COLUMN=SIZE", "Change by whole steps: amount=500.")
+]
+Cost = Annotated[
+    list[str] | None,
+    option(CHANGES, "COLUMN=WEIGHT", "How hard a change is, where 1 is usual: income=3."),
+]
+MaxChanges = Annotated[int | None, option(CHANGES, "N", "The most columns changed.")]
+Jobs = Annotated[
+    int,
+    option(None, "N", "Processes that share the rows; -1 for one a core.", "--jobs", "--n-jobs"),
+]
+Page = Annotated[Path | None, option(OUTPUT, "FILE", "Also write a self-contained page.")]
+OneHot = Annotated[
+    list[str] | None,
+    option(None, "NAME=A,B,C", "Dummy columns that are one; detected by default, '' for none."),
+]
 
 _Many = list[str] | None
 _READING: dict[str, tuple[Any, str, str]] = {

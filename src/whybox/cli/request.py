@@ -1,4 +1,4 @@
-"""The flags of `whybox explain` as arguments of an explainer."""
+"""The flags of a command as arguments of an explainer."""
 
 import math
 from dataclasses import dataclass, fields
@@ -27,25 +27,25 @@ _FOR_RULES = ("precision", "max_conditions")
 class Request:
     """Each field is named after its flag, and is None where the flag is not given."""
 
-    method: str
-    threshold: float | None
-    positive: str | None
-    tolerance: float | None
-    one_hot: list[str] | None
-    precision: float | None
-    max_conditions: int | None
-    max_queries: int | None
-    counterfactuals: int | None
-    to: str | None
-    margin: str | None
-    immutable: list[str] | None
-    increase_only: list[str] | None
-    decrease_only: list[str] | None
-    ordered: list[str] | None
-    range: list[str] | None
-    step: list[str] | None
-    cost: list[str] | None
-    max_changes: int | None
+    method: str = "certified"
+    threshold: float | None = None
+    positive: str | None = None
+    tolerance: float | None = None
+    one_hot: list[str] | None = None
+    precision: float | None = None
+    max_conditions: int | None = None
+    max_queries: int | None = None
+    counterfactuals: int | None = None
+    to: str | None = None
+    margin: str | None = None
+    immutable: list[str] | None = None
+    increase_only: list[str] | None = None
+    decrease_only: list[str] | None = None
+    ordered: list[str] | None = None
+    range: list[str] | None = None
+    step: list[str] | None = None
+    cost: list[str] | None = None
+    max_changes: int | None = None
 
     def __post_init__(self) -> None:
         check_choice("method", self.method, ["certified", "counterfactuals", "lore"])
@@ -66,8 +66,11 @@ class Request:
         if path and self.method == "counterfactuals":
             raise InputError("The page of --html shows rules. Leave out --method counterfactuals.")
 
-    def arguments(self, setting: Setting) -> dict[str, Any]:
-        """For the explainer, whose own defaults stand for the flags not given."""
+    def arguments(self, setting: Setting, changes: bool = True) -> dict[str, Any]:
+        """For the explainer, whose own defaults stand for the flags not given.
+
+        Without `changes`, only those that say what the decision and the columns are.
+        """
         listed = _listed_classes(setting) if self.positive else []
         decision: dict[str, Any] = {
             "threshold": self.threshold,
@@ -76,7 +79,7 @@ class Request:
         }
         groups = None if not self.one_hot else dict(map(_group, filter(None, self.one_hot)))
         given = {**decision, "one_hot": groups}
-        if self.method != "lore":
+        if changes and self.method != "lore":
             given |= self._constraints(setting) | {
                 "precision": self.precision,
                 "max_conditions": self.max_conditions,

@@ -33,9 +33,16 @@ def prepare(
     threshold: float | None = None,
     positive: Any = None,
     tolerance: float | None = None,
+    whole: bool = False,
 ) -> Prepared:
+    """`whole` is for a view of all rows at once, which has no row to take a tolerance round."""
     schema = Schema.infer(X, categorical, quiet=True)
     black_box = BlackBox(model, schema)
+    if whole and threshold is None and black_box.is_regressor:
+        raise InputError(
+            "The model is a regressor, but decisions are expected. Say where they part, as with "
+            "threshold=100 (is the prediction at least 100?)."
+        )
     outcome = outcome_for(black_box, threshold, positive, tolerance)
     codes = schema.encode(as_frame(X))
     accepted = accepted_rows(schema, codes, Decider(black_box, outcome, View(schema)).ask)

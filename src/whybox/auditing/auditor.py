@@ -1,0 +1,182 @@
+"""`audit`: measure each group's decisions, their causes and their remedies."""
+
+import warnings
+from collections.abc import Callable, Hashable, Iterable, Mapping
+from contextlib import AbstractContextManager
+from dataclasses import replace
+from typing import Any, Literal
+
+import numpy as np
+import pandas as pd
+
+from whybox.auditing.estimates import ratios_to_best, share_of
+from whybox.auditing.grouping import Grouping, grouping_of, parted
+from whybox.auditing.proxies import MOST_COLUMNS, proxies_of
+from whybox.auditing.refused import remedies
+from whybox.auditing.result import Audit, GroupReport
+from whybox.core.errors import InputError, Notice, check_count, unknown
+from whybox.core.seeds import generator_from, resolve_seed
+from whybox.core.shares import Share
+from whybox.counterfactuals.constraints import Names
+from whybox.counterfactuals.explainer import CounterfactualExplainer
+from whybox.data.frames import Value, as_frame, listed, plain
+from whybox.rules.certified.explainer import RuleExplainer
+from whybox.search.decider import Decider
+from whybox.search.prepared import Prepared, prepare
+
+_ROWS_MOVED = 10_000  # of a group, that are put in the other groups
+
+
+def audit(
+    model: Any,
+    X: Any,
+    groups: Any,
+    favourable: Any,
+    *,
+    min_rows: int = 30,
+    n_explained: int = 50,
+    immutable: Names = None,
+    increase_only: Names = None,
+    decrease_only: Names = None,
+    ordered: Mapping[Hashable, Iterable[Any]] | None = None,
+    ranges: Mapping[Hashable, Any] | None = None,
+    steps: Mapping[Hashable, float] | None = None,
+    costs: Mapping[Hashable, float] | None = None,
+    feasible: Callable[[pd.DataFrame], Any] | None = None,
+    max_changes: int | None = None,
+    margin: float | Literal["auto"] = "auto",
+    one_hot: Mapping[str, Iterable[Hashable]] | None = None,
+    derived: Mapping[Hashable, Callable[[pd.DataFrame], Any]] | None = None,
+    threshold: float | None = None,
+    positive: Any = None,
+    categorical: Names = None,
+    random_state: Any = 0,
+    n_jobs: int | None = None,
+) -> Audit:
+    """Measure how a model treats each group of rows. It draws no legal conclusion.
+
+    Args:
+        model: anything with `.predict`, or a function from rows to labels.
+        X: the rows to audit, as raw columns.
+        groups: a column's name, or one value for each row. The model need not take it.
+        favourable: the decision that a person wants.
+        min_rows: a smaller group is listed as too small, and is not measured.
+        n_explained: the most unfavourable decisions of each group that get a reason and a search
+            for a way out. 0 skips both, which take most of the time.
+
+    The other arguments are those of `CounterfactualExplainer`. A way out never changes the group.
+    """
+    min_rows = check_count("min_rows", min_rows, least=10)
+    n_explained, seed = check_count("n_explained", n_explained, least=0), resolve_seed(random_state)
+    X, groups = parted(model, X, groups)
+    shared: dict[str, Any] = {
+        "categorical": categorical, "one_hot": one_hot, "derived": derived,
+        "threshold": threshold, "positive": positive,
+    }  # fmt: skip
+    with _without_notices():
+        prepared = prepare(model, X, whole=True, **shared)
+    decider, reference, _ = prepared
+    grouping, classes = grouping_of(groups, prepared), decider.classes(reference.codes)
+    wanted = _position_of(favourable, decider)
+    favoured, favourable = classes == wanted, decider.labels[wanted]
+
+    shared |= {"random_state": seed, "n_jobs": n_jobs}
+    frozen = [*listed(immutable), *[grouping.name] * (grouping.column is not None)]
+    finder = CounterfactualExplainer(
+        model, X, n_counterfactuals=1, target=favourable, margin=margin, immutable=frozen,
+        increase_only=increase_only, decrease_only=decrease_only, ordered=ordered, ranges=ranges,
+        steps=steps, costs=costs, feasible=feasible, max_changes=max_changes, **shared,
+    )  # fmt: skip
+
+    def favours(codes: np.ndarray) -> np.ndarray:
+        return decider.classes(codes) == wanted
+
+    # Each group's rows are shuffled, so that any head of them is a sample.
+    order = generator_from(seed, "audit").permutation(len(reference))
+    members = [order[grouping.of_row[order] == g] for g in range(len(grouping.labels))]
+    judged = [g for g, rows in enumerate(members) if len(rows) >= min_rows]
+    reports = [
+        GroupReport(label, len(rows), too_small=len(rows) < min_rows)
+        for label, rows in zip(grouping.labels, members, strict=True)
+    ]
+    ratios = ratios_to_best(
+        [Share(int(favoured[members[g]].sum()), len(members[g])) for g in judged]
+    )
+    proxies = proxies_of(reference, grouping, judged, favours, generator_from(seed, "proxies"))
+    for g, ratio in zip(judged, ratios, strict=True):
+        rows, others = members[g][:_ROWS_MOVED], [members[h][0] for h in judged if h != g]
+        reports[g] = replace(
+            reports[g],
+            rate=share_of(favoured[members[g]]),
+            ratio=ratio,
+            proxies=tuple(proxies[g]),
+            **_moved(reference.codes, rows, others, grouping, favoured[rows], favours),
+        )
+
+    notes = _notes(prepared, grouping)
+    if n_explained:
+        with _without_notices():
+            rules = RuleExplainer(model, X, n_counterfactuals=0, **shared)
+        frame, positions = as_frame(X), np.flatnonzero(prepared.accepted)
+        for g in judged:
+            refused = frame.iloc[positions[members[g][~favoured[members[g]]][:n_explained]]]
+            if len(refused):
+                found, failures = remedies(refused, rules, finder, decider.view, costs or {})
+                reports[g] = replace(reports[g], **found)
+                notes += [f"Left out of the reasons and ways out: {f}" for f in failures]
+    gets = grouping.column is not None
+    return Audit(
+        grouping.name, favourable, tuple(reports), gets, min_rows, tuple(notes), decider.outcome
+    )
+
+
+def _without_notices() -> AbstractContextManager[Any]:
+    """The model and X are prepared three times, and once is enough to tell of them."""
+    return warnings.catch_warnings(action="ignore", category=Notice)
+
+
+def _position_of(favourable: Any, decider: Decider) -> int:
+    if pd.api.types.is_list_like(favourable):
+        raise InputError(
+            f"favourable must be one decision; got {favourable!r}. To count several as one, pass "
+            "a function that merges them."
+        )
+    listed_classes = getattr(decider.black_box.model, "classes_", ())
+    if decider.outcome.is_own_label:  # it may be a class that no row of X gets
+        decider.labels += [c for c in map(plain, listed_classes) if c not in decider.labels]
+    label: Value = plain(favourable)
+    if label not in decider.labels:
+        raise unknown("decision in favourable:", label, decider.labels)
+    return decider.labels.index(label)
+
+
+def _moved(
+    codes: np.ndarray,
+    rows: np.ndarray,
+    others: list[int],
+    grouping: Grouping,
+    favoured: np.ndarray,
+    favours: Callable[[np.ndarray], np.ndarray],
+) -> dict[str, Any]:
+    """What happens to the rows in the group of each of the rows `others`."""
+    if grouping.column is None or not others:
+        return {}
+    moved, changed = codes[rows], np.zeros(len(rows), bool)
+    for other in others:
+        moved[:, grouping.column] = codes[other, grouping.column]
+        changed |= favours(moved) != favoured
+    flags = {"changed": changed, "gained": changed & ~favoured, "lost": changed & favoured}
+    return {name: share_of(own) for name, own in flags.items()}
+
+
+def _notes(prepared: Prepared, grouping: Grouping) -> list[str]:
+    notes = []
+    if left_out := int((~prepared.accepted).sum()):
+        notes.append(f"Rows that the model refuses are left out: {left_out:,}.")
+    columns = prepared.reference.schema.usable.sum() - (grouping.column is not None)
+    if columns > MOST_COLUMNS:
+        notes.append(
+            f"Of {columns:,} columns, the {MOST_COLUMNS} that best separate the groups were tried "
+            "as proxies."
+        )
+    return notes

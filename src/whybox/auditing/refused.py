@@ -1,0 +1,93 @@
+"""Why a group's rows get an unfavourable decision, and what it would take to change it."""
+
+from collections import Counter
+from collections.abc import Mapping, Sequence
+from typing import Any, NamedTuple
+
+import numpy as np
+import pandas as pd
+
+from whybox.auditing.estimates import Estimate, mean_of, share_of
+from whybox.counterfactuals.explainer import CounterfactualExplainer
+from whybox.counterfactuals.recourse import Recourse
+from whybox.data.conditions import Condition
+from whybox.data.schema import Schema
+from whybox.rules.certified.explainer import RuleExplainer
+from whybox.rules.explanation import Explanation
+from whybox.search.batch import Failure
+from whybox.search.nearness import steps
+from whybox.search.view import View
+
+_REASONS_KEPT = 3
+
+
+class CommonReason(NamedTuple):
+    """`share` of the explained rows have this column as their strongest reason."""
+
+    example: Condition  # the commonest of their conditions on it
+    share: Estimate
+
+    @property
+    def column(self) -> Any:
+        return self.example.feature
+
+
+def remedies(
+    rows: pd.DataFrame,
+    rules: RuleExplainer,
+    finder: CounterfactualExplainer,
+    view: View,
+    costs: Mapping[Any, float],
+) -> tuple[dict[str, Any], list[Failure]]:
+    """The fields of a `GroupReport` that come from these rows, and the rows that failed."""
+    why, how = rules.explain_many(rows, errors="record"), finder.explain_many(rows, errors="record")
+    failures = {failure.position: failure for failure in [*why.failures, *how.failures]}
+    kept = [at for at in range(len(rows)) if at not in failures]
+    ways = [_cheapest(how[at], view, costs) for at in kept]
+    fields = {
+        "explained": len(kept),
+        "reasons": _common_reasons([why[at] for at in kept]),
+        "way_out": share_of([way is not None for way in ways]),
+        "cost": mean_of([way[0] for way in ways if way]),
+        "changes": mean_of([way[1] for way in ways if way]),
+    }
+    return fields, list(failures.values())
+
+
+def _common_reasons(explanations: Sequence[Explanation]) -> tuple[CommonReason, ...]:
+    strongest = [e.reasons[0].condition if e.reasons else None for e in explanations]
+    columns = Counter(condition.feature for condition in strongest if condition)
+    reasons = []
+    for column, _ in columns.most_common(_REASONS_KEPT):
+        on_it = [c if c and c.feature == column else None for c in strongest]
+        ((example, _),) = Counter(filter(None, on_it)).most_common(1)
+        share = share_of([c is not None for c in on_it])
+        assert share is not None
+        reasons.append(CommonReason(example, share))
+    return tuple(reasons)
+
+
+def _cheapest(
+    recourse: Recourse, view: View, costs: Mapping[Any, float]
+) -> tuple[float, int] | None:
+    """The cost of the row's way out, and its count of changed columns, if it has one."""
+
+    def codes(row: Any) -> np.ndarray:
+        return view.contract(view.source.encode(row))[0]
+
+    weights, own = _weights(view.schema, costs), codes(recourse.row)
+    ways = [
+        (float(steps(codes(c.row), own, view.schema) @ weights), len(c.changes))
+        for c in recourse.counterfactuals
+    ]
+    return min(ways, default=None)
+
+
+def _weights(schema: Schema, costs: Mapping[Any, float]) -> np.ndarray:
+    """As in the search, a group of dummies costs what its dearest one does."""
+
+    def weight(name: Any) -> float:
+        dummies = [costs[dummy] for dummy in getattr(name, "dummies", ()) if dummy in costs]
+        return costs.get(name, max(dummies, default=1.0))
+
+    return np.array([weight(name) for name in schema.names])

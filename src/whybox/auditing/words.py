@@ -1,0 +1,160 @@
+"""What an audit says to a reader, which its text and its HTML share."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from typing import TYPE_CHECKING
+
+from whybox.auditing.estimates import Estimate
+from whybox.data.conditions import name_text, value_text
+from whybox.display.numbers import UNDEFINED, percent
+from whybox.display.phrases import condition_words
+from whybox.display.sections import Bar, Section
+
+if TYPE_CHECKING:
+    from whybox.auditing.result import Audit, GroupReport
+
+Rows = list[list[str | Bar]]
+_PROXIES_SHOWN = 5
+
+
+def sections(audit: Audit) -> list[Section]:
+    judged = [g for g in audit.groups if not g.too_small]
+    parts = [Section("What was found", [*_summary(audit), *audit.notes]), _rates(audit)]
+    if len(judged) > 1:
+        parts += [_direct(audit, judged), _proxies(judged)]
+    if explained := [g for g in judged if g.explained]:
+        parts += [_reasons(explained), _ways_out(audit, explained)]
+    return parts
+
+
+def _summary(audit: Audit) -> Iterator[str]:
+    column, findings = name_text(audit.column), audit.findings
+    lower = [value_text(f.group) for f in findings if f.kind == "rate"]
+    proxies = dict.fromkeys(name_text(f.column) for f in findings if f.kind == "proxy")
+    if lower:
+        yield (
+            f"The model decides {value_text(audit.favourable)} less often for {', '.join(lower)} "
+            "than for the best group."
+        )
+    if any(f.kind == "direct" for f in findings):
+        yield f"Changing {column} alone changes some decisions."
+    if proxies:
+        yield f"Columns that differ between groups and move their decisions: {', '.join(proxies)}."
+    if sum(not g.too_small for g in audit.groups) < 2:
+        yield f"Fewer than two groups have {audit.min_rows:,} rows, so none are compared."
+    elif not findings:
+        yield "No difference between groups was found. One within the intervals below may exist."
+    yield (
+        "These are measurements of the model on these rows. They do not say whether a difference "
+        "is justified or lawful. Where groups are treated alike, at most 5% of audits find one. "
+        "Brackets hold 95% intervals, widened for ratios and proxies so that all hold together."
+    )
+
+
+def _rates(audit: Audit) -> Section:
+    small = [f"too small (under {audit.min_rows:,} rows)", ""]
+    rows: Rows = [
+        [
+            value_text(g.group),
+            f"{g.rows:,}",
+            *(small if g.too_small else [_bar(g.rate), _number(g.ratio)]),
+        ]
+        for g in audit.groups
+    ]
+    return Section(
+        f"How often the model decides {value_text(audit.favourable)}",
+        list(filter(None, [audit.outcome.meaning()])),
+        [name_text(audit.column), "Rows", "Rate", "Ratio to the best group's"],
+        rows,
+    )
+
+
+def _direct(audit: Audit, judged: list[GroupReport]) -> Section:
+    column = name_text(audit.column)
+    heading = f"Changing {column} alone"
+    if not audit.model_gets_column:
+        return Section(heading, [f"The model does not get {column}, so that changes no decision."])
+    lead = (
+        "Each row is put in every other group, with the rest of its values kept. It counts if some "
+        "group turns its decision to or from the favourable one."
+    )
+    rows: Rows = [
+        [value_text(g.group), _bar(g.changed), _share(g.gained), _share(g.lost)] for g in judged
+    ]
+    return Section(heading, [lead], ["Group", "Changes", "To favourable", "To unfavourable"], rows)
+
+
+def _proxies(judged: list[GroupReport]) -> Section:
+    heading = "Columns that act as proxies"
+    rows: Rows = []
+    for g in judged:
+        for k, (column, effect, separation) in enumerate(g.proxies[:_PROXIES_SHOWN]):
+            points = "{:+.1f} [{:+.1f}, {:+.1f}]".format(*(100 * x for x in effect))
+            rows.append(
+                [value_text(g.group) * (not k), name_text(column), points, f"{separation:.2f}"]
+            )
+        if (more := len(g.proxies) - _PROXIES_SHOWN) > 0:
+            rows.append(["", f"and {more} weaker", "", ""])
+    if not rows:
+        return Section(heading, ["None was found."])
+    lead = (
+        "The effect is how many percentage points the group's rate gains or loses by having its "
+        "own values of the column, in place of the other rows'. Separation runs from 0 (the same "
+        "values) to 1 (the column gives the group away). A proxy may still be a legitimate reason."
+    )
+    return Section(heading, [lead], ["Group", "Column", "Effect", "Separation"], rows)
+
+
+def _reasons(explained: list[GroupReport]) -> Section:
+    lead = (
+        "The column that is a row's strongest reason, in a sample of each group's such decisions."
+    )
+    rows: Rows = [
+        [
+            value_text(g.group) * (not k),
+            name_text(r.column),
+            _bar(r.share),
+            condition_words(r.example),
+        ]
+        for g in explained
+        for k, r in enumerate(g.reasons)
+    ]
+    return Section(
+        "The commonest reasons for unfavourable decisions",
+        [lead if rows else "Their rules have no conditions: nearly every row gets that decision."],
+        ["Group", "Column", "Share", "For example"],
+        rows,
+    )
+
+
+def _ways_out(audit: Audit, explained: list[GroupReport]) -> Section:
+    lead = (
+        f"A way out is a change, within the constraints, on which the model decides "
+        f"{value_text(audit.favourable)}. The search can miss one. Its cost adds each number's "
+        "step as a share of its column's range, and 1 for a category, times the column's weight."
+    )
+    rows: Rows = [
+        [
+            value_text(g.group),
+            f"{g.explained:,}",
+            _bar(g.way_out),
+            _number(g.cost),
+            _number(g.changes),
+        ]
+        for g in explained
+    ]
+    columns = ["Group", "Rows", "Found one", "Mean cost", "Columns changed"]
+    return Section("Ways out", [lead], columns, rows)
+
+
+def _share(estimate: Estimate | None) -> str:
+    return UNDEFINED if estimate is None else "{} [{}, {}]".format(*map(percent, estimate))
+
+
+def _bar(estimate: Estimate | None) -> str | Bar:
+    return UNDEFINED if estimate is None else Bar(_share(estimate), estimate.value, estimate[1:])
+
+
+def _number(estimate: Estimate | None) -> str:
+    return UNDEFINED if estimate is None else "{:.2f} [{:.2f}, {:.2f}]".format(*estimate)

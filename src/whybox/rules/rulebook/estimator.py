@@ -1,0 +1,224 @@
+"""`Rulebook`: learn the list from some rows, and measure it on the others."""
+
+from collections.abc import Callable, Hashable, Iterable, Mapping
+from typing import Any, Self
+
+import numpy as np
+import pandas as pd
+from sklearn.base import BaseEstimator
+from sklearn.utils.validation import check_is_fitted
+
+from whybox.core.declared import check_declared
+from whybox.core.errors import InputError, check_count
+from whybox.core.seeds import generator_from, resolve_seed
+from whybox.core.shares import Share
+from whybox.core.stored import Stored
+from whybox.data.frames import Value, as_frame, as_rows
+from whybox.display.sections import sections_fragment, sections_page, sections_text
+from whybox.rules.rulebook.learning import learn
+from whybox.rules.rulebook.listing import ListedRule, Listing, first_met
+from whybox.rules.rulebook.words import sections
+from whybox.search.prepared import prepare
+from whybox.search.reference import Labelled
+
+MOST_RULES, FEWEST_ROWS = 100, 20
+_BUILDING_SHARE, _BUILDING_ROWS, _BUILDING_CELLS = 0.8, 20_000, 4_000_000
+
+
+class Rulebook(Stored, BaseEstimator):
+    """Describe a whole model by an ordered list of rules and a default.
+
+    A row gets the decision of the first rule that it meets. Fidelity is how often that is the
+    model's decision, on rows of `X` that the list was not built from.
+
+    Args:
+        model: a fitted model with `.predict`, or a function from rows to labels.
+        max_rules: the longest list, apart from the default.
+        max_conditions: the most columns that a rule may name.
+
+    The other arguments are those of `CounterfactualExplainer`.
+
+    Attributes:
+        rules_: the rules in order, each with `.share`, `.precision` and `.precision_lower`.
+        default_: the decision for a row that meets no rule.
+        fidelity_, fidelity_lower_: the held-out agreement, and its one-sided 95% bound.
+        class_fidelity_, class_fidelity_lower_: the same by the model's decision, as dicts. A
+            decision with no held-out row has None.
+    """
+
+    FORMAT = "whybox.rulebook"
+
+    def __init__(
+        self,
+        model: Any,
+        max_rules: int = 10,
+        *,
+        max_conditions: int = 5,
+        threshold: float | None = None,
+        positive: Any = None,
+        one_hot: Mapping[str, Iterable[Hashable]] | None = None,
+        derived: Mapping[Hashable, Callable[[pd.DataFrame], Any]] | None = None,
+        categorical: Iterable[Hashable] | None = None,
+        random_state: Any = 0,
+    ) -> None:
+        self.model = model
+        self.max_rules = max_rules
+        self.max_conditions = max_conditions
+        self.threshold = threshold
+        self.positive = positive
+        self.one_hot = one_hot
+        self.derived = derived
+        self.categorical = categorical
+        self.random_state = random_state
+
+    def fit(self, X: Any, y: Any = None) -> Self:
+        """`y` is ignored: the labels are the model's own decisions."""
+        max_conditions = check_count("max_conditions", self.max_conditions)
+        if check_count("max_rules", self.max_rules) > MOST_RULES:
+            raise InputError(f"max_rules is {self.max_rules:,}; the limit is {MOST_RULES}.")
+        rng = generator_from(resolve_seed(self.random_state), "rulebook")
+        decider, reference, accepted = prepare(
+            self.model, X, self.categorical, one_hot=self.one_hot, derived=self.derived,
+            threshold=self.threshold, positive=self.positive, whole=True,
+        )  # fmt: skip
+        if len(reference) < FEWEST_ROWS:
+            raise InputError(
+                f"A rulebook needs at least {FEWEST_ROWS} rows, to build on some and measure on "
+                f"the others; X has {len(reference)}."
+            )
+        classes = decider.classes(reference.codes)
+        building = _building_rows(classes, len(reference.schema), rng)
+        real = Labelled(reference.codes[building], classes[building])
+        rules = learn(decider, real, self.max_rules, max_conditions, rng)
+
+        first, labels = first_met(rules, as_frame(X))[accepted], decider.labels
+        right = np.array([labels.index(rule.prediction) for rule in rules])[first] == classes
+
+        def agreement(among: np.ndarray) -> Share:
+            return Share(int((right & among & ~building).sum()), int((among & ~building).sum()))
+
+        listed = tuple(
+            ListedRule(
+                r.conditions, r.prediction, float(np.mean(first == k)), agreement(first == k)
+            )
+            for k, r in enumerate(rules)
+        )
+        decided = {*np.unique(classes).tolist(), *(labels.index(r.prediction) for r in rules)}
+        order = sorted(decided, key=lambda k: (type(labels[k]).__name__, labels[k]))
+        by_class = tuple(agreement(classes == k) for k in order)
+        names = tuple(decider.view.source.names)
+        return self._adopt(
+            Listing(
+                listed, tuple(labels[k] for k in order), by_class, names, len(classes),
+                decider.outcome,
+            )
+        )  # fmt: skip
+
+    def apply(self, X: Any) -> np.ndarray:
+        """The position in `rules_` of each row's rule, and `len(rules_)` for the default."""
+        return first_met(self._fitted.rules, as_rows(X, self._fitted.columns))
+
+    def predict(self, X: Any) -> np.ndarray:
+        """The list's decisions. The model is not asked."""
+        return _as_array([rule.prediction for rule in self._fitted.rules])[self.apply(X)]
+
+    def score(self, X: Any, y: Any = None) -> float:
+        """The fidelity on other rows: how often the list gives the model's decision."""
+        said = self.predict(X)
+        if self.model is None:
+            raise InputError("A rulebook read from JSON has no model. Set its `model` to score it.")
+        decider, reference, accepted = prepare(
+            self.model, X, self.categorical, one_hot={},
+            threshold=self.threshold, positive=self.positive, whole=True,
+        )  # fmt: skip
+        classes = decider.classes(reference.codes)
+        return float(np.mean(np.array(decider.labels, object)[classes] == said[accepted]))
+
+    def to_frame(self) -> pd.DataFrame:
+        """One line a rule, and a last one for the default."""
+        rules = self._fitted.rules
+        return pd.DataFrame(
+            {
+                "rule": [rule.premise for rule in rules[:-1]] + ["otherwise"],
+                "prediction": [rule.prediction for rule in rules],
+                "share": [rule.share for rule in rules],
+                "precision": np.array([rule.precision for rule in rules], float),
+                "precision_lower": np.array([rule.precision_lower for rule in rules], float),
+                "held_out_rows": [rule.held_out.rows for rule in rules],
+            }
+        )
+
+    def to_html(self) -> str:
+        """A page that needs no other file."""
+        return sections_page(sections(self._fitted), "What the model does")
+
+    def plot(self, ax: Any = None) -> Any:
+        """Draw each rule's share of rows, on matplotlib axes if given, and return the figure."""
+        from whybox.rules.rulebook.plots import rule_bars
+
+        return rule_bars(self._fitted, ax)
+
+    def __str__(self) -> str:
+        return sections_text(sections(self._fitted)) if hasattr(self, "rules_") else repr(self)
+
+    def _repr_html_(self) -> str | None:
+        return sections_fragment(sections(self._fitted)) if hasattr(self, "rules_") else None
+
+    def _repr_mimebundle_(self, **_: Any) -> dict[str, str]:
+        """In place of scikit-learn's diagram, which a notebook would prefer to the rules."""
+        return {"text/plain": str(self)}
+
+    def __sklearn_clone__(self) -> Self:
+        """The usual clone would unfit the model."""
+        return type(self)(**self.get_params(deep=False))
+
+    def __sklearn_tags__(self) -> Any:
+        tags = super().__sklearn_tags__()
+        tags.input_tags.allow_nan = tags.input_tags.categorical = tags.input_tags.string = True
+        return tags
+
+    @property
+    def _fitted(self) -> Listing:
+        check_is_fitted(self)
+        return self._listing
+
+    def _adopt(self, listing: Listing) -> Self:
+        self._listing, overall = listing, listing.overall
+        self.rules_ = list(listing.rules[:-1])
+        self.default_ = listing.rules[-1].prediction
+        self.fidelity_, self.fidelity_lower_ = overall.hits / overall.rows, overall.lower()
+        shares = dict(zip(listing.classes, listing.by_class, strict=True))
+        self.class_fidelity_ = {label: share.value for label, share in shares.items()}
+        self.class_fidelity_lower_ = {c: s.lower() if s.rows else None for c, s in shares.items()}
+        self.classes_, self.n_features_in_ = _as_array(listing.classes), len(listing.columns)
+        self.feature_names_in_ = np.array(listing.columns, object)
+        return self
+
+    def _fields(self) -> dict[str, Any]:
+        limits = {"max_rules": int(self.max_rules), "max_conditions": int(self.max_conditions)}
+        return limits | self._fitted.to_dict()
+
+    @classmethod
+    def _from_fields(cls, stored: dict[str, Any]) -> Self:
+        listing = Listing.from_dict(stored)
+        check_declared(listing, Listing, "")
+        if not listing.overall.rows:
+            raise ValueError("it has no held-out rows")
+        return cls(
+            None, stored["max_rules"], max_conditions=stored["max_conditions"],
+            threshold=listing.outcome.threshold, positive=listing.outcome.positive,
+        )._adopt(listing)  # fmt: skip
+
+
+def _building_rows(classes: np.ndarray, width: int, rng: np.random.Generator) -> np.ndarray:
+    """Every row has the same chance, and every class gives its due share to within a row."""
+    count = len(classes)
+    share = min(_BUILDING_SHARE, _BUILDING_ROWS / count, _BUILDING_CELLS / width / count)
+    building = np.empty(count, bool)
+    order = np.lexsort((rng.random(count), classes))
+    building[order] = np.diff(np.floor(rng.random() + share * np.arange(count + 1))) > 0
+    return building
+
+
+def _as_array(labels: Iterable[Value]) -> np.ndarray:
+    return np.array(pd.Series(list(labels)))

@@ -1,0 +1,84 @@
+"""From labelled rows to a list of rules: add generated rows, weigh, bin, search."""
+
+import numpy as np
+from sklearn.ensemble import RandomForestClassifier
+
+from whybox.data.rule import Rule
+from whybox.data.schema import Schema
+from whybox.rules.rulebook.bins import WIDTH, Bins, bins_of
+from whybox.rules.rulebook.boxes import Grid
+from whybox.rules.rulebook.mixing import mixed_rows, ranks_of
+from whybox.rules.rulebook.search import ListSearch
+from whybox.search.decider import Decider
+from whybox.search.reference import Labelled
+from whybox.search.view import View
+
+_GENERATED_ROWS, _GENERATED_CELLS = 15_000, 4_000_000
+_GENERATED_WORTH = 5000  # together, they weigh as much as this many real rows
+_PRICE = 0.0005  # the share of the weight that a condition must win
+_BALANCE = 0.2  # a row weighs its class's share to the power of minus this
+_MOST_COLUMNS = 40
+_ROWS_TO_RANK_COLUMNS = 4000
+
+
+def learn(
+    decider: Decider, real: Labelled, max_rules: int, max_conditions: int, rng: np.random.Generator
+) -> list[Rule]:
+    """The rules in order. The last has no conditions, and gives the default."""
+    (codes, classes), weights = with_generated(decider, real, rng)
+    weights *= np.bincount(classes, weights)[classes] ** -_BALANCE
+    weights /= weights.sum() * _PRICE
+
+    # Unlike a change to a row, a description may name a derived column.
+    view = View(decider.view.source, decider.view.groups)
+    codes, count = view.contract(decider.view.expand(codes)), len(real.rows)
+    columns = _telling_columns(view.schema, codes, classes, weights, rng)
+    even = 1 / np.bincount(real.classes)[real.classes]
+    bins = [bins_of(view.schema[j], codes[:count, j], even) for j in columns]
+    grid = _grid(bins, codes[:, columns], max_conditions)
+    entries, default = ListSearch(grid, classes, weights, rng).run(max_rules)
+
+    def rule(box: np.ndarray, label: int) -> Rule:
+        named = (b.condition(on) for b, on in zip(bins, box, strict=True) if not on.all())
+        return Rule(tuple(named), decider.labels[label])
+
+    return [*(rule(e.box, e.label) for e in entries), Rule((), decider.labels[default])]
+
+
+def with_generated(
+    decider: Decider, real: Labelled, rng: np.random.Generator
+) -> tuple[Labelled, np.ndarray]:
+    """Each class is parent to as many new rows, and their weights undo that."""
+    sizes = np.bincount(real.classes)[real.classes]
+    count = min(_GENERATED_ROWS, _GENERATED_CELLS // real.rows.shape[1])
+    parents = rng.choice(len(sizes), count, p=(1 / sizes) / (1 / sizes).sum())
+    rows = mixed_rows(decider.view.schema, real.rows, parents, rng)
+    weights = _GENERATED_WORTH * sizes[parents] / sizes[parents].sum()
+    generated = Labelled(rows, decider.classes(rows))
+    return real.join(generated), np.concatenate([np.ones(len(sizes)), weights])
+
+
+def _telling_columns(
+    schema: Schema,
+    codes: np.ndarray,
+    classes: np.ndarray,
+    weights: np.ndarray,
+    rng: np.random.Generator,
+) -> np.ndarray:
+    """The usable columns; of wide data, those that a small forest leans on most."""
+    usable = np.flatnonzero(schema.usable)
+    if len(usable) <= _MOST_COLUMNS:
+        return usable
+    rows = rng.permutation(len(codes))[:_ROWS_TO_RANK_COLUMNS]
+    forest = RandomForestClassifier(
+        10, max_features=0.2, max_leaf_nodes=64, random_state=rng.integers(2**31)
+    )
+    forest.fit(ranks_of(codes[np.ix_(rows, usable)]), classes[rows], weights[rows])
+    return np.sort(usable[np.argsort(-forest.feature_importances_, kind="stable")[:_MOST_COLUMNS]])
+
+
+def _grid(bins: list[Bins], codes: np.ndarray, max_conditions: int) -> Grid:
+    by_column = np.array([b.of(c) for b, c in zip(bins, codes.T, strict=True)], np.uint8)
+    prices = np.array([np.pad(own := b.prices(), (0, WIDTH - len(own))) for b in bins])
+    sizes, numeric = np.array([len(b) for b in bins]), np.array([b.column.numeric for b in bins])
+    return Grid(by_column.T.copy(), by_column, sizes, numeric, prices, max_conditions)
