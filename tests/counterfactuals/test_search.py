@@ -5,7 +5,7 @@ import whybox
 
 
 def found(model, X, row, **options):
-    return whybox.RuleExplainer(model, X, **options).explain(row).counterfactuals
+    return whybox.RuleExplainer(model, X, margin=0, **options).explain(row).counterfactuals
 
 
 def test_each_is_the_nearest_change_with_the_range_that_works(lender, loans, applicant):

@@ -62,7 +62,7 @@ def test_a_date_that_decides_is_named_as_a_date(explainer, form):
         for c in stored.counterfactuals:
             assert model(c.row)[0] == c.prediction
             assert c.confirmed or explainer is whybox.Lore
-            assert c.changes["opened"].after.startswith("2021-0")
+            assert c.changes["opened"].after.startswith(("2020-1", "2021-0"))
             assert c.rule.covers(c.row).all()
             assert '"202' in str(c.rule)
 
@@ -82,7 +82,7 @@ def test_a_retyped_condition_means_the_same_and_is_drawn_with_dates():
 
 def test_a_date_takes_constraints_and_refuses_what_is_no_date():
     X = pd.DataFrame({"opened": DAYS, "balance": BALANCE})
-    explainer = whybox.RuleExplainer(recent, X, ranges={"opened": (None, "2021-01-01")})
+    explainer = whybox.RuleExplainer(recent, X, ranges={"opened": (None, "2021-01-01")}, margin=0)
     (c, *_) = explainer.explain({"opened": "2022-02-02", "balance": 0}).counterfactuals
     assert c.changes == {"opened": ("2022-02-02", "2021-01-01")}
     with pytest.raises(whybox.InputError, match="'opened', the value 'soon' is not a date"):

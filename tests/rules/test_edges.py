@@ -66,7 +66,7 @@ def test_a_range_beyond_the_data_gets_a_notice_and_is_not_broken(scale):
 
 
 def test_a_row_far_from_the_data_gets_the_nearest_change(lender, loans, applicant):
-    explainer = whybox.RuleExplainer(lender, loans, immutable=["age", "job"])
+    explainer = whybox.RuleExplainer(lender, loans, immutable=["age", "job"], margin=0)
     (only,) = explainer.explain(applicant | {"income": 1e30}).counterfactuals
     assert 890 < only.changes["income"].after <= 900
 
@@ -89,14 +89,14 @@ def test_decimals_are_numbers_and_reach_the_model_as_decimals(kind, dtype):
     assert e.rule.covers(X).mean() == pytest.approx(0.5, abs=0.06)
     nearest = e.counterfactuals[0]
     assert model(nearest.row) == [nearest.prediction] and nearest.rule.covers(nearest.row)[0]
-    assert nearest.changes["fee"].after < 1.55
+    assert nearest.changes["fee"].after < (1.55 if kind is whybox.Lore else 2)
 
 
 @BOTH
 def test_sparse_columns(kind):
     X = pd.DataFrame({"n": pd.arrays.SparseArray([0] * 20 + [*range(20)]), "x": 0.5})
     e = kind(lambda rows: np.asarray(rows["n"]) > 9, X).explain(X.iloc[0])
-    assert e.counterfactuals[0].changes["n"].after in (10, 11)
+    assert e.counterfactuals[0].changes["n"].after in range(10, 12 if kind is whybox.Lore else 15)
 
 
 def test_huge_numbers_print_short():

@@ -43,8 +43,9 @@ def test_certified(table, data):
     frozen = data.draw(st.lists(st.sampled_from(list(X)), max_size=1))
     rising = data.draw(st.lists(st.sampled_from(numbers), max_size=1)) if numbers else []
     cap = data.draw(st.sampled_from([1, 2, None]))
+    margin = data.draw(st.sampled_from([0, "auto"]))
     explainer = whybox.RuleExplainer(
-        model, X, immutable=frozen, increase_only=rising, max_changes=cap
+        model, X, immutable=frozen, increase_only=rising, max_changes=cap, margin=margin
     )
     for e in check_shared(explainer, model, X):
         assert e.rule.prediction == e.prediction
@@ -57,5 +58,5 @@ def test_certified(table, data):
             assert set(c.changes) == {name for name in X if not c.row[name].equals(e.row[name])}
             assert not set(c.changes) & set(frozen)
             assert all(c.changes[n].after > c.changes[n].before for n in rising if n in c.changes)
-            for name in c.changes:
+            for name in c.changes if margin == 0 else ():
                 assert model.predict(c.row.assign(**{name: e.row[name]}))[0] == e.prediction

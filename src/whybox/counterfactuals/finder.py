@@ -1,5 +1,6 @@
 """The counterfactuals of a row as the user asked for them, or the reason that there are none."""
 
+from collections.abc import Callable
 from typing import Any
 
 import numpy as np
@@ -7,6 +8,8 @@ import pandas as pd
 
 from whybox.core.errors import InputError, check_count, unknown
 from whybox.counterfactuals.constraints import Constraints
+from whybox.counterfactuals.flips import Real
+from whybox.counterfactuals.goals import goals_for
 from whybox.counterfactuals.result import Counterfactual
 from whybox.counterfactuals.search import CounterfactualSearch
 from whybox.data.conditions import value_text
@@ -26,29 +29,47 @@ class Finder:
         self.count = check_count("n_counterfactuals", count, least=0)
         self._constraints = Constraints(decider.view, **constraints)
         self._target = _known_label(target, decider)
-        self._margin = margin
+        self._decider, self._goals = decider, goals_for(margin, decider.outcome)
 
     def find(
-        self, instance: Instance, real: Labelled, max_queries: int, reserved: int = 0
+        self,
+        instance: Instance,
+        sample: Callable[[Instance], Labelled],
+        max_queries: int,
+        reserved: int = 0,
     ) -> Search[tuple[list[Counterfactual], list[str]]]:
-        """With notes for the reader. `max_queries` includes what the instance has spent."""
+        """With notes for the reader. `max_queries` includes what the instance has spent.
+
+        `sample` gives labelled reference rows, and is called only if the search needs them.
+        """
         if not self.count:
             return [], []
         if self._target == instance.prediction:
             return [], [f"No counterfactual: the model already says {value_text(self._target)}."]
+
+        def real(whole: bool) -> Labelled:
+            some, reference = sample(instance), instance.reference
+            if not whole or len(some.rows) == len(reference):
+                return some
+            said = self._decider.of_reference(reference)
+            return self._decider.labelled(reference.codes, said, instance)
+
         left = max_queries - reserved - instance.queries
         search = CounterfactualSearch(
-            instance, real, self._constraints, self._target, self.count, left
+            instance, real, self._constraints, self._goals, self._target, self.count, left
         )
         found = yield from search.run()
         if found:
-            return found, []
-        return [], [f"No counterfactual: {self._why_none(instance, real, search, max_queries)}."]
+            return found, [search.goal.shortfall] if search.goal.shortfall else []
+        why = self._why_none(instance, real, search, max_queries)
+        return [], [f"No counterfactual: {why}."]
 
     def _why_none(
-        self, instance: Instance, real: Labelled, search: CounterfactualSearch, max_queries: int
+        self, instance: Instance, real: Real, search: CounterfactualSearch, max_queries: int
     ) -> str:
-        seen = [instance.labels[index] for index in np.unique(real.classes)]
+        seen = [instance.labels[index] for index in np.unique(real(False).classes)]
+        if seen == [instance.prediction] or self._target not in (None, *seen):
+            seen = [instance.labels[index] for index in np.unique(real(True).classes)]
         goal = "another label" if self._target is None else value_text(self._target)
         if search.cut_short:
             return (

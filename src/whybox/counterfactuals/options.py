@@ -21,6 +21,15 @@ class Options(NamedTuple):
     def of(self, j: int) -> np.ndarray:
         return self.value[self.column == j]
 
+    def take(self, which: np.ndarray) -> "Options":
+        return Options(self.column[which], self.value[which])
+
+    def applied(self, row: np.ndarray) -> np.ndarray:
+        """A copy of the row for each change."""
+        rows = np.tile(row, (len(self.column), 1))
+        rows[np.arange(len(rows)), self.column] = self.value
+        return rows
+
 
 def single_changes(
     instance: Instance, constraints: Constraints, most: int, may_go_missing: bool
@@ -66,12 +75,14 @@ def _numbers(instance: Instance, j: int, low: float, high: float) -> np.ndarray:
     values = values[: values.searchsorted(np.nan)]
     if low > high or not len(values):
         return np.empty(0)
-    start = (low + high) / 2 if np.isnan(instance.row[j]) else min(max(instance.row[j], low), high)
+    own = instance.reference.median(j) if np.isnan(instance.row[j]) else instance.row[j]
+    start = min(max(own, low), high)
     strides = np.outer(_STRIDES[1:], [low - start, high - start]).ravel()
     typical = values[(_QUANTILES * len(values)).astype(np.intp)]
     column = instance.schema[j]
     ends = column.valid(np.array([low, high, start]))
     between = tidy(column, start + strides, np.abs(strides) / 5)
-    return np.concatenate(
-        [ends[:2], between, tidy(column, typical, np.abs(typical - start) / 20), ends[2:]]
-    )
+    typical = tidy(column, typical, np.abs(typical - start) / 20)
+    if np.isnan(instance.row[j]):
+        return np.concatenate([ends[::-1], between, typical])
+    return np.concatenate([ends[:2], between, typical, ends[2:]])

@@ -32,6 +32,7 @@ class Instance:
     values: tuple[Value, ...] = field(kw_only=True)  # of the user's own columns
     centre: float = np.nan  # the row's own score, where the outcome has a tolerance
     _answers: Answers = field(default_factory=Answers)
+    _scored: int = 0
 
     @property
     def layout(self) -> Layout:
@@ -47,8 +48,8 @@ class Instance:
 
     @property
     def queries(self) -> int:
-        """The distinct rows sent to the model so far."""
-        return len(self._answers)
+        """The distinct rows that the model has labelled so far, and those that it has scored."""
+        return len(self._answers) + self._scored
 
     def generator(self, purpose: str) -> np.random.Generator:
         return generator_from(self.seed, purpose, self.values)
@@ -62,6 +63,11 @@ class Instance:
         if self.outcome.score is None:
             return None
         return self.outcome.score_of((yield Scores(row[None]))[0], row_class)
+
+    def outputs(self, rows: np.ndarray) -> Search[np.ndarray]:
+        """`Outcome.outputs` for the rows."""
+        self._scored += len(rows)
+        return (yield Scores(rows))
 
     def classify(self, rows: np.ndarray) -> Search[np.ndarray]:
         """The model's classes for the rows. It is asked about each distinct row once."""

@@ -27,9 +27,9 @@ def together(searches: Iterable[Search[T]]) -> Search[list[T]]:
     running = dict(enumerate(searches))
     results: list[Any] = [None] * len(running)
     answers: dict[int, Any] = dict.fromkeys(running)
+    for_classes: dict[int, np.ndarray] = {}
     for_scores: dict[int, np.ndarray] = {}
     while True:
-        asked = {}
         for position, answer in answers.items():
             try:
                 request = running[position].send(answer)
@@ -39,12 +39,13 @@ def together(searches: Iterable[Search[T]]) -> Search[list[T]]:
             if isinstance(request, Scores):
                 for_scores[position] = request.rows
             else:
-                asked[position] = request
-        if asked:
-            replies = yield np.concatenate(list(asked.values()))
-        elif for_scores:  # these waited until no class was wanted, so that they share a call
+                for_classes[position] = request
+        if len(for_scores) > len(for_classes):  # the shorter queue waits, and so grows
             asked, for_scores = for_scores, {}
             replies = yield Scores(np.concatenate(list(asked.values())))
+        elif for_classes:
+            asked, for_classes = for_classes, {}
+            replies = yield np.concatenate(list(asked.values()))
         else:
             return results
         answers, start = {}, 0

@@ -9,6 +9,9 @@ from whybox.core.compiled import compiled
 from whybox.data.boxes import Box, holds
 from whybox.data.conditions import Condition
 from whybox.data.schema import Schema
+from whybox.data.spread import deviation
+
+_ROWS_FOR_SPREAD = 10_000
 
 
 @dataclass(frozen=True, eq=False)
@@ -27,6 +30,25 @@ class Reference:
             values, counts = np.unique(self.codes[:, j], return_counts=True)
             self._derived[j] = values, counts.astype(np.int32)
         return self._derived[j]
+
+    @property
+    def deviations(self) -> np.ndarray:
+        """Each numeric column's standard deviation, unless a few outliers make it. Otherwise 0."""
+        if "deviations" not in self._derived:
+            codes = self.codes[:: max(1, len(self) // _ROWS_FOR_SPREAD)]
+            self._derived["deviations"] = np.array(
+                [
+                    _spread(v) if c.numeric else 0.0
+                    for c, v in zip(self.schema, codes.T, strict=True)
+                ]
+            )
+        return self._derived["deviations"]
+
+    def median(self, j: int) -> float:
+        """A value that the column holds, or NaN if it holds none."""
+        values, counts = self.tally(j)
+        mass = np.cumsum(counts * ~np.isnan(values))
+        return float(values[mass.searchsorted(mass[-1] / 2)])
 
     def sample(self, count: int, rng: np.random.Generator) -> np.ndarray:
         """Rows drawn with replacement."""
@@ -74,6 +96,15 @@ class Reference:
         skipped = rng.random((count, len(columns))) < skip if skip else False
         sample[:, columns] = np.where(skipped, sample[:, columns], row[columns])
         return sample
+
+
+def _spread(values: np.ndarray) -> float:
+    values = np.sort(values[~np.isnan(values)])
+    if not len(values):
+        return 0.0
+    tail = len(values) // 100
+    inner = deviation(values.clip(values[tail], values[-1 - tail]))
+    return min(deviation(values), 3 * inner or np.inf)
 
 
 @compiled

@@ -113,7 +113,7 @@ class RuleExplainer(RowExplainer[Explanation]):
         yield from instance.identify()
         real, most = self._real(instance), self._max_queries
         # Counterfactuals come first, so that the rule is drawn to leave them out.
-        found, notes = yield from self._finder.find(instance, real, most, reserved=most // 2)
+        found, notes = yield from self._finder.find(instance, self._real, most, most // 2)
         flips = np.array([c._codes for c in found]).reshape(-1, len(instance.row))
         settings = Settings(self._precision, self._max_conditions, self._without)
         certificate = yield from RuleSearch(instance, real, self._cuts, flips, settings, most).run()

@@ -1,0 +1,111 @@
+"""Find changes that flip the decision, from the model's labels alone."""
+
+from collections.abc import Callable
+
+import numpy as np
+
+from whybox.counterfactuals.constraints import Constraints
+from whybox.counterfactuals.effort import Effort
+from whybox.counterfactuals.goals import Goal
+from whybox.counterfactuals.options import Options
+from whybox.counterfactuals.polish import pruned
+from whybox.counterfactuals.probe import OutOfQueries, Probe
+from whybox.search.instance import Instance
+from whybox.search.lockstep import Search, together
+from whybox.search.nearness import differs, nearest
+from whybox.search.reference import Labelled
+
+_BATCH = 200  # combinations of changes tried in a round
+_ROUNDS = 4
+_ROUNDS_WITHOUT_A_FLIP = 12
+_DONORS = 2000
+_ENOUGH_DONORS = 10
+
+Real = Callable[[bool], Labelled]  # labelled reference rows: a sample, or all of them if True
+
+
+class FlipSearch:
+    """`flips` collects the rows that flip."""
+
+    def __init__(
+        self, instance: Instance, real: Real, constraints: Constraints, probe: Probe, effort: Effort
+    ) -> None:
+        self._row, self._schema, self._real = instance.row, instance.schema, real
+        self._constraints, self._probe, self._effort = constraints, probe, effort
+        self._rng = instance.generator("counterfactuals")
+        self.flips = np.empty((0, len(self._row)))
+
+    def gather(self, options: Options, count: int) -> Search[None]:
+        """Try every single change, then combinations of the changes that flips have in common."""
+        reserve = self._probe.left // 3
+        try:
+            yield from self.keep(options.applied(self._row))
+            singles = differs(self._effort.best(self.flips, count), self._row).sum(axis=1) == 1
+            if singles.sum() >= count or self._constraints.max_changes == 1:
+                return
+            yield from self.keep(self.donors())
+            rounds = 0
+            for _ in range(_ROUNDS_WITHOUT_A_FLIP):
+                if self._probe.left - _BATCH < reserve or rounds == _ROUNDS:
+                    return
+                yield from self.keep(self._combinations(options))
+                best = self._effort.best(self.flips, count, capped=False)
+                minimal = yield from together(
+                    pruned(row, self._row, self._probe, self._effort, Goal()) for row in best
+                )
+                self.flips = np.vstack([self.flips, *minimal])
+                rounds += bool(len(self._effort.best(self.flips, 1)))
+                small = differs(best, self._row).sum(axis=1).max(initial=0) <= 2
+                if len(best) == count and small and rounds > 1:
+                    return
+        except OutOfQueries:
+            return
+
+    def keep(self, rows: np.ndarray) -> Search[None]:
+        self.flips = np.vstack([self.flips, rows[(yield from self._probe.flips(rows))]])
+
+    def donors(self) -> np.ndarray:
+        """The nearest real rows that flip, with what may not change put back."""
+        for whole in (False, True):  # a rare class may be missing from the sample
+            real = self._real(whole)
+            rows = real.rows[np.flatnonzero(self._probe.wanted(real.classes))[:_DONORS]]
+            if len(rows) >= _ENOUGH_DONORS:
+                break
+        for j, column in enumerate(self._schema):
+            own = self._row[j]
+            if column.numeric and j in self._constraints.steps:
+                rows[:, j] = self._constraints.on_steps(j, column, own, rows[:, j])
+            rows[~self._constraints.permits(j, column, own, rows[:, j]), j] = own
+        if not len(rows):
+            return rows
+        return rows[nearest(self._effort.steps(rows).sum(axis=1), _BATCH // 4)]
+
+    def _combinations(self, options: Options) -> np.ndarray:
+        column, value = options
+        appeal = 1 / np.bincount(column)[column]  # each column alike, at first
+        largest = min(self._constraints.max_changes, 2 * len(self._row))
+        if len(self.flips):
+            flips = self.flips[np.argsort(self._effort(self.flips), kind="stable")[:40]]
+            sizes = differs(flips, self._row).sum(axis=1)
+            # A number that helped is likely to help more when pushed further.
+            moved, offered = flips[:, column] - self._row[column], value - self._row[column]
+            further = (
+                self._schema.numeric[column]
+                & (np.sign(moved) * np.sign(offered) > 0)
+                & (np.abs(offered) >= np.abs(moved))
+            )
+            push = np.abs(offered) / self._schema.spans[column] + 0.05
+            alike = (flips[:, column] == value) + np.where(further, push, 0)
+            votes = (1 / sizes**2) @ (
+                alike / np.maximum(alike.sum(axis=1, keepdims=True) / sizes[:, None], 1e-9)
+            )
+            appeal = 0.35 * appeal / appeal.sum() + 0.65 * votes / max(votes.sum(), 1e-9)
+            largest = min(largest, max(2, sizes.min()))
+        counts = np.rint(
+            np.geomspace(max(2, largest // 2) if len(self.flips) else 2, max(2, largest), _BATCH)
+        )
+        owner = np.repeat(np.arange(_BATCH), counts.astype(np.intp))
+        picks = self._rng.choice(len(column), len(owner), p=appeal / appeal.sum())
+        rows = np.tile(self._row, (_BATCH, 1))
+        rows[owner, column[picks]] = value[picks]
+        return rows

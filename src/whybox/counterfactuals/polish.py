@@ -1,0 +1,59 @@
+"""Make a change as small as it can be while it still meets its goal."""
+
+import numpy as np
+
+from whybox.counterfactuals.constraints import Constraints
+from whybox.counterfactuals.effort import Effort
+from whybox.counterfactuals.goals import Goal
+from whybox.counterfactuals.options import tidy, varied
+from whybox.counterfactuals.probe import Probe
+from whybox.data.column import Column
+from whybox.search.lockstep import Search
+
+
+def pruned(
+    row: np.ndarray, original: np.ndarray, probe: Probe, effort: Effort, goal: Goal
+) -> Search[np.ndarray]:
+    """Undo changes until undoing any one more misses the goal."""
+
+    def undone(columns: np.ndarray, which: np.ndarray) -> np.ndarray:
+        rows = np.tile(row, (len(which), 1))
+        rows[:, columns] = np.where(which, original[columns], row[columns])
+        return rows
+
+    while len(changed := np.flatnonzero(effort.changed(row))) > 1:
+        changed = changed[np.argsort(-effort.steps(row)[changed], kind="stable")]
+        alone = undone(changed, np.eye(len(changed), dtype=bool))
+        spare = changed[(yield from probe.meets(alone, goal))]
+        if not len(spare):
+            break
+        ladder = undone(spare, np.tri(len(spare), dtype=bool))
+        met = np.append(True, (yield from probe.meets(ladder[1:], goal)))
+        row = ladder[np.flatnonzero(met)[-1]]
+    return row
+
+
+def drawn_near(
+    row: np.ndarray,
+    j: int,
+    column: Column,
+    own: float,
+    constraints: Constraints,
+    probe: Probe,
+    effort: Effort,
+    goal: Goal,
+) -> Search[np.ndarray]:
+    """Move one number back: to 1/500 of the change, or 1/16 where each try costs nearby rows."""
+    parts, rounds = (8, 3) if not goal.support else (4, 1 + (effort.changed(row).sum() <= 2))
+    short = start = float(np.clip(effort.home[j], *constraints.reach(j, column, own)))
+    for attempt in range(rounds):
+        shares = np.arange(bool(attempt and goal.support), parts) / parts
+        values = tidy(column, short + (row[j] - short) * shares, abs(row[j] - short) / parts)
+        values = constraints.on_steps(j, column, own, values)
+        nearer = abs(values - start) < abs(row[j] - start)
+        values = values[constraints.permits(j, column, own, values) & nearer]
+        rows = varied(row, j, values)
+        first = np.append((yield from probe.meets(rows, goal)), True).argmax()
+        row = rows[first] if first < len(rows) else row
+        short = values[first - 1] if first else short
+    return row

@@ -1,0 +1,125 @@
+"""Ask the model whether changed rows meet a goal, within a budget of queries."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from functools import cached_property
+
+import numpy as np
+
+from whybox.counterfactuals.constraints import Constraints
+from whybox.counterfactuals.goals import Goal
+from whybox.counterfactuals.nearby import SIZE, Nearby
+from whybox.data.frames import Value
+from whybox.search.instance import Instance
+from whybox.search.lockstep import Search
+
+_FIRST = 8  # nearby rows that decide whether the rest are worth asking about
+
+
+class OutOfQueries(Exception):
+    pass
+
+
+class Probe:
+    """A row "flips" if the model gives it `target`, or any other class when that is None."""
+
+    def __init__(
+        self, instance: Instance, constraints: Constraints, target: Value, budget: int
+    ) -> None:
+        self._instance, self._constraints, self._target = instance, constraints, target
+        self.left = budget
+
+    @contextmanager
+    def spending(self, share: float) -> Iterator[None]:
+        """The block ends early if it needs more than this share of the queries that are left."""
+        kept = int(self.left * (1 - share))
+        self.left -= kept
+        with suppress(OutOfQueries):
+            yield
+        self.left += kept
+
+    def classify(self, rows: np.ndarray) -> Search[np.ndarray]:
+        self._spend(len(rows))
+        return (yield from self._instance.classify(rows))
+
+    def wanted(self, classes: np.ndarray) -> np.ndarray:
+        if self._target is None:
+            return classes != self._instance.own_class
+        return np.array([label == self._target for label in self._instance.labels])[classes]
+
+    def possible(self, rows: np.ndarray) -> np.ndarray:
+        return self._constraints.possible(rows, self._instance.view)
+
+    def flips(self, rows: np.ndarray) -> Search[np.ndarray]:
+        return self.possible(rows) & self.wanted((yield from self.classify(rows)))
+
+    def meets(self, rows: np.ndarray, goal: Goal) -> Search[np.ndarray]:
+        met = np.ones(len(rows), bool)
+        if goal.needs_score and len(rows):
+            met = (yield from self.leads(rows))[0] >= self.needed_lead(goal)
+        met[met] = (yield from self.support(rows[met], goal)) >= goal.support
+        return met
+
+    def support(self, rows: np.ndarray, goal: Goal) -> Search[np.ndarray]:
+        """The share of each row's nearby rows that get its decision, or -1 if it does not flip.
+
+        A row that starts badly keeps its share of the first few, which is below the goal's.
+        """
+        classes = yield from self.classify(rows)
+        going = self.possible(rows) & self.wanted(classes)
+        shares, agreed = np.where(going, 1.0, -1.0), np.zeros(len(rows))
+        for part in (slice(0, _FIRST), slice(_FIRST, SIZE)):
+            if goal.support and going.any():
+                near = self._nearby.around(rows[going], part, goal.misses_only)
+                answers = (yield from self.classify(near)).reshape(going.sum(), -1)
+                agreed[going] += (answers == classes[going, None]).sum(axis=1)
+                shares[going] = agreed[going] / part.stop
+                going &= shares >= goal.support - 1 / _FIRST
+        return shares
+
+    def leads(self, rows: np.ndarray) -> Search[tuple[np.ndarray, np.ndarray]]:
+        """How far past the boundary each score is, and the same on a scale that never saturates."""
+        self._spend(len(rows))
+        outputs, outcome = (yield from self._instance.outputs(rows)), self._instance.outcome
+        if outcome.is_own_label:
+            wanted = self.wanted(np.arange(outputs.shape[1]))
+            best = np.where(wanted, outputs, -1).argmax(axis=1)[:, None]
+            ours = np.take_along_axis(outputs, best, 1)[:, 0]
+            rival = np.where(np.arange(outputs.shape[1]) == best, 0, outputs).max(axis=1)
+            return (ours - rival) / 2, _log_odds(ours, rival)
+        scores = outputs[:, 0]
+        if outcome.tolerance is not None:
+            lower, _, higher = self.wanted(np.arange(3))
+            above = scores - self._instance.centre
+            leads = np.abs(above) if lower and higher else above if higher else -above
+            return leads - outcome.tolerance, leads
+        side = 1 if self._rising else -1
+        drive = _log_odds(scores, 1 - scores) if outcome.score == "probability" else scores
+        return side * (scores - outcome.threshold), side * drive
+
+    def needed_lead(self, goal: Goal) -> float:
+        threshold = self._instance.outcome.threshold
+        room = 0.5 if threshold is None else 1 - threshold if self._rising else threshold
+        return (goal.margin + goal.room * room) * (1 - 1e-9)  # 0.6 - 0.5 is not quite 0.1
+
+    @property
+    def _rising(self) -> bool:
+        """Whether the row lies under the outcome's threshold."""
+        return self._instance.own_class == 0
+
+    @cached_property
+    def _nearby(self) -> Nearby:
+        return Nearby(self._instance)
+
+    def _spend(self, count: int) -> None:
+        if count > self.left:
+            raise OutOfQueries
+        self.left -= count
+
+
+def _log_odds(ours: np.ndarray, rival: np.ndarray) -> np.ndarray:
+    """A probability of 0 counts as half of the least one seen, which for a forest is one vote."""
+    both = np.concatenate([ours, rival])
+    floor = max(both[both > 0].min(initial=1.0) / 2, 1e-300)
+    # A batch's last bits can differ with its size, and must not decide between equal changes.
+    return (np.log(np.maximum(ours, floor)) - np.log(np.maximum(rival, floor))).round(4)
