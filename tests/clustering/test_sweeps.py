@@ -182,6 +182,31 @@ def test_no_single_cut_improves_a_refined_tree(seed):
                 assert adjusted_rand_score(labels, leaves) <= reached + 1e-9
 
 
+def test_refining_changes_a_shape_that_no_single_cut_can_mend():
+    X = np.array([[x, y] for x in (0.0, 1, 2, 3) for y in (0.0, 1)] * 2)
+    labels = np.where(X[:, 0] < 2, 2 * X[:, 0] + X[:, 1], 4).astype(int)
+    chain = Tree()
+    for leaf, cut in {0: Cut(1, 0), 2: Cut(0, 0), 4: Cut(0, 1), 6: Cut(0, 2)}.items():
+        chain.split(leaf, cut)
+    assert adjusted_rand_score(labels, refine(chain, X, labels).predict(X)) == 1
+
+
+@pytest.mark.parametrize(
+    ("low", "high", "threshold"),
+    [
+        (1.9, 4.4, 3),
+        (0.101, 0.109, 0.105),
+        (1, np.nextafter(1, 2), 1),
+        (5, np.inf, 5),
+        (-np.inf, 5, -np.inf),
+    ],
+)
+def test_a_refined_cut_lies_in_the_middle_of_its_gap(low, high, threshold):
+    X, labels = np.array([[low], [high]], dtype=float), np.arange(2)
+    greedy = grow(Node.root(X), CliqueConductance(labels), 2)
+    assert refine(greedy, X, labels).cuts == {0: Cut(0, threshold)}
+
+
 def test_random_cut_draws_uniformly_from_the_box_of_the_centers():
     centers, rng = np.array([[0.0, 0.0], [0.5, 0.2], [3.0, 1.0]]), np.random.default_rng(0)
     trees = [random_cut(centers, rng) for _ in range(600)]

@@ -1,100 +1,140 @@
-"""Refit a tree's cuts for agreement with the reference, keeping its shape and its leaf count."""
+"""Search for the tree that agrees best with the reference, at a given number of leaves."""
+
+import math
+from collections.abc import Iterator
 
 import numpy as np
 
+from whybox.clustering.agreement import agreement, best_cut
 from whybox.clustering.sweep import TOLERANCE, Node
-from whybox.clustering.tree import Tree
-from whybox.core.compiled import compiled
+from whybox.clustering.tree import Cut, Tree
+
+_MOST_TRIALS = 60
+_TRIAL_BUDGET = 30_000_000  # trials x leaves x cells, so that large data gets few
 
 
 def refine(tree: Tree, X: np.ndarray, labels: np.ndarray) -> Tree:
-    """Give each node in turn the cut of highest adjusted Rand index, with the others fixed.
+    """A tree with as many leaves, whose adjusted Rand index is at least as high.
 
-    A cut changes only if that raises the index and empties no leaf, so the passes end, at a
-    tree that no change of one cut improves.
+    Refitting one cut at a time cannot change the tree's shape. So each trial also takes out a
+    branch, and grows the lost leaves back wherever they help most.
     """
-    tree, root = tree.copy(), Node.root(X)
-    ends = tree.descend(X, np.arange(len(X)))
-    table = np.zeros((2 * tree.n_leaves - 1, labels.max() + 1), dtype=np.int64)
-    np.add.at(table, (ends, labels), 1)
-    improved = bool(tree.cuts)
-    while improved:
-        improved, waiting = False, [(0, root.copy())]
-        while waiting:
-            number, node = waiting.pop()
-            improved |= _refit(tree, number, node, labels, ends, table)
-            sides = zip(tree.children[number], node.split(tree.cuts[number]), strict=True)
-            waiting += [(child, side) for child, side in sides if child in tree.cuts]
+    search, n_leaves = _Search(X, labels), tree.n_leaves
+    best, highest = search.refitted(tree)
+    trials = min(_MOST_TRIALS, _TRIAL_BUDGET // (n_leaves * max(X.size, 1000)))
+    waiting, tried = _prunings(best), {search.partition(best)}
+    while trials and highest < 1 and (pruned := next(waiting, None)):
+        trials -= 1
+        grown = search.grown(pruned, n_leaves)
+        if grown is None or (partition := search.partition(grown)) in tried:
+            continue
+        tried.add(partition)
+        found, index = search.refitted(grown)
+        if index > highest + TOLERANCE:
+            best, highest, waiting = found, index, _prunings(found)
+    return _centered(best, X)
+
+
+def _prunings(tree: Tree) -> Iterator[Tree]:
+    """The bare root, then the tree with each cut replaced by either of its sides."""
+    yield Tree()
+    for node in list(tree.cuts):
+        for kept in tree.children[node]:
+            yield tree.without(node, kept)
+
+
+class _Search:
+    def __init__(self, X: np.ndarray, labels: np.ndarray) -> None:
+        self.X, self.labels, self.root = X, labels, Node.root(X)
+        self.rows = np.arange(len(X))
+
+    def partition(self, tree: Tree) -> int:
+        return hash(tree.predict(self.X).tobytes())
+
+    def refitted(self, tree: Tree) -> tuple[Tree, float]:
+        """Give each node in turn its best cut, until no change of one cut raises the index."""
+        tree = tree.copy()
+        ends = tree.descend(self.X, self.rows)
+        table = self._table(ends, tree.n_leaves)
+        if_left, if_right = np.empty((2, len(ends)), dtype=ends.dtype)
+        settled: set[int] = set()
+        while len(settled) < len(tree.cuts):
+            waiting = [(0, self.root.copy())]
+            while waiting and len(settled) < len(tree.cuts):
+                number, node = waiting.pop()
+                rows, children = node.rows, tree.children[number]
+                for side, child in zip((if_left, if_right), children, strict=True):
+                    side[rows] = tree.descend(self.X, rows, child)
+                index, cut = self._best(node, ends, if_left, if_right, table, tree.n_leaves)
+                if index > agreement(table) + TOLERANCE:
+                    tree.cuts[number], settled = cut, set()
+                    ends[rows] = tree.descend(self.X, rows, number)
+                    table = self._table(ends, tree.n_leaves)
+                settled.add(number)
+                sides = zip(children, node.split(tree.cuts[number]), strict=True)
+                waiting += [(child, side) for child, side in sides if child in tree.cuts]
+        return tree, agreement(table)
+
+    def grown(self, tree: Tree, n_leaves: int) -> Tree | None:
+        """Add the cuts that give the highest index, one by one. None if there are too few."""
+        leaves = {0: self.root.copy()}
+        for number, cut in tree.cuts.items():
+            leaves.update(zip(tree.children[number], leaves.pop(number).split(cut), strict=True))
+        ends = tree.descend(self.X, self.rows)
+        while tree.n_leaves < n_leaves:
+            table = self._table(ends, n_leaves)
+            new = np.full_like(ends, len(table) - 1)
+            found = {
+                number: self._best(leaf, ends, new, ends, table, tree.n_leaves + 1)
+                for number, leaf in leaves.items()
+            }
+            number = max(found, key=lambda number: np.round(found[number][0] / TOLERANCE))
+            index, cut = found[number]
+            if index == -np.inf:
+                return None
+            for child, side in zip(
+                tree.split(number, cut), leaves.pop(number).split(cut), strict=True
+            ):
+                leaves[child], ends[side.rows] = side, child
+        return tree
+
+    def _best(
+        self,
+        node: Node,
+        ends: np.ndarray,
+        if_left: np.ndarray,
+        if_right: np.ndarray,
+        table: np.ndarray,
+        n_leaves: int,
+    ) -> tuple[float, Cut]:
+        sides = ends, if_left, if_right
+        index, feature, row = best_cut(node.order, node.tied, self.labels, *sides, table, n_leaves)
+        return index, Cut(feature, float(self.X[row, feature]))
+
+    def _table(self, ends: np.ndarray, n_leaves: int) -> np.ndarray:
+        """Rows counted by node and label."""
+        nodes, classes = 2 * n_leaves - 1, self.labels.max() + 1
+        counts = np.bincount(ends * classes + self.labels, minlength=nodes * classes)
+        return counts.reshape(nodes, classes)
+
+
+def _centered(tree: Tree, X: np.ndarray) -> Tree:
+    """With each cut moved from the edge of its gap to the middle, for the sake of new rows."""
+    tree, members = tree.copy(), {0: np.arange(len(X))}
+    for node, (feature, threshold) in list(tree.cuts.items()):
+        rows = members.pop(node)
+        values = X[rows, feature]
+        left = values <= threshold
+        members.update(zip(tree.children[node], (rows[left], rows[~left]), strict=True))
+        low, high = float(values[left].max()), float(values[~left].min())
+        tree.cuts[node] = Cut(feature, _short_middle(low, high))
     return tree
 
 
-def _refit(
-    tree: Tree, number: int, node: Node, labels: np.ndarray, ends: np.ndarray, table: np.ndarray
-) -> bool:
-    """Improve one cut. `ends` (each row's leaf) and `table` (leaves by labels) are kept true."""
-    members = node.rows
-    if_left, if_right = np.empty((2, len(labels)), dtype=np.int32)
-    for side, child in zip((if_left, if_right), tree.children[number], strict=True):
-        side[members] = tree.descend(node.X, members, child)
-
-    def moved_to(leaves: np.ndarray) -> np.ndarray:
-        moved = table.copy()
-        np.subtract.at(moved, (ends[members], labels[members]), 1)
-        np.add.at(moved, (leaves, labels[members]), 1)
-        return moved
-
-    all_right = moved_to(if_right[members])
-
-    def score(_: int, rows: np.ndarray, out: np.ndarray) -> None:
-        _disagreements(rows, labels, if_left, if_right, all_right.copy(), tree.n_leaves, out)
-
-    best = node.sweep(score)
-    if best is None or best[0] >= -_adjusted_rand(*_pair_counts(table)) - TOLERANCE:
-        return False
-    tree.cuts[number] = best[1]
-    leaves = tree.descend(node.X, members, number)
-    table[:] = moved_to(leaves)
-    ends[members] = leaves
-    return True
-
-
-@compiled
-def _pair_counts(table: np.ndarray) -> tuple[int, int, int, int]:
-    """Ordered pairs of rows that share leaf and label, a leaf, a label, and all pairs."""
-    n = table.sum()
-    leaves, labels = table.sum(axis=1), table.sum(axis=0)
-    return (table**2).sum() - n, (leaves**2).sum() - n, (labels**2).sum() - n, n * n - n
-
-
-@compiled(error_model="numpy")
-def _adjusted_rand(both: int, same_leaf: int, same_label: int, pairs: int) -> float:
-    by_chance = same_leaf * (same_label / pairs)
-    most = (same_leaf + same_label) / 2
-    return (both - by_chance) / (most - by_chance) if most != by_chance else 1.0
-
-
-@compiled
-def _disagreements(
-    rows: np.ndarray,
-    labels: np.ndarray,
-    if_left: np.ndarray,
-    if_right: np.ndarray,
-    table: np.ndarray,
-    n_leaves: int,
-    out: np.ndarray,
-) -> None:
-    """Minus the index, as the rows move from their leaf on the right to their leaf on the left."""
-    both, same_leaf, same_label, pairs = _pair_counts(table)
-    sizes = table.sum(axis=1)
-    filled = (sizes > 0).sum()
-    for i in range(len(rows) - 1):
-        label, old, new = labels[rows[i]], if_right[rows[i]], if_left[rows[i]]
-        table[old, label] -= 1
-        sizes[old] -= 1
-        both += 2 * (table[new, label] - table[old, label])
-        same_leaf += 2 * (sizes[new] - sizes[old])
-        filled += (sizes[new] == 0) - (sizes[old] == 0)
-        table[new, label] += 1
-        sizes[new] += 1
-        index = _adjusted_rand(both, same_leaf, same_label, pairs)
-        out[i] = -index if filled == n_leaves else np.inf
+def _short_middle(low: float, high: float) -> float:
+    """The shortest decimal in the middle half of the gap, or `low` if there is no room."""
+    if math.isinf(low) or math.isinf(high):  # missing values are on that side
+        return low
+    middle, slack = low / 2 + high / 2, high / 4 - low / 4
+    rounded = (float(f"{middle:.{figures}g}") for figures in range(1, 18))
+    return next((t for t in rounded if abs(t - middle) <= slack and low <= t < high), low)

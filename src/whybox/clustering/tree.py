@@ -36,6 +36,16 @@ class Tree:
     def copy(self) -> "Tree":
         return Tree(dict(self.cuts), dict(self.children))
 
+    def without(self, cut_node: int, kept: int) -> "Tree":
+        """A copy in which one child, `kept`, takes the place of its parent."""
+        tree, waiting = Tree(), [(0, 0)]
+        while waiting:
+            old, new = waiting.pop()
+            old = kept if old == cut_node else old
+            if old in self.cuts:
+                waiting += zip(self.children[old], tree.split(new, self.cuts[old]), strict=True)
+        return tree
+
     def walk(self) -> Iterator[tuple[int, Path]]:
         """Every node with its path: a parent before its children, and left before right."""
         waiting: list[tuple[int, Path]] = [(0, ())]
