@@ -1,5 +1,6 @@
 """The presorted sweep that every method shares: sort once, then keep the order through splits."""
 
+from bisect import bisect_right
 from collections.abc import Callable
 from dataclasses import dataclass
 
@@ -50,7 +51,7 @@ class Node:
     def split(self, cut: Cut) -> tuple["Node", "Node"]:
         """The two sides of the cut. They take over this node's memory, which ends its use."""
         rows = self.order[cut.feature]
-        count = int(np.searchsorted(self.X[rows, cut.feature], cut.threshold, side="right"))
+        count = bisect_right(rows, cut.threshold, key=lambda row: self.X[row, cut.feature])
         goes_left = np.zeros(len(self.X), dtype=bool)
         goes_left[rows[:count]] = True
         bits = np.packbits(goes_left, bitorder="little")  # a million rows stay in the cache
