@@ -75,6 +75,10 @@ datasets:
   proxy: {synthetic: proxy, rows: 1000, features: 20}
   xor: {synthetic: xor, rows: 1000, features: 20}
   cardinality: {synthetic: cardinality, rows: 1000, features: 20}
+  redundant: {synthetic: redundant, rows: 1000, features: 20}
+  products: {synthetic: products, rows: 1000, features: 20}
+  weak: {synthetic: weak, rows: 1000, features: 20}
+  few_rows: {synthetic: logistic, rows: 150, features: 30}
 
 # `kind` is one of the seven, or `estimator` an import path, or `file` a model that is fitted.
 models:
@@ -93,6 +97,7 @@ methods:
   metrics: {}
   attributions: {}
   consensus: {}
+  ranking_metrics: {}
 
 lore:
   datasets: [adult, compas, german]
@@ -147,10 +152,13 @@ rules:  # LORE runs here with the settings above
 
 wisca:
   datasets: [ratio, cubic, tertiles, argmax, waves, powers, proxy, xor, cardinality,
-             wine, cervical, bike, bike_no_counts]
-  hard: [proxy, xor, cardinality]  # the other synthetic sets are paper-style, and the rest real
+             redundant, products, weak, few_rows, wine, cervical, bike, bike_no_counts]
+  # The other synthetic sets are paper-style, and the rest real.
+  hard: [proxy, xor, cardinality, redundant, products, weak, few_rows]
   models: [lr, knn, rf, svm, xgb, ann, mlp]
-  seeds: {paper-style: 1, hard: 5, real: 3}  # each draws new data or a new split, and a new model
+  seeds: {paper-style: 1, hard: 3, real: 3}  # each draws new data or a new split, and a new model
+  # For wisca_real_quality. Here a seed keeps the model, and draws the explainers' rows and samples.
+  suite: {datasets: *suite, models: [rf, mlp], seeds: 2}
   rows: 40       # explained for each dataset, model and seed
   samples: 3000  # about how many queries SHAP and LIME each spend on a row
   panel: [permutation, mdi, shap, lime, integrated_gradients, counterfactual]
@@ -160,6 +168,9 @@ wisca:
 
 spex:
   datasets: [r15, pathbased, ecoli, iris, cancer, digits, beans]
+  # The suite's sets that have classes. They join the verdicts, and no table beside the paper's.
+  suite: [contraceptive, dermatology, grid, hypothyroid, ionosphere, mammographic, maternal, nursery,
+          satellite, segment]
   max_rows: 100000  # a larger dataset is sampled down to this
   neighbors: 20     # of SpEx-kNN's graph and of the spectral reference
   neighbor_sweep: [2, 5, 10, 15, 20, 50]

@@ -31,12 +31,14 @@ wisca:
   datasets: [powers, xor, wine]
   models: [lr, rf]
   seeds: {paper-style: 1, hard: 2, real: 1}
+  suite: {datasets: [maternal], models: [rf]}
   rows: 8
   samples: 500
   speed: {rows: 200, trees: 5}
 
 spex:
   datasets: [iris, ecoli, cancer, pathbased]
+  suite: []
   neighbor_sweep: [5, 20]
   seeds: 2
   folds: 3

@@ -22,6 +22,7 @@ TABLES = """
     black_boxes lore_neighborhoods lore_vs_global lore_distances lore_stability lore_vs_lime
     lore_vs_anchor rule_examples rule_leaderboard rule_recovery wisca_models wisca_hit_rate
     wisca_separation wisca_agreement wisca_vs_linear wisca_ablation spex_quality spex_summary
+    wisca_real_quality
     spex_price spex_leaves spex_neighbors spex_refine geometry_agreement claims
     rule_suite rule_frontier rule_comparison
 """

@@ -3,7 +3,7 @@ import pytest
 from sklearn.datasets import make_blobs
 from sklearn.metrics import adjusted_rand_score
 
-from whybox import InputError
+from whybox import InputError, load_dataset
 from whybox.clustering.kernels import Kernel, kernel_cost, kernel_imm, kernel_kmeans
 
 KERNELS = [Kernel("gaussian", 0.5), Kernel("laplace", 0.5)]
@@ -32,3 +32,13 @@ def test_what_would_not_fit_is_refused():
     wide = np.random.default_rng(0).normal(size=(400, 512))
     with pytest.raises(InputError, match="would take 1,641 MB"):
         kernel_imm(wide, np.arange(400) % 2, KERNELS[0])
+
+
+def test_the_papers_cancer_row_is_that_of_gaussian_features_on_the_laplace_reference():
+    cancer = load_dataset("cancer")
+    X, laplace = cancer.X.to_numpy(), Kernel("laplace", 0.01)
+    labels = kernel_kmeans(laplace.matrix(X), 2, np.random.default_rng(42))
+    X = X[:, [20, 23]]  # of the 30, the two that either tree cuts
+    for kernel, scores in ((laplace, [0.135, 0.951]), (Kernel("gaussian", 0.01), [0.127, 0.930])):
+        leaves = kernel_imm(X, labels, kernel).predict(X)
+        assert [round(adjusted_rand_score(y, leaves), 3) for y in (cancer.y, labels)] == scores

@@ -53,7 +53,8 @@ properties:
           enum: [adult, compas, german, ecoli, iris, wine, cancer, digits, airfoil, concrete,
                  contraceptive, dermatology, grid, hypothyroid, ionosphere, mammographic, maternal,
                  nursery, satellite, segment]
-        synthetic: {enum: [ratio, cubic, tertiles, argmax, waves, powers, proxy, xor, cardinality]}
+        synthetic: {enum: [ratio, cubic, tertiles, argmax, waves, powers, proxy, xor, cardinality,
+                           redundant, products, weak, logistic]}
         rows: {type: integer, minimum: 20}
         features: {$ref: "#/$defs/count"}
         path: {type: string, minLength: 1}
@@ -90,3 +91,4 @@ properties:
       metrics: {$ref: "#/$defs/plugins"}
       attributions: {$ref: "#/$defs/plugins"}
       consensus: {$ref: "#/$defs/plugins"}
+      ranking_metrics: {$ref: "#/$defs/plugins"}

@@ -2,6 +2,7 @@ type: object
 additionalProperties: false
 properties:
   datasets: {$ref: "#/$defs/datasets"}
+  suite: {$ref: "#/$defs/datasets"}
   max_rows: {type: integer, minimum: 20}
   neighbors: {type: integer, minimum: 2}
   neighbor_sweep: {type: array, items: {type: integer, minimum: 2}, uniqueItems: true}

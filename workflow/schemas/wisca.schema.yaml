@@ -11,6 +11,13 @@ properties:
       paper-style: {$ref: "#/$defs/count"}
       hard: {$ref: "#/$defs/count"}
       real: {$ref: "#/$defs/count"}
+  suite:
+    type: object
+    additionalProperties: false
+    properties:
+      datasets: {$ref: "#/$defs/datasets"}
+      models: {$ref: "#/$defs/models"}
+      seeds: {type: integer, minimum: 2}
   rows: {$ref: "#/$defs/count"}
   samples: {type: integer, minimum: 100}
   panel:

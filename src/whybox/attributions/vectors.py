@@ -10,6 +10,8 @@ from scipy.special import rel_entr
 
 from whybox.core.errors import InputError, describe
 
+_RANKED_DIGITS = 9
+
 
 class AllMissing(InputError):
     """An explainer gave the right shape, but not one value."""
@@ -72,6 +74,12 @@ def min_max(values: np.ndarray) -> np.ndarray:
     shifted = values - values.min(axis=-1, keepdims=True)
     span = shifted.max(axis=-1, keepdims=True)
     return shifted / np.where(span > 0, span, 1)
+
+
+def leveled(values: np.ndarray) -> np.ndarray:
+    """Each vector over its largest magnitude, rounded so that the last bits break no tie."""
+    largest = np.abs(values).max(axis=-1, keepdims=True)
+    return np.round(values / np.where(largest > 0, largest, 1), _RANKED_DIGITS)
 
 
 def profile(values: np.ndarray) -> np.ndarray:

@@ -94,6 +94,18 @@ def test_a_tiny_dataset_runs_and_its_undefined_folds_say_so(tmp_path):
     assert records.loc[records["undefined"] != "", "ref"].isna().all()
 
 
+def test_a_large_set_of_the_suite_gets_a_kernel_and_stays_out_of_the_papers_tables(tmp_path):
+    X, kind = make_blobs(1100, 2, centers=[[0, 0], [9, 9]], random_state=0)
+    frame = pd.DataFrame({"u": X[:, 0], "v": X[:, 1], "kind": kind})
+    records = run_file(tmp_path, frame, max_rows=2000, beside_the_paper=False)[0]
+    assert set(records["setting"]) == {"untuned"}
+    assert records.loc[records["method"] == "kernel-imm", "ari"].tolist() == [1]
+    assert "the suite (1)" in tables.spex_refine(records, [], ["mine"]).to_markdown("", "")
+    for suite, datasets in ((["mine"], 1), ([], 0)):
+        claims = spex_claims(records, UNTIMED, suite).set_index("claim")
+        assert claims.loc["On the suite, refine=True adds .03 to REF", "n"] == datasets
+
+
 def test_one_dataset_has_no_quartiles():
     key = {"dataset": "a", "experiment": "quality", "setting": "untuned", "reference": "spectral"}
     scores = {"reference": 0.9, "cart": 0.5}

@@ -8,6 +8,7 @@ import pandas as pd
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
+from sklearn.linear_model import LogisticRegression
 
 from whybox.bench.records import read_records, write_records
 from whybox.bench.studies.wisca import tables
@@ -21,6 +22,7 @@ from whybox.data.synthetic import generate
 
 EXAMPLES = Path(__file__).parents[3] / "examples" / "methods"
 PANEL = ["permutation", "mdi", "shap"]
+NOTHING = pd.DataFrame()
 FORMULAS = {
     "ratio": "F2 * F3 / F9 >= F17",
     "cubic": "F55**3 + F5**2 - F25 >= 0",
@@ -55,6 +57,22 @@ def test_the_hard_sets():
     assert ((3 * a * b + 0.5 * c + 0.3 * d > 0) != xor.y).mean() == pytest.approx(0.05, abs=0.01)
     assert set(binary.X.columns[binary.X.nunique() == 2]) == set(binary.expected)
     assert synthetic("xor", seed=1).expected != synthetic("xor").expected
+
+
+def test_the_sets_that_tell_methods_apart():
+    weak, products = (synthetic(kind, rows=40_000) for kind in ("weak", "products"))
+    weights = pd.Series(np.linalg.lstsq(weak.X, weak.y)[0], weak.X.columns)
+    assert np.allclose(weights[list(weak.expected)], [1, 0.3, 0.2, 0.15, 0.12, 0.1], atol=0.02)
+    a, b, c, d, e = products.X[list(products.expected)].to_numpy().T
+    assert (products.y - 3 * a * b - 2 * c * d - e * (a > 0)).std() == pytest.approx(0.3, abs=0.01)
+    for kind, logits in {
+        "redundant": [2, -2, 1.2, -0.8],
+        "logistic": [2, 1.5, 1.2, 1, 0.8],
+    }.items():
+        data = synthetic(kind, rows=40_000)
+        found = pd.Series(LogisticRegression().fit(data.X, data.y).coef_[0], data.X.columns)
+        truth = pd.Series(logits, data.expected).reindex(data.X.columns, fill_value=0)
+        assert np.allclose(found, truth, atol=0.08)
 
 
 def test_too_few_features_for_a_formula():
@@ -126,6 +144,24 @@ def test_plugins_are_scored_like_ours_and_failures_are_counted(study):
     assert "jam (shap removed) failed on 2 cases: ValueError: no luck (2)." in ablation.notes
 
 
+def test_a_set_that_most_methods_solve_is_marked(study):
+    assert (
+        tables.leaderboard(study[1], ["hit_rate"], []).notes[-1].startswith("Uninformative: powers")
+    )
+    harder = study[1].assign(hit_rate=study[1]["hit_rate"] - 0.1 * study[1]["seed"])
+    assert "Uninformative" not in tables.leaderboard(harder, ["hit_rate"], []).to_markdown("", "")
+
+
+@pytest.mark.parametrize(("rival", "verdict"), [(0.5, "holds"), (1, "does not hold")])
+def test_with_bad_members_faithful_must_beat_every_consensus(study, rival, verdict):
+    measures = pd.concat(study[1].query("seed == 0").assign(seed=seed) for seed in range(30))
+    hits = measures["method"].map({"faithful": 0.8, "median": rival}).fillna(0.4)
+    found = wisca_claims(measures.assign(hit_rate=hits), study[2], {}, NOTHING)
+    found = found[found["claim"].str.contains("bad member")]
+    assert found["verdict"].tolist() == [verdict] * 2
+    assert found["measure"].str.endswith("median").all()
+
+
 def test_the_ablation_misleads_wisca_and_not_faithful(study):
     separation = study[1].groupby(["method", "variant"])["separation"].mean()
     assert separation["faithful", "shap scrambled"] > 0.3
@@ -141,7 +177,7 @@ def test_verdicts_follow_the_records(study):
     measures = pd.concat(measures.assign(seed=seed) for seed in range(30))
     weaker = measures.assign(hit_rate=measures["hit_rate"].mask(measures["method"] == "wisca", 0.5))
     for records, verdict in ((measures, "uninformative"), (weaker, "holds")):
-        verdicts = wisca_claims(records, scores, {"powers": "F1", "bike": "registered"})
+        verdicts = wisca_claims(records, scores, {"powers": "F1", "bike": "registered"}, NOTHING)
         verdicts = verdicts.set_index("claim")["verdict"]
         assert verdicts[claim] == verdict
     assert verdicts["On bike, WISCA ranks registered first"] == "inconclusive"
@@ -150,7 +186,7 @@ def test_verdicts_follow_the_records(study):
 @pytest.mark.parametrize(("copies", "verdict"), [(1, "inconclusive"), (6, "does not hold")])
 def test_a_finding_is_not_refuted_by_two_cases(study, copies, verdict):
     scores = pd.concat(study[2].assign(seed=k) for k in range(copies))
-    found = wisca_claims(study[1], scores, {"powers": "F1"}).set_index("claim")
+    found = wisca_claims(study[1], scores, {"powers": "F1"}, NOTHING).set_index("claim")
     claim = found.loc["On powers, WISCA ranks F1 first"]
     assert claim[["estimate", "n", "verdict"]].tolist() == [0, 2 * copies, verdict]
 
@@ -175,6 +211,6 @@ def test_absent_datasets_say_not_run(study):
             assert "snakemake download" in table.to_csv()
     for draw in (real_figure, rankings_figure):
         assert "not run" in draw(nothing, ["bike"]).axes[0].texts[0].get_text()
-    assert set(wisca_claims(nothing, nothing, {"bike": "registered"})["verdict"]) == {
+    assert set(wisca_claims(nothing, nothing, {"bike": "registered"}, NOTHING)["verdict"]) == {
         "inconclusive"
     }

@@ -7,11 +7,12 @@ import pandas as pd
 
 from whybox.bench.studies.geometry import ellipse
 from whybox.core.seeds import generator_from
+from whybox.geometry.boundary import decision_boundary
 from whybox.geometry.tracing import trace
 
 
 def closed_form_records(sample_size: int, seed: int) -> pd.DataFrame:
-    """A `value` for each fresh point round the ellipse, and for each row of a linear model."""
+    """A `value` for each fresh point round the ellipse, and each answer on a linear model."""
     _, placement = ellipse.interpreted(sample_size, seed)
     fresh = ellipse.draw_points(sample_size, seed, "fresh")
     sides = ellipse.model(fresh)
@@ -20,6 +21,7 @@ def closed_form_records(sample_size: int, seed: int) -> pd.DataFrame:
         [
             pd.DataFrame({"check": sides, "value": agrees.astype(float)}),
             pd.DataFrame({"check": "linear", "value": _closed_form_errors(seed)}),
+            pd.DataFrame({"check": "wide", "value": _near_in_wide_data(sample_size, seed)}),
         ]
     )
 
@@ -31,6 +33,13 @@ def linear_case(
     scales = 10.0 ** rng.uniform(-2, 3, features)
     slopes = rng.standard_normal(features) / scales
     return rng.standard_normal((1000, features)) * scales, slopes, lambda rows: rows @ slopes > 0
+
+
+def _near_in_wide_data(size: int, seed: int) -> np.ndarray:
+    X, slopes, model = linear_case(100, seed)
+    boundary = decision_boundary(model, X, size=size, random_state=seed)
+    margins = np.abs(boundary.sample.to_numpy() @ slopes)
+    return (margins[boundary.on_boundary] <= np.quantile(margins, 0.1)).astype(float)
 
 
 def _closed_form_errors(seed: int) -> list[float]:

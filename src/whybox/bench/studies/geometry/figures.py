@@ -30,7 +30,7 @@ def boundary_figure(sample_size: int, seed: int) -> Any:
     boundary = decision_boundary(model, X, epsilon=0.08, size=sample_size, random_state=seed)
     placement = trace(model, X, _MOON_ROW, size=sample_size, random_state=seed)
 
-    figure, ((data, sample), (edge, row)) = panels(2, 2, (4.2, 3.2), sharex=True, sharey=True)
+    figure, ((data, sample), (edge, row)) = panels(2, 2, (3.5, 2.9), sharex=True, sharey=True)
     plots.draw_classes(data, X, y)
     data.set_title("Data")
     for axes in (sample, edge, row):
@@ -64,7 +64,7 @@ def approximation_figure(sample_size: int, seed: int) -> Any:
     kept = sorted(reduced.features)
     (dropped,) = set(_CLOUD_ROW) - set(kept)
 
-    figure, ((left, right),) = panels(1, 2, (4.4, 4.0))
+    figure, ((left, right),) = panels(1, 2, (3.5, 3.9))
     for axes, placement, features in ((left, whole, [kept[0], dropped]), (right, reduced, kept)):
         plots.draw_classes(axes, X[features], model.predict(X))
         plots.draw_intervals(axes, placement, features)
@@ -81,14 +81,15 @@ def ellipse_figure(sample_size: int, seed: int) -> Any:
     traced = trace(model, X, ROW, size=sample_size, random_state=seed)
     image, labels, row = mapping(X), model(X), mapping(pd.DataFrame([ROW])).iloc[0]
 
-    figure, ((before, after, edge_on),) = panels(1, 3, (3.9, 4.0))
+    figure, ((before, after), (edge_on, unused)) = panels(2, 2, (3.5, 3.4))
     plots.draw_classes(before, X, labels)
     plots.draw_boundary(before, boundary.points)
     plots.draw_intervals(before, traced, list(ROW))
     before.set_title(f"Before: the trace\n{plots.summary(traced)}")
 
     after.remove()
-    after = figure.add_subplot(1, 3, 2, projection="3d", computed_zorder=False)
+    unused.remove()
+    after = figure.add_subplot(before.get_gridspec()[:, 1], projection="3d", computed_zorder=False)
     colors = np.where(labels == "inside", *PALETTE[:2])
     after.scatter(*image.to_numpy().T, c=colors, s=7, linewidths=0, depthshade=False)
     after.scatter(*row, color=RED, edgecolor="white", s=60, depthshade=False)
@@ -136,7 +137,7 @@ def correlated_figure(sample_size: int, seed: int) -> Any:
     labels = model.predict(X[EVEN])
     placement = interpretation(model, X, X.iloc[0], ODD, size=sample_size, random_state=seed)
 
-    figure, (pairs, lower) = panels(2, 3, (3.0, 2.9))
+    figure, (pairs, lower) = panels(2, 3, (7 / 3, 2.6))
     for axes, pair in zip(pairs, zip(ODD, EVEN, strict=True), strict=True):
         plots.draw_classes(axes, X[list(pair)], labels)
         axes.set_title(f"correlation {X[pair[0]].corr(X[pair[1]]):.3f}")

@@ -14,6 +14,7 @@ from whybox.core.errors import InputError, Notice
 from whybox.core.seeds import generator_from
 from whybox.data.rule import Rule
 from whybox.geometry.interpreting import approximation
+from whybox.geometry.placement import beats_base_rate
 from whybox.geometry.space import Space
 from whybox.geometry.tracing import trace
 from whybox.models.black_box import BlackBox
@@ -45,7 +46,7 @@ def agreement_records(
                     records.append({**key, **_scored(explain, row, score)})
         except InputError as error:  # no method can run, as with a regressor or no numeric column
             records = [{**case.key, "method": "all", "kept": 0, "failure": str(error)}]
-    measures = ["features", "agreement", "coverage", "base_rate", "failure"]
+    measures = ["features", "agreement", "coverage", "base_rate", "informative", "failure"]
     return pd.DataFrame(records, columns=[*case.key, "row", "method", "kept", *measures])
 
 
@@ -76,9 +77,11 @@ def _scorer(
 
     def score(rule: Rule) -> dict[str, float]:
         covered = rule.covers(fresh)
+        agreement = same_class[covered].mean() if covered.any() else np.nan
         return {
             "features": len(rule.features),
-            "agreement": same_class[covered].mean() if covered.any() else np.nan,
+            "agreement": agreement,
+            "informative": float(beats_base_rate(agreement, covered.sum(), same_class.mean())),
             "coverage": covered.mean(),
             "base_rate": same_class.mean(),
         }

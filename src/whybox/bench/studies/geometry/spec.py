@@ -70,8 +70,10 @@ def study(config: Config) -> Study:
             "Every explanation of a test row is scored on the same fresh synthetic points. "
             "Coverage is the share that it covers, and agreement the share of those to which the "
             "model gives the row's class, with a 95% interval over rows. The base rate is the "
-            "agreement of a rule with no condition. A row is undefined if its explanation failed "
-            "or covers no point.",
+            "agreement of a rule with no condition. Informative is the share of rows whose "
+            "agreement is clearly over a tenth of the way from the base rate to 1; the others add "
+            "little or nothing. A row has no agreement if its explanation failed or covers no "
+            "point.",
             call(tables.agreement_table, scored, absent(config, section["datasets"])),
         ),
     ]
@@ -80,6 +82,10 @@ def study(config: Config) -> Study:
         "The geometry of a decision",
         'After "Towards the Linear Algebra Based Taxonomy of XAI Explanations".',
         exhibits,
-        call(geometry_claims, records([_CLOSED_FORMS.job(call(closed_form_records, size, seed))])),
+        call(
+            geometry_claims,
+            records([_CLOSED_FORMS.job(call(closed_form_records, size, seed))]),
+            scored,
+        ),
         [speed_job("geometry", call(geometry_speed, section["boundary_points"], seed))],
     )

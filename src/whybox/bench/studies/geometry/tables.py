@@ -8,7 +8,7 @@ from whybox.bench.statistics.summary import COUNTS, INTERVALS, summarize, view_o
 from whybox.display.table import Table
 
 _KEYS = ["dataset", "model", "method", "kept"]
-_BESIDE = ["coverage", "features", "base_rate"]
+_BESIDE = ["coverage", "features", "base_rate", "informative"]
 
 
 def agreement_table(records: pd.DataFrame, absent: list[str]) -> Table:
@@ -29,6 +29,11 @@ def agreement_table(records: pd.DataFrame, absent: list[str]) -> Table:
 
 def _view(group: pd.DataFrame) -> pd.DataFrame:
     named = group.assign(**{"features kept": [str(kept or "") for kept in group["kept"]]})
-    beside = {"features": "features bounded", "base_rate": "base rate", "coverage": "coverage"}
+    beside = {
+        "base_rate": "base rate",
+        "informative": "informative",
+        "coverage": "coverage",
+        "features": "features bounded",
+    }
     means = view_of(named, [], beside, {"features": 1}.get, spread=False)[list(beside.values())]
     return view_of(named, ["method", "features kept"], {"agreement": "agreement"}).join(means)

@@ -1,5 +1,6 @@
 """The paper's claims and ours, judged on untuned references. A dataset is one observation."""
 
+from collections.abc import Sequence
 from typing import Any
 
 import pandas as pd
@@ -23,7 +24,9 @@ _INDEX = (-1, 1)  # what an adjusted index can be
 _paper, _ours = Judge("spex", "paper", DATASETS), Judge("spex", "ours", DATASETS)
 
 
-def spex_claims(records: pd.DataFrame, growth: pd.DataFrame) -> pd.DataFrame:
+def spex_claims(
+    records: pd.DataFrame, growth: pd.DataFrame, suite: Sequence[str] = ()
+) -> pd.DataFrame:
     quality, price, leaves = (
         untuned_means(records, experiment) for experiment in ("quality", "price", "leaves")
     )
@@ -72,7 +75,24 @@ def spex_claims(records: pd.DataFrame, growth: pd.DataFrame) -> pd.DataFrame:
             bounds=None,
         ),
     ]
-    return pd.DataFrame([*claims, *_refinement_claims(records)])
+    # Where no lead shows, these tell a small difference from too little evidence.
+    level = [
+        _level("With a spectral reference", spectral, "ref", "cart-weighted"),
+        _level("With a k-means reference", kmeans, "ref", "emn"),
+        _level("At 2k leaves", leaves, "ari", "exkmc"),
+        _level("At 2k leaves", leaves, "ami", "exkmc"),
+    ]
+    return pd.DataFrame([*claims, *level, *_refinement_claims(records, suite)])
+
+
+def _level(setting: str, means: pd.DataFrame, measure: str, rival: str) -> Verdict:
+    return _ours.same(
+        f"{setting}, spex-clique and {rival} are within .02 in {measure.upper()}",
+        f"{measure.upper()} of spex-clique minus {rival}",
+        values_of(means, measure, ["dataset"], method="spex-clique"),
+        values_of(means, measure, ["dataset"], method=rival),
+        margin=0.02,
+    )
 
 
 def _leads(
@@ -103,14 +123,16 @@ def _is_best(means: pd.DataFrame, method: str, rivals: list[str]) -> pd.Series:
     return (least >= 0).astype(float).where(least.notna())
 
 
-def _refinement_claims(records: pd.DataFrame) -> list[Verdict]:
-    def raises(claim: str, experiment: str, how: str) -> Verdict:
+def _refinement_claims(records: pd.DataFrame, suite: Sequence[str]) -> list[Verdict]:
+    def raises(claim: str, experiment: str, how: str, by: float = 0) -> Verdict:
         means = untuned_means(records, experiment).query("reference != 'kernel k-means'")
+        means = means[means["dataset"].isin(suite)] if by else means
         return _ours.beats(
             claim,
             f"{how}REF of spex-refined minus spex-clique, with spectral and k-means references",
             values_of(means, "ref", ["dataset"], method="spex-refined"),
             values_of(means, "ref", ["dataset"], method="spex-clique"),
+            by=by,
             bounds=_INDEX,
         )
 
@@ -124,6 +146,13 @@ def _refinement_claims(records: pd.DataFrame) -> list[Verdict]:
         ),
         raises("refine=True raises mean REF", "quality", ""),
         raises("refine=True raises mean REF on held-out rows", "held out", "cross-validated "),
+        raises("On the suite, refine=True adds .03 to REF", "quality", "", by=0.03),
+        raises(
+            "On the suite, refine=True adds .03 on held-out rows",
+            "held out",
+            "cross-validated ",
+            by=0.03,
+        ),
     ]
 
 

@@ -2,7 +2,6 @@
 
 from typing import Any
 
-import numpy as np
 import pandas as pd
 from sklearn.datasets import make_moons
 from sklearn.preprocessing import scale
@@ -39,7 +38,7 @@ _MARKERS = "o^sD"  # for more clusters than colors
 def partition_panels(drawn: pd.DataFrame, notes: list[str]) -> Any:
     """A row a dataset, a column a panel. `drawn` has points, and cuts, which have an `x_end`."""
     shape = drawn["dataset"].nunique(), drawn["panel"].nunique()
-    figure, axes = panels(*shape, size=(1.9, 2.15), sharex="row", sharey="row")
+    figure, axes = panels(*shape, size=(7 / shape[1], 1.75), sharex="row", sharey="row")
     for line, (name, dataset) in zip(axes, drawn.groupby("dataset", sort=False), strict=True):
         first = dataset.iloc[0]
         line[0].set_ylabel(f"{name}\n{first['y_name']}")
@@ -49,10 +48,11 @@ def partition_panels(drawn: pd.DataFrame, notes: list[str]) -> Any:
             for number, points in enumerate(clusters):
                 turn, color = divmod(number, len(PALETTE))
                 style = {"c": PALETTE[color], "marker": _MARKERS[turn % len(_MARKERS)]}
-                ax.scatter(points["x"], points["y"], s=6, linewidths=0, **style)
+                ax.scatter(points["x"], points["y"], s=3, linewidths=0, **style)
             for cut in panel.dropna(subset="x_end").itertuples():
                 ax.plot([cut.x, cut.x_end], [cut.y, cut.y_end], color=INK, linewidth=0.8)
-            ax.set_title(f"{title}\nARI {panel['ari'].iloc[0]:.2f}", fontsize=9)
+            ax.set_title(f"{title}\nARI {panel['ari'].iloc[0]:.2f}", fontsize=7.5)
+            ax.tick_params(labelsize=7)
             ax.set_xlabel(first["x_name"])
     if notes:
         figure.supxlabel("\n".join(notes), fontsize=8)
@@ -66,36 +66,47 @@ def _position(points: pd.DataFrame) -> float:
 def spex_scores(records: pd.DataFrame, absent: list[str]) -> Any:
     left_out = skipped(records, absent).itertuples(index=False)
     notes = [f"{name}: {status}." for name, status in left_out]
-    return score_bars(untuned_means(records, "quality"), notes)
+    return score_marks(untuned_means(records, "quality"), notes)
+
+
+_SCORE_MARKERS = {
+    "reference": "|",
+    "spex-clique": "o",
+    "spex-refined": "*",
+    "spex-knn": "p",
+    "cart": "s",
+    "cart-weighted": "D",
+    "imm": "^",
+    "emn": "v",
+    "random-cut": "x",
+    "kernel-imm": ">",
+}
 
 
 @styled()
-def score_bars(means: pd.DataFrame, notes: list[str]) -> Any:
-    """A row a reference. `means` has ARI and AMI by dataset, reference and method."""
+def score_marks(means: pd.DataFrame, notes: list[str]) -> Any:
+    """A column a reference. `means` has ARI and AMI by dataset, reference and method."""
     datasets, references = list(means["dataset"].unique()), means.groupby("reference", sort=False)
-    size = (max(3.4, 1.2 + 0.65 * len(datasets)), 2.3)
-    figure, axes = panels(max(1, len(references)), 2, size, sharey=True)
-    bars = {}
-    for line, (reference, rows) in zip(axes, references, strict=False):
-        methods = rows.groupby("method", sort=False)
-        width = 0.84 / len(methods)
-        for ax, score in zip(line, ("ari", "ami"), strict=True):
-            for place, (method, own) in enumerate(methods):
-                heights = own.set_index("dataset")[score].reindex(datasets)
-                x = np.arange(len(datasets)) - 0.42 + (place + 0.5) * width
-                bars[method] = ax.bar(x, heights, width, color=method_color(method))
-            for position, name in enumerate(datasets):
-                if rows.loc[rows["dataset"] == name, score].isna().all():
-                    ax.text(position, 0.03, "not run", ha="center", fontsize=8)
-            ax.set_xticks(range(len(datasets)), datasets)
-            ax.set(
-                xlim=(-0.5, len(datasets) - 0.5), title=f"{score.upper()}, {reference} reference"
-            )
+    columns = max(1, len(references))
+    size = (7 / columns, 1.1 + 0.2 * len(datasets))
+    figure, axes = panels(2, columns, size, sharex=True, sharey=True)
+    marks = {}
+    for column, (reference, rows) in zip(axes.T, references, strict=False):
+        for ax, score in zip(column, ("ari", "ami"), strict=True):
+            for method, own in rows.groupby("method", sort=False):
+                (marks[method],) = ax.plot(
+                    own.set_index("dataset")[score].reindex(datasets).to_numpy(),
+                    range(len(datasets)),
+                    _SCORE_MARKERS.get(str(method), "h"),
+                    color=method_color(str(method)),
+                    markersize=12 if method == "reference" else 5,
+                    fillstyle="none",
+                )
+            ax.set_yticks(range(len(datasets)), datasets)
+            ax.set(ylim=(len(datasets) - 0.4, -0.6), title=f"{score.upper()}, {reference}")
             ax.grid(axis="y")
-    axes[0, 0].set_ylim(top=1)
-    if bars:
-        columns = min(len(bars), 5)
-        figure.legend(bars.values(), bars, loc="outside upper center", ncols=columns)
+    if marks:
+        figure.legend(marks.values(), marks, loc="outside upper center", ncols=min(len(marks), 5))
     if notes:
         figure.supxlabel("\n".join(notes), fontsize=8)
     return figure

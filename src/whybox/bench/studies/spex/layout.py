@@ -8,6 +8,7 @@ from whybox.bench.failures import status
 
 OK = "ok"
 NOT_DOWNLOADED = "not run: fetch it with snakemake download"
+KERNEL_SAMPLE = 300  # rows for an untuned kernel reference, of a dataset that is too large for one
 
 _TEXTS = [
     "dataset",

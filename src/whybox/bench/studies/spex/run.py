@@ -14,7 +14,7 @@ from sklearn.metrics import adjusted_rand_score
 
 from whybox.bench.failures import Failure, attempt
 from whybox.bench.studies.spex import references
-from whybox.bench.studies.spex.layout import as_records
+from whybox.bench.studies.spex.layout import KERNEL_SAMPLE, as_records
 from whybox.bench.studies.spex.measures import merged, scores
 from whybox.bench.studies.spex.methods import (
     METHODS,
@@ -26,6 +26,7 @@ from whybox.bench.studies.spex.methods import (
 from whybox.bench.studies.spex.partitions import drawn_partitions
 from whybox.bench.studies.spex.references import Reference
 from whybox.bench.studies.spex.sample import Sample, sample_of
+from whybox.clustering.kernels import MAX_ROWS
 from whybox.clustering.refinement import refine
 from whybox.core.errors import InputError
 from whybox.core.seeds import generator_from, seed_from
@@ -46,6 +47,7 @@ def run_dataset(
     folds: int,
     matched_kmeans: dict[str, Any] | None,
     gammas: list[float],
+    beside_the_paper: bool = True,
 ) -> tuple[pd.DataFrame, pd.DataFrame]:
     """The records, and the points and cuts to draw if the dataset has two columns."""
     data = load_entry(dataset, seed)
@@ -56,9 +58,11 @@ def run_dataset(
 
     spectral = cache(partial(references.spectral, sample))
     study = _Experiments(sample, seed)
-    records = [*study.beside_the_paper(spectral(neighbors), matched_kmeans, gammas)]
+    records: list[Record] = []
+    if beside_the_paper:
+        records += study.beside_the_paper(spectral(neighbors), matched_kmeans, gammas)
     records += study.untuned(spectral(neighbors), seeds, folds)
-    for count in neighbor_sweep:
+    for count in neighbor_sweep if beside_the_paper else ():
         key = {"experiment": "neighbors", "setting": "paper"}
         records += study.scored(key, spectral(count), ["spex-knn"])
 
@@ -99,14 +103,17 @@ class _Experiments:
         for draw in range(seeds):
             key = key | {"draw": draw}
             kmeans = references.kmeans(self.sample, self._seed("k-means", draw), standardize=True)
-            yield from self.scored(key, kmeans)
+            quality = list(self.scored(key, kmeans))
+            yield from quality
             yield from self._held_out(key, kmeans, folds)
-            yield from self.scored(key | {"experiment": "price"}, kmeans)
+            yield from (record | {"experiment": "price"} for record in quality)
             yield from self.scored(key | {"experiment": "price"}, references.kmedians(kmeans))
             yield from self.scored(
                 key | {"experiment": "leaves"}, kmeans, METHODS_BEYOND_K["k-means"], doubled=True
             )
-            yield from self._with_kernel(key, references.untuned_kernel, self._seed("kernel", draw))
+            yield from self._for_kernels(draw)._with_kernel(
+                key, references.untuned_kernel, self._seed("kernel", draw)
+            )
 
     def scored(
         self,
@@ -132,6 +139,14 @@ class _Experiments:
             clusters = merged(leaves, reference) if doubled else leaves
             measured = scores(clusters, self.sample.classes, reference)
             yield about | {"method": method, "leaves": len(np.unique(leaves)), **measured}
+
+    def _for_kernels(self, draw: int) -> "_Experiments":
+        """On a sample of the rows, if there are too many to compare all pairs."""
+        if len(self.sample.X) <= MAX_ROWS:
+            return self
+        rng = generator_from(self._seed("kernel rows", draw))
+        rows = np.sort(rng.choice(len(self.sample.X), KERNEL_SAMPLE, replace=False))
+        return _Experiments(self.sample.of_rows(rows), self.seed)
 
     def _with_kernel(
         self, key: Record, find: Callable[[Sample, Any], Reference], setting: Any

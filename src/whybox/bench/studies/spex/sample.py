@@ -29,6 +29,10 @@ class Sample:
     def k(self) -> int:
         return int(self.classes.max()) + 1
 
+    def of_rows(self, rows: np.ndarray) -> "Sample":
+        classes = pd.factorize(self.classes[rows])[0]
+        return Sample(self.name, self.X[rows], self.standardized[rows], classes, self.changes)
+
     def graph(self, n_neighbors: int) -> sparse.csr_array:
         if n_neighbors not in self._graphs:
             self._graphs[n_neighbors] = neighbor_graph(self.standardized, n_neighbors)

@@ -28,8 +28,15 @@ _GROWTH = Step("spex_growth", ("records/spex/growth.parquet",))
 
 def study(config: Config) -> Study:
     section, seed = config["spex"], config["seed"]
-    jobs = [_dataset_job(config, name) for name in present(config, section["datasets"])]
-    scored, missing = records(jobs), absent(config, section["datasets"])
+    datasets, suite = (
+        list(dict.fromkeys([*section["datasets"], *section["suite"]])),
+        section["suite"],
+    )
+    jobs = [_dataset_job(config, name) for name in present(config, datasets)]
+    scored, missing = records(jobs), absent(config, datasets)
+    as_in_the_paper = records(
+        job for job in jobs if job.wildcards["dataset"] in section["datasets"]
+    )
     published, matched = section["published"], list(section["matched"]["kmeans"])
     exhibits = [
         table(
@@ -38,7 +45,7 @@ def study(config: Config) -> Study:
             "Trees with one leaf a class. ARI and AMI are against the true classes, and REF is the "
             "ARI against the reference; higher is better. See how much of its reference each tree "
             "keeps, and whether our figures are the paper's (its Tables 2 and 3).",
-            call(tables.spex_quality, scored, missing, published["quality"], matched),
+            call(tables.spex_quality, as_in_the_paper, missing, published["quality"], matched),
         ),
         table(
             "spex_summary",
@@ -68,26 +75,26 @@ def study(config: Config) -> Study:
             "SpEx-kNN by number of neighbors",
             "SpEx-kNN uses no reference, only a neighbor graph. See how much its clusters depend "
             "on the number of neighbors (the paper's Table 5).",
-            call(tables.spex_neighbors, scored, missing, published["neighbors"]),
+            call(tables.spex_neighbors, as_in_the_paper, missing, published["neighbors"]),
         ),
         table(
             "spex_refine",
             "Refitting SpEx's cuts",
             "REF of SpEx-Clique as grown and with refine=True, at the same number of leaves. See "
             "how much of the gain on the fitted rows remains on held-out ones.",
-            call(tables.spex_refine, scored, missing),
+            call(tables.spex_refine, scored, missing, suite),
         ),
         figure(
             "spex_partitions",
             "Trees on two-dimensional data",
             "Each reference is followed by trees with one leaf a class, whose cuts are the lines. "
             "ARI is against the true classes. See which shapes a few axis-aligned cuts can follow.",
-            call(figures.spex_partitions, records(jobs, output=1), scored, missing, seed),
+            call(figures.spex_partitions, records(jobs, output=1), as_in_the_paper, missing, seed),
         ),
         figure(
             "spex_scores",
             "Agreement of explainable clusterings with the true classes",
-            "The first bar of each group is the untuned reference, and the others are its trees, "
+            "The upright bar is the untuned reference, and the other marks are its trees, "
             "as means over seeds. See how far each tree falls below its reference (the paper's "
             "Figure 3).",
             call(figures.spex_scores, scored, missing),
@@ -98,7 +105,7 @@ def study(config: Config) -> Study:
         "SpEx and explainable clustering",
         'After Argov and Wagner, "SpEx: A Spectral Approach to Explainable Clustering".',
         exhibits,
-        call(spex_claims, scored, records([_GROWTH.job(call(growth_records, seed))])),
+        call(spex_claims, scored, records([_GROWTH.job(call(growth_records, seed))]), suite),
         [speed_job("spex", call(spex_speed, seed=seed, **section["speed"]), megabytes=4000)],
     )
 
@@ -111,6 +118,7 @@ def _dataset_job(config: Config, name: str) -> Job:
         config["seed"],
         matched_kmeans=section["matched"]["kmeans"].get(name),
         gammas=section["matched"]["gammas"],
+        beside_the_paper=name in section["datasets"],
         **{
             key: section[key]
             for key in ("max_rows", "neighbors", "neighbor_sweep", "seeds", "folds")

@@ -1,12 +1,22 @@
 """The study's tables. Each takes all the records, and the datasets that are not downloaded."""
 
 import math
+from collections.abc import Sequence
 from typing import Any
 
 import pandas as pd
 
 from whybox.bench.failures import failure_notes
-from whybox.bench.studies.spex.layout import OK, as_records, select, skipped, untuned_means
+from whybox.bench.statistics.intervals import DATASETS
+from whybox.bench.studies.spex.layout import (
+    KERNEL_SAMPLE,
+    OK,
+    as_records,
+    select,
+    skipped,
+    untuned_means,
+)
+from whybox.clustering.kernels import MAX_ROWS
 from whybox.display.numbers import number, with_interval
 from whybox.display.table import Table
 
@@ -63,6 +73,7 @@ def spex_summary(records: pd.DataFrame, absent: list[str]) -> Table:
         "A dataset's best reference is the spectral, k-means or kernel k-means clustering that "
         "best matches its classes. All are untuned, and scores are means over their seeds. "
         "Compare rows only where they cover the same datasets.",
+        f"On a dataset of over {MAX_ROWS} rows, each kernel k-means seed draws {KERNEL_SAMPLE}.",
         *_refusals(means),
     ]
     return _table(pd.DataFrame(rows), {"": pd.DataFrame(shown)}, notes, records, absent)
@@ -112,7 +123,7 @@ def spex_neighbors(records: pd.DataFrame, absent: list[str], published: dict[str
     return _table(data, {"": _readable(data.drop(columns="status"))}, notes, records, absent)
 
 
-def spex_refine(records: pd.DataFrame, absent: list[str]) -> Table:
+def spex_refine(records: pd.DataFrame, absent: list[str], suite: Sequence[str] = ()) -> Table:
     key = ["dataset", "reference"]
     data = untuned_means(records, "held out")[key].drop_duplicates()
     for experiment, rows in [("quality", "fitted"), ("held out", "held_out")]:
@@ -121,13 +132,22 @@ def spex_refine(records: pd.DataFrame, absent: list[str]) -> Table:
             own = means.loc[means["method"] == method, [*key, "ref"]]
             data = data.merge(own.rename(columns={"ref": f"{rows}_{name}"}), on=key)
         data[f"{rows}_gain"] = data[f"{rows}_refined"] - data[f"{rows}_greedy"]
-    mean = pd.DataFrame([{"dataset": "mean", "reference": "", **data.drop(columns=key).mean()}])
-    view = pd.concat([data, mean] if len(data) else [data])
+    groups = data["dataset"].isin(suite).map({True: "the suite", False: "development"})
+    gains = pd.DataFrame(
+        {"datasets": f"{group} ({own['dataset'].nunique()})"}
+        | {
+            gain.replace("_", " "): with_interval(*DATASETS.estimate(own, gain)[:3])
+            for gain in ("fitted_gain", "held_out_gain")
+        }
+        for group, own in data.groupby(groups)
+    )
     notes = [
         "Held-out figures are means over cross-validation folds: the tree sees the other folds, "
-        "and the reference is that of all rows. References are untuned."
+        "and the reference is that of all rows. References are untuned. Refining also moves each "
+        "cut to the middle of its gap, which changes only the held-out figures."
     ]
-    views = {"": view.rename(columns=lambda name: name.replace("_", " "))}
+    views = {"Mean gain, with 95% intervals over datasets": gains} if len(gains) else {}
+    views["By dataset"] = data.rename(columns=lambda name: name.replace("_", " "))
     return _table(data.assign(status=OK), views, notes, records, absent)
 
 
@@ -166,9 +186,9 @@ def _readable(rows: pd.DataFrame) -> pd.DataFrame:
 
 
 def _by_dataset(rows: pd.DataFrame, measure: str) -> pd.DataFrame:
-    wide = rows.pivot(index="method", columns="dataset", values=measure)
-    wide = wide.reindex(index=rows["method"].unique(), columns=rows["dataset"].unique())
-    return wide.rename_axis("method").reset_index(allow_duplicates=True)
+    wide = rows.pivot(index="dataset", columns="method", values=measure)
+    wide = wide.reindex(index=rows["dataset"].unique(), columns=rows["method"].unique())
+    return wide.rename_axis(index="dataset", columns=None).reset_index()
 
 
 def _refusals(data: pd.DataFrame) -> list[str]:

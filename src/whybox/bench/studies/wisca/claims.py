@@ -6,7 +6,8 @@ from typing import Any
 import pandas as pd
 
 from whybox.attributions.functions import BASELINES
-from whybox.bench.statistics.claims import Judge
+from whybox.bench.statistics.claims import Judge, values_of
+from whybox.bench.statistics.intervals import DATASETS
 from whybox.bench.studies.wisca import names
 from whybox.bench.studies.wisca.names import AS_IS, HARD, PAPER_STYLE
 from whybox.bench.studies.wisca.views import DESIGN
@@ -39,11 +40,18 @@ _paper, _ours = Judge("wisca", "paper", DESIGN), Judge("wisca", "ours", DESIGN)
 
 
 def wisca_claims(
-    measures: pd.DataFrame, scores: pd.DataFrame, findings: dict[str, str]
+    measures: pd.DataFrame, scores: pd.DataFrame, findings: dict[str, str], quality: pd.DataFrame
 ) -> pd.DataFrame:
     measures = measures.reindex(columns=_COLUMNS)
     scores = scores.reindex(columns=[*names.CASE, "method", "feature", "score"])
-    verdicts = _on_synthetic_data(measures), _on_real_data(scores, findings), _of_faithful(measures)
+    quality = quality.reindex(columns=[*names.CASE, "method", "measure", "value"])
+    verdicts = (
+        _on_synthetic_data(measures),
+        _on_real_data(scores, findings),
+        _of_faithful(measures),
+        _against_other_functions(measures),
+        _on_the_suite(quality),
+    )
     return pd.DataFrame([verdict for part in verdicts for verdict in part])
 
 
@@ -160,4 +168,41 @@ def _of_faithful(measures: pd.DataFrame) -> Verdicts:
             hard("faithful", variant),
             hard(rival),
             margin=0.02,
+        )
+
+
+def _against_other_functions(measures: pd.DataFrame) -> Verdicts:
+    hard = _Results(measures, group=HARD)
+    rival = hard.hardest(hard("faithful"), list(BASELINES))
+    yield _ours.at_least_as_good(
+        "With a sound panel, faithful is level with the best plain average or vote",
+        f"hit rate on the hard sets, less that of the best: {rival}",
+        hard("faithful"),
+        hard(rival),
+        margin=0.01,
+    )
+    for bad, variants in (("one bad member", names.ONE_BAD), ("two bad members", [names.TWO_BAD])):
+        own = measures[(measures["kind"] == names.CONSENSUS) & measures["variant"].isin(variants)]
+        means = own.groupby(["group", *names.CASE, "kind", "method"], as_index=False)["hit_rate"]
+        hits = _Results(pd.DataFrame(means.mean()).assign(variant=AS_IS), group=HARD)
+        rival = hits.hardest(hits("faithful"), sorted(set(own["method"]) - {"faithful"}))
+        yield _ours.beats(
+            f"With {bad}, faithful beats every other consensus",
+            f"hit rate on the hard sets (panels: {', '.join(variants)}), less that of the best: "
+            f"{rival}",
+            hits("faithful"),
+            hits(rival),
+        )
+
+
+def _on_the_suite(quality: pd.DataFrame) -> Verdicts:
+    for measure in names.QUALITY:
+        own = quality[quality["measure"] == measure]
+        yield Judge("wisca", "ours", DATASETS).at_least_as_good(
+            f"On the suite, faithful is level with WISCA in {measure}",
+            f"{measure}, less that of wisca",
+            values_of(own, "value", names.CASE, method="faithful"),
+            values_of(own, "value", names.CASE, method="wisca"),
+            margin=0.01,
+            bounds=None,
         )

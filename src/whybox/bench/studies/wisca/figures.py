@@ -6,11 +6,12 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from whybox.attributions.functions import BASELINES
 from whybox.attributions.vectors import min_max
 from whybox.bench.studies.wisca import names
-from whybox.display.style import GREY, INK, RED, method_color, panels, styled
+from whybox.display.style import GREY, INK, RED, left_out, method_color, panels, styled
 
-_FEATURES = 12
+_FEATURES = 10
 
 
 @styled()
@@ -24,9 +25,11 @@ def rankings_figure(scores: pd.DataFrame, absent: list[str]) -> Any:
         scores = scores[synthetic]
     # Each seed draws the columns in another order, so only the first is shown.
     scores = scaled(scores[scores["seed"] == scores["seed"].min()])
-    methods = list(scores["method"].unique())
-    size = (3.5 if scores["dataset"].nunique() > 2 else 5, 1.3 + 0.135 * len(methods))
-    figure, grid = one_panel_each(list(scores["dataset"].unique()), 3, size)
+    signed = [f"{name} (signed)" for name in BASELINES]
+    methods = [method for method in scores["method"].unique() if method not in signed]
+    datasets = list(scores["dataset"].unique())
+    size = (min(7 / min(len(datasets), 4), 3.5), 0.75 + 0.11 * len(methods) + 1 / len(datasets))
+    figure, grid = one_panel_each(datasets, 4, size)
     for dataset, axes in grid.items():
         own = scores[scores["dataset"] == dataset]
         means = own.pivot_table("score", "method", "feature").reindex(methods)
@@ -34,12 +37,15 @@ def rankings_figure(scores: pd.DataFrame, absent: list[str]) -> Any:
         order = pd.DataFrame({"expected": expected, "score": means.mean()})
         shown = order.sort_values(["expected", "score"], ascending=False).index[:_FEATURES]
         image = axes.imshow(means[shown], cmap="Blues", vmin=0, vmax=1, aspect="auto")
-        axes.set_xticks(range(len(shown)), feature_labels(own, shown), rotation=90, fontsize=8)
+        axes.set_xticks(range(len(shown)), feature_labels(own, shown), rotation=90, fontsize=7)
         labelled = axes.get_subplotspec().is_first_col()
-        axes.set_yticks(range(len(methods) * labelled), methods * labelled, fontsize=8)
+        axes.set_yticks(range(len(methods) * labelled), methods * labelled, fontsize=7)
+        axes.set_title(f"{dataset} ({len(expected)})" if len(expected) > _FEATURES else dataset)
         if 0 < expected.sum() < len(shown):
             axes.axvline(expected.sum() - 0.5, color=RED)
     label = "score, scaled to [0, 1] and averaged over the models"
+    if scores.groupby("dataset")["feature"].nunique().max() > _FEATURES:
+        label += f"\n{_FEATURES} columns of each set are shown; its title says how many it has"
     figure.colorbar(
         image, ax=figure.axes, location="bottom", shrink=0.5, aspect=50, pad=0.02, label=label
     )
@@ -55,7 +61,7 @@ def real_figure(scores: pd.DataFrame, absent: list[str]) -> Any:
     if len(scores):
         scores = scores[(scores["group"] == names.REAL) & scores["method"].isin(list(_OFFSETS))]
     datasets = list(scores["dataset"].unique()) if len(scores) else []
-    figure, grid = one_panel_each([*datasets, *absent], 2, (5, 3.4))
+    figure, grid = one_panel_each([*datasets, *absent], 2, (3.5, 2.6))
     if not grid:
         say_instead(figure.axes[0], "no real dataset in this run")
     for dataset in absent:
@@ -74,11 +80,23 @@ def _draw(axes: Any, scores: pd.DataFrame) -> None:
     for method, offset in _OFFSETS.items():
         by_model = scores[scores["method"] == method].pivot_table("score", "feature", "model")
         by_model, places = by_model.reindex(shown), np.arange(len(shown)) + offset
-        axes.barh(places, by_model.mean(axis=1), 0.38, color=method_color(method), label=method)
+        axes.barh(
+            places,
+            by_model.mean(axis=1),
+            0.38,
+            color=method_color(method),
+            label=method,
+            alpha=0.45 if offset < 0 else 1,
+        )
         dots = axes.plot(by_model.to_numpy(), places, ".", color=INK, markersize=3)
     dots[0].set_label("one model")
     axes.set_yticks(range(len(shown)), feature_labels(scores, shown))
-    axes.set(xlabel="score, scaled to [0, 1]", xlim=(0, 1.03), ylim=(len(shown) - 0.4, -0.6))
+    note = left_out(len(shown), scores["feature"].nunique())
+    axes.set(
+        xlabel=f"score, scaled to [0, 1]\n{note}".strip(),
+        xlim=(0, 1.03),
+        ylim=(len(shown) - 0.4, -0.6),
+    )
 
 
 MARK = "★"

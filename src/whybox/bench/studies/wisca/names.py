@@ -8,6 +8,7 @@ SHAP = "shap"
 
 # The kinds of method, and the groups of datasets.
 CONSENSUS, EXPLAINER = "consensus", "explainer"
+RANDOM = "random"  # a ranking by chance, which shows what the measures of quality give for nothing
 PAPER_STYLE, HARD, REAL = "paper-style", "hard", "real"
 
 # The panel as configured, and what the ablation does to it or to WISCA. A panel with a
@@ -15,5 +16,8 @@ PAPER_STYLE, HARD, REAL = "paper-style", "hard", "real"
 AS_IS = "as is"
 NO_SCALING, NO_CONFIDENCE = "no scaling", "no confidence"
 DUPLICATED, NO_SHAP, SHAP_SCRAMBLED = "duplicate", "shap removed", "shap scrambled"
+ONE_BAD, TWO_BAD = (RANDOM_GLOBAL, RANDOM_LOCAL, SHAP_SCRAMBLED), "two bad"
+
+QUALITY = ("removal", "restoring", "stability")
 
 CASE = ["dataset", "model", "seed"]

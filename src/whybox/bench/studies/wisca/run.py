@@ -1,6 +1,7 @@
 """Train a model on each seed's data, and store what the explainers say of it."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -20,18 +21,30 @@ from whybox.bench.models.case import Case
 from whybox.bench.models.training import train_case
 from whybox.bench.models.zoo import train_model
 from whybox.bench.plugins import Plugin, load_plugin
+from whybox.bench.studies.wisca.halves import halves
 from whybox.bench.studies.wisca.names import LINEAR, RANDOM_GLOBAL, RANDOM_LOCAL, SCRAMBLED, SHAP
 from whybox.core.errors import InputError
+from whybox.core.seeds import generator_from
 
 Entry = dict[str, Any]
 
 
 def attribute(
-    dataset: Entry, model: Entry, seeds: list[int], explainers: list[str], rows: int, samples: int
+    dataset: Entry,
+    model: Entry,
+    seeds: list[int],
+    explainers: list[str],
+    rows: int,
+    samples: int,
+    trained: Case | None = None,
 ) -> tuple[pd.DataFrame, pd.DataFrame]:
-    """One record for each seed's case, and one for each of its explainers and decoys."""
+    """One record for each seed's case, and one for each of its explainers and decoys.
+
+    A seed trains its own model, unless one is `trained`. Then it draws only the explainers' rows
+    and samples, and half of the test rows are kept back for `quality`.
+    """
     cases, members = [], []
-    for case, explanandum, y in _explananda(dataset, model, seeds, rows, samples):
+    for case, explanandum, y in _explananda(dataset, model, seeds, rows, samples, trained):
         panel = run_explainers(explanandum, {name: EXPLAINERS[name] for name in explainers})
         others = run_explainers(explanandum, _decoys(case, panel.get(SHAP)))
         members += _member_records(case, explanandum, panel | others)
@@ -66,22 +79,23 @@ def attribute_with_plugin(
     address: Plugin,
     rows: int,
     samples: int,
+    trained: Case | None = None,
 ) -> pd.DataFrame:
     """The same for a user's method, on the same models and rows."""
     if name in (*EXPLAINERS, LINEAR):
         raise InputError(f"methods.attributions.{name} has the name of one of ours. Rename it.")
     explainers = {name: from_method(load_plugin(address))}
     records = []
-    for case, explanandum, _ in _explananda(dataset, model, seeds, rows, samples):
+    for case, explanandum, _ in _explananda(dataset, model, seeds, rows, samples, trained):
         records += _member_records(case, explanandum, run_explainers(explanandum, explainers))
     return pd.DataFrame(records)
 
 
 def _explananda(
-    dataset: Entry, model: Entry, seeds: list[int], rows: int, samples: int
+    dataset: Entry, model: Entry, seeds: list[int], rows: int, samples: int, trained: Case | None
 ) -> Iterator[tuple[Case, Explanandum, np.ndarray]]:
     for seed in seeds:
-        case = train_case(dataset, model, seed)
+        case = _redrawn(trained, seed) if trained else train_case(dataset, model, seed)
         # Where too few rows are held out, training rows make up the number.
         explained = np.r_[case.test, case.train][:rows]
         explanandum = Explanandum.of(
@@ -96,6 +110,13 @@ def _explananda(
             case.data.task,
         )
         yield case, explanandum, case.data.y.to_numpy()[explained]
+
+
+def _redrawn(case: Case, seed: int) -> Case:
+    rng = generator_from(seed, case.data.name, "rows")
+    return replace(
+        case, train=rng.permutation(case.train), test=rng.permutation(halves(case.test)[0])
+    )
 
 
 def _decoys(case: Case, shap: Member | None) -> dict[str, Explainer]:

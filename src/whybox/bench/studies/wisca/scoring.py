@@ -57,23 +57,35 @@ def score_dataset(
     alpha: float,
 ) -> tuple[pd.DataFrame, pd.DataFrame, pd.DataFrame]:
     """Records of each method's measures, of its score for each feature, and of agreement."""
-    for name in plugins:
-        if name in _FUNCTIONS or name in set(members["explainer"]):
-            raise InputError(f"methods.consensus.{name} has another method's name. Rename it.")
-    if clash := set(members["explainer"]) & set(_FUNCTIONS):
-        raise InputError(f"methods.attributions.{min(clash)} has a consensus's name. Rename it.")
-    functions = _FUNCTIONS | {name: _Function(load_plugin(at)) for name, at in plugins.items()}
     measures, scores, agreement = [], [], []
-    stored = members.groupby(names.CASE)
-    for case in cases.to_dict("records"):
+    for case, results in rankings(cases, members, panel, plugins, alpha, ablated=True):
         key = {"group": group, **{k: case[k] for k in ("task", *names.CASE)}}
-        own = stored.get_group(tuple(case[k] for k in names.CASE))
-        results = list(_results(case, own, panel, functions, alpha))
         ranked = [r for r in results if r["scores"] is not None and r["variant"] == names.AS_IS]
         measures += [key | _measured(result, case["expected"]) for result in results]
         scores += [key | record for result in ranked for record in _by_feature(result, case)]
         agreement += [key | record for record in _agreement(ranked)]
     return pd.DataFrame(measures), pd.DataFrame(scores), pd.DataFrame(agreement)
+
+
+def rankings(
+    cases: pd.DataFrame,
+    members: pd.DataFrame,
+    panel: list[str],
+    plugins: dict[str, Plugin],
+    alpha: float,
+    ablated: bool = False,
+) -> Iterator[tuple[Record, list[Record]]]:
+    """Each case, with the scores of every method. `ablated` adds those on tampered panels."""
+    for name in plugins:
+        if name in (*_FUNCTIONS, names.RANDOM) or name in set(members["explainer"]):
+            raise InputError(f"methods.consensus.{name} has another method's name. Rename it.")
+    if clash := set(members["explainer"]) & {*_FUNCTIONS, names.RANDOM}:
+        raise InputError(f"methods.attributions.{min(clash)} has another method's name. Rename it.")
+    functions = _FUNCTIONS | {name: _Function(load_plugin(at)) for name, at in plugins.items()}
+    stored = members.groupby(names.CASE)
+    for case in cases.to_dict("records"):
+        own = stored.get_group(tuple(case[k] for k in names.CASE))
+        yield case, list(_results(case, own, panel, functions, alpha, ablated))
 
 
 def _results(
@@ -82,6 +94,7 @@ def _results(
     chosen: list[str],
     functions: dict[str, _Function],
     alpha: float,
+    ablated: bool,
 ) -> Iterator[Record]:
     """The scores of every explainer alone, and of every function on every variant of the panel."""
     count = len(case["features"])
@@ -112,6 +125,8 @@ def _results(
         for name, function in functions.items()
     ] + [("wisca", variant, function, panel) for variant, function in _WISCA_ABLATED.items()]
     for name, variant, function, changed in runs:
+        if variant != names.AS_IS and not ablated:
+            continue
         factor = certainty.factor(function.formula or "paper", alpha)
         confidence = factor if function.formula else np.ones_like(factor)
         scores = attempt(partial(_combined, function, changed, confidence))
@@ -137,6 +152,9 @@ def _variants(panel: Panel, usable: Panel) -> dict[str, Panel]:
     if names.SHAP in panel and len(panel) > 1:
         variants[names.NO_SHAP] = {name: panel[name] for name in panel if name != names.SHAP}
         variants[names.SHAP_SCRAMBLED] = panel | {names.SHAP: usable[names.SCRAMBLED]}
+        variants[names.TWO_BAD] = variants[names.RANDOM_LOCAL] | {
+            names.SHAP: usable[names.SCRAMBLED]
+        }
     return variants
 
 

@@ -3,8 +3,10 @@
 from typing import Any
 
 from whybox.bench.config import absent, dataset_entry, model_entry, present
+from whybox.bench.models.jobs import trained
 from whybox.bench.studies.wisca import figures, names, run, tables
 from whybox.bench.studies.wisca.claims import wisca_claims
+from whybox.bench.studies.wisca.quality import quality_records
 from whybox.bench.studies.wisca.scoring import score_dataset
 from whybox.bench.studies.wisca.speed import consensus_speed
 from whybox.bench.study import (
@@ -15,6 +17,7 @@ from whybox.bench.study import (
     call,
     figure,
     records,
+    result_of,
     speed_job,
     table,
 )
@@ -37,6 +40,17 @@ _SCORE = Step(
     ),
 )
 
+_SUITE_ATTRIBUTE = Step(
+    "wisca_suite_attribute",
+    tuple(pattern.replace("wisca/", "wisca/suite/") for pattern in _ATTRIBUTE.outputs),
+)
+_SUITE_WITH_PLUGIN = Step(
+    "wisca_suite_attribute_with_plugin",
+    tuple(pattern.replace("wisca/", "wisca/suite/") for pattern in _WITH_PLUGIN.outputs),
+    minutes=60,
+)
+_QUALITY = Step("wisca_quality", ("records/wisca/suite/quality/{dataset}/{model}.parquet",))
+
 
 def study(config: Config) -> Study:
     section = config["wisca"]
@@ -45,6 +59,12 @@ def study(config: Config) -> Study:
     scoring = [_score_job(config, dataset) for dataset in datasets]
     measures, scores, agreement = (records(scoring, output) for output in range(3))
     missing = absent(config, section["datasets"])
+    suite = section["suite"]
+    quality = records(
+        _quality_job(config, dataset, model)
+        for dataset in present(config, suite["datasets"])
+        for model in suite["models"]
+    )
     exhibits = [
         table(
             "wisca_models",
@@ -93,9 +113,18 @@ def study(config: Config) -> Study:
             "What a consensus owes to its parts, and what misleads it",
             "WISCA without its scaling or its confidence factor, and every function on a tampered "
             "panel: with a random explainer, with a duplicate of its least faithful one, and with "
-            "SHAP removed or its columns scrambled. Changes are paired, with 95% intervals. See "
-            "whose hit rate moves.",
+            "SHAP removed or its columns scrambled. Two bad is SHAP scrambled and a random local "
+            "explainer. Changes are paired, with 95% intervals. See whose hit rate moves.",
             call(tables.ablation_table, measures, missing),
+        ),
+        table(
+            "wisca_real_quality",
+            "What each ranking's top columns do to the model, on the suite",
+            "Removal is how far the output moves when the top columns are set to typical values, "
+            "as a share of setting all of them so. Restoring is how much of that the top columns "
+            "alone bring back. Stability is the overlap of the top columns between seeds. Higher "
+            "is better, and 95% intervals are over datasets. No explainer saw these rows.",
+            call(tables.quality_table, quality, absent(config, suite["datasets"])),
         ),
         figure(
             "wisca_rankings",
@@ -120,7 +149,7 @@ def study(config: Config) -> Study:
         'After Banegas-Luna et al., "WISCA: A Consensus-Based Approach to Harmonizing '
         'Interpretability in Tabular Datasets".',
         exhibits,
-        call(wisca_claims, measures, scores, section["published"]["findings"]),
+        call(wisca_claims, measures, scores, section["published"]["findings"], quality),
         [speed_job("wisca", call(consensus_speed, seed=config["seed"], **section["speed"]))],
     )
 
@@ -131,55 +160,83 @@ def _group(config: Config, dataset: str) -> str:
     return names.PAPER_STYLE if "synthetic" in config["datasets"][dataset] else names.REAL
 
 
-def _cases(config: Config, dataset: str) -> dict[str, dict[str, Any]]:
-    """By model, the arguments that every explainer's job shares."""
-    section, seed = config["wisca"], config["seed"]
+def _case(config: Config, dataset: str, model: str, seeds: int) -> dict[str, Any]:
+    """The arguments that every explainer's job shares."""
     return {
-        model: {
-            "dataset": dataset_entry(config, dataset),
-            "model": model_entry(config, model),
-            "seeds": list(range(seed, seed + section["seeds"][_group(config, dataset)])),
-            "rows": section["rows"],
-            "samples": section["samples"],
-        }
-        for model in section["models"]
+        "dataset": dataset_entry(config, dataset),
+        "model": model_entry(config, model),
+        "seeds": list(range(config["seed"], config["seed"] + seeds)),
+        "rows": config["wisca"]["rows"],
+        "samples": config["wisca"]["samples"],
     }
 
 
+def _cases(config: Config, dataset: str) -> list[dict[str, Any]]:
+    seeds = config["wisca"]["seeds"][_group(config, dataset)]
+    return [_case(config, dataset, model, seeds) for model in config["wisca"]["models"]]
+
+
+def _attribute_job(config: Config, step: Step, case: dict[str, Any]) -> Job:
+    return step.job(
+        call(run.attribute, explainers=config["wisca"]["panel"], **case),
+        [case["dataset"], case["model"]],
+        dataset=case["dataset"]["name"],
+        model=case["model"]["name"],
+    )
+
+
 def _attribute_jobs(config: Config, dataset: str) -> list[Job]:
+    return [_attribute_job(config, _ATTRIBUTE, case) for case in _cases(config, dataset)]
+
+
+def _plugin_jobs(config: Config, step: Step, case: dict[str, Any]) -> list[Job]:
     return [
-        _ATTRIBUTE.job(
-            call(run.attribute, explainers=config["wisca"]["panel"], **case),
-            [case["dataset"], case["model"]],
-            dataset=dataset,
-            model=model,
+        step.job(
+            call(run.attribute_with_plugin, name=name, address=address, **case),
+            [case["dataset"], case["model"], address],
+            dataset=case["dataset"]["name"],
+            model=case["model"]["name"],
+            method=name,
         )
-        for model, case in _cases(config, dataset).items()
+        for name, address in config["methods"]["attributions"].items()
     ]
+
+
+def _panel(config: Config) -> list[str]:
+    section, own = config["wisca"], config["methods"]["attributions"]
+    return [*section["panel"], *(own if section["plugins_join_panel"] else [])]
 
 
 def _score_job(config: Config, dataset: str) -> Job:
-    section, methods = config["wisca"], config["methods"]
-    ours = _attribute_jobs(config, dataset)
-    theirs = [
-        _WITH_PLUGIN.job(
-            call(run.attribute_with_plugin, name=name, address=address, **case),
-            [case["dataset"], case["model"], address],
-            dataset=dataset,
-            model=model,
-            method=name,
-        )
-        for model, case in _cases(config, dataset).items()
-        for name, address in methods["attributions"].items()
-    ]
-    panel = [*section["panel"], *(methods["attributions"] if section["plugins_join_panel"] else [])]
+    ours, functions = _attribute_jobs(config, dataset), config["methods"]["consensus"]
+    cases = _cases(config, dataset)
+    theirs = [job for case in cases for job in _plugin_jobs(config, _WITH_PLUGIN, case)]
     work = call(
         score_dataset,
         records(ours),
         records([*ours, *theirs], output=-1),
         _group(config, dataset),
-        panel,
+        _panel(config),
+        functions,
+        config["wisca"]["alpha"],
+    )
+    return _SCORE.job(work, functions.values(), dataset=dataset)
+
+
+def _quality_job(config: Config, dataset: str, model: str) -> Job:
+    section, methods = config["wisca"], config["methods"]
+    case = _case(config, dataset, model, section["suite"]["seeds"])
+    case["trained"] = result_of(trained(config, dataset, model))
+    ours = _attribute_job(config, _SUITE_ATTRIBUTE, case)
+    work = call(
+        quality_records,
+        case["trained"],
+        records([ours]),
+        records([ours, *_plugin_jobs(config, _SUITE_WITH_PLUGIN, case)], output=-1),
+        _panel(config),
         methods["consensus"],
+        methods["ranking_metrics"],
         section["alpha"],
     )
-    return _SCORE.job(work, methods["consensus"].values(), dataset=dataset)
+    plugins = [*methods["consensus"].values(), *methods["ranking_metrics"].values()]
+    return _QUALITY.job(work, plugins, dataset=dataset, model=model)

@@ -2,6 +2,9 @@
 
 import pandas as pd
 
+from whybox.bench.failures import failure_notes
+from whybox.bench.statistics.intervals import DATASETS
+from whybox.bench.statistics.summary import COUNTS
 from whybox.bench.studies.wisca import names
 from whybox.bench.studies.wisca.views import (
     NO_EXPECTED,
@@ -61,7 +64,51 @@ def leaderboard(measures: pd.DataFrame, shown: list[str], absent: list[str]) -> 
     data = pd.concat(parts).fillna({"dataset": _ALL, "model": _ALL}).set_index(keys).reset_index()
     unscored = measures.loc[~measures["has_expected"], "dataset"].unique()
     notes = [f"{name} declares no expected features, so it is not scored." for name in unscored]
+    if easy := _uninformative(records):
+        data["uninformative"] = data["dataset"].isin(easy)
+        notes.append(
+            f"Uninformative: {', '.join(easy)}. On each, over half of the methods have a hit rate "
+            "of 1 for every model and seed."
+        )
     return with_absent(Table(data, views, [*case_notes(as_is(measures)), *notes]), absent)
+
+
+def _uninformative(records: pd.DataFrame) -> list[str]:
+    worst = records.groupby(["dataset", "method"], sort=False)["hit_rate"].min().dropna()
+    perfect = (worst.round(12) == 1).groupby("dataset", sort=False).mean()
+    return list(perfect.index[perfect > 0.5])
+
+
+def quality_table(quality: pd.DataFrame, absent: list[str]) -> Table:
+    if quality.empty:
+        return _nothing(absent)
+    quality = quality.sort_values("kind", kind="stable").rename(columns={"measure": "of"})
+    ours = quality[quality["method"] == "faithful"].set_index([*names.CASE, "of"])["value"]
+    leads = quality[quality["method"] != "faithful"].join(ours.rename("ours"), [*names.CASE, "of"])
+    leads["value"] = leads["ours"] - leads["value"]
+    overall, lead, by_task, by_dataset = (
+        estimates(records, ["method", "of", *keys], "value", DATASETS)
+        for records, keys in (
+            (quality, []),
+            (leads, []),
+            (quality, ["task"]),
+            (quality, ["dataset"]),
+        )
+    )
+    by_task_view = by_task[by_task["of"].isin(names.QUALITY)].assign(
+        heading=lambda rows: rows["of"] + ", " + rows["task"].str[:5] + "."
+    )
+    views = {
+        "All datasets": grid(overall, "method", "of", intervals=True),
+        "faithful less each method, on the same cases": grid(lead, "method", "of", intervals=True),
+        "By task": grid(by_task_view, "method", "heading"),
+    }
+    lead["method"] = "faithful less " + lead["method"]
+    data = pd.concat([overall, lead, by_task, by_dataset]).fillna({"task": _ALL, "dataset": _ALL})
+    data = (
+        data.assign(measure=data.pop("of")).set_index(["task", "dataset", "method"]).reset_index()
+    )
+    return with_absent(Table(data, views, [COUNTS, *failure_notes(quality, "values")]), absent)
 
 
 def agreement_table(agreement: pd.DataFrame, measures: pd.DataFrame, absent: list[str]) -> Table:

@@ -11,13 +11,15 @@ from whybox.display.table import Table
 NO_EXPECTED = "No dataset here declares its `expected` features, so there is nothing to score."
 # Datasets weigh the same. A seed draws the data and the split, which all the models then share.
 DESIGN = Design(("dataset",), ("dataset", "seed"), "seeds")
-_UNBOUNDED = ("separation", "spearman", "faithfulness", "change", "gain")
+_UNBOUNDED = ("separation", "spearman", "faithfulness", "change", "gain", "value")
 
 
-def estimates(records: pd.DataFrame, keys: list[str], measure: str) -> pd.DataFrame:
+def estimates(
+    records: pd.DataFrame, keys: list[str], measure: str, design: Design = DESIGN
+) -> pd.DataFrame:
     """Means by `keys`, with 95% intervals."""
     parts = [*INTERVALS, "undefined"]
-    data = summarize(records, keys, [measure], parts, lambda _: DESIGN, _UNBOUNDED).assign(
+    data = summarize(records, keys, [measure], parts, lambda _: design, _UNBOUNDED).assign(
         measure=measure
     )
     data = data.rename(columns={measure: "mean"} | {f"{measure}_{part}": part for part in parts})
