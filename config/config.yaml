@@ -117,7 +117,7 @@ lore:
     rows: 50
     generations: [1, 2, 5, 10, 15, 20, 30]
     size: [100, 250, 500, 1000, 2000]
-  speed: {datasets: [german, adult], rows: 200, peer_rows: 6}  # peer_rows are given to lore-sa
+  speed: {datasets: [german, adult], rows: 200, peer_rows: 3}  # peer_rows are given to lore-sa
 
 rules:  # LORE runs here with the settings above
   datasets: [adult, compas, german]
@@ -148,7 +148,12 @@ rules:  # LORE runs here with the settings above
     rule_sets: [threshold, conjunction, disjunction, xor, band, three_classes]
     rows_per_class: 15
     stability_rows_per_class: 5
-  speed: {datasets: [german, adult], rows_per_class: 20, scale: {rows: 1000000, columns: 1000}}
+  speed:
+    datasets: [german, adult]  # the last one is also for the boosters
+    rows_per_class: 8          # against Anchor
+    rows: 40                   # in a batch
+    trees: 500                 # of a booster
+    scale: {rows: 1000000, columns: 1000}
 
 wisca:
   datasets: [ratio, cubic, tertiles, argmax, waves, powers, proxy, xor, cardinality,

@@ -53,6 +53,8 @@ properties:
     properties:
       datasets: {$ref: "#/$defs/datasets"}
       rows_per_class: {$ref: "#/$defs/count"}
+      rows: {$ref: "#/$defs/count"}
+      trees: {$ref: "#/$defs/count"}
       scale:
         type: object
         additionalProperties: false

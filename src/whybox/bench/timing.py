@@ -19,6 +19,19 @@ def cpu_seconds(work: Callable[[], Any], repeats: int = 1) -> float:
     return min(times)
 
 
+def side_by_side(
+    *sides: Callable[[], Any], rounds: int = 2, clock: Callable[[], float] = time.process_time
+) -> list[float]:
+    """Each side's least time. They take turns, so that a drift of the machine meets them all."""
+    least = [math.inf] * len(sides)
+    for _ in range(rounds):
+        for k, work in enumerate(sides):
+            started = clock()
+            work()
+            least[k] = min(least[k], clock() - started)
+    return least
+
+
 def allocated_megabytes(work: Callable[[], Any]) -> float:
     """The most memory that `work` holds at once, beyond what was held before it."""
     tracemalloc.start()

@@ -20,8 +20,8 @@ Data = Annotated[
     str,
     typer.Argument(
         metavar="DATA",
-        help="A CSV, TSV, Parquet, xlsx or ARFF file, or a bundled dataset: adult, cancer, compas, "
-        "digits, ecoli, german, iris or wine.",
+        help="A CSV, TSV, Parquet, xlsx or ARFF file, or a bundled dataset, such as adult, "
+        "compas, german or iris.",
     ),
 ]
 Target = Annotated[

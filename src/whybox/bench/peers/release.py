@@ -17,6 +17,7 @@ from whybox.core.atomic import write_text
 from whybox.core.errors import InputError
 from whybox.rules.explanation import Explanation
 
+RELEASE = "316a734"
 _CHECKOUT, _COPIES = Path(__file__).parents[4], Path(".snakemake/releases")
 
 

@@ -14,12 +14,14 @@ from whybox.display.table import Table
 def speed_table(records: pd.DataFrame) -> Table:
     note = (
         f"Processor: {_processor()}, {os.cpu_count()} cores. Times are CPU times on one thread, "
-        "with no other job of the workflow running."
+        "unless a row says otherwise, with no other job of the workflow running."
     )
     if records.empty:
         return Table(records, notes=[note])
+    unmeasured = records["value"].isna()
     view = records[["measure", "setting", "value", "target", "met", "detail"]].assign(
-        value=records["value"].map(_short), met=records["met"].map({True: "met", False: "missed"})
+        value=records["value"].map(_short),
+        met=records["met"].map({True: "met", False: "missed"}).mask(unmeasured, "not measured"),
     )
     return Table(records, {"": view.rename(columns={"met": "result"})}, [note])
 

@@ -2,7 +2,7 @@
 
 from whybox.bench.config import absent, dataset_entry
 from whybox.bench.studies.lore.spec import lore_settings
-from whybox.bench.studies.rules import comparing, figures, run, tables
+from whybox.bench.studies.rules import batch_speed, comparing, figures, run, tables
 from whybox.bench.studies.rules.claims import claims
 from whybox.bench.studies.rules.jobs import Board
 from whybox.bench.studies.rules.lime import lime_records
@@ -145,5 +145,13 @@ def study(config: Config) -> Study:
         "Rule explainers, ours among them, scored on common ground.",
         noting_absent(exhibits, absent(config, section["datasets"])),
         call(claims, scored, lime, curves),
-        [speed_job("rules", call(measure, entries, timed["rows_per_class"], timed["scale"], seed))],
+        [
+            speed_job(
+                "rules", call(measure, entries, timed["rows_per_class"], timed["scale"], seed)
+            ),
+            speed_job(
+                "batches",
+                call(batch_speed.measure, entries[-1], timed["rows"], timed["trees"], seed),
+            ),
+        ],
     )
