@@ -4,7 +4,7 @@ CORES ?= all
 BIN := .venv/bin
 INSTALLED := .venv/.installed
 
-.PHONY: quick reproduce test lint format lock
+.PHONY: quick reproduce test lint format lock check-tables check-lowest
 
 quick: $(INSTALLED)  ## every target at a small size, into results/quick/
 	$(BIN)/snakemake --cores $(CORES) --configfile config/quick.yaml
@@ -22,6 +22,16 @@ lint: $(INSTALLED)
 	$(BIN)/lint-imports
 	$(BIN)/snakefmt --check Snakefile workflow
 	$(BIN)/snakemake --lint
+
+check-tables:  ## compile each published table in a two-column paper; it needs pdflatex
+	$(PYTHON) scripts/check_tables.py results/published
+
+check-lowest: $(INSTALLED)  ## the library's tests, on the least versions that pyproject.toml allows
+	$(BIN)/pip install --quiet uv
+	$(BIN)/uv venv --clear .venv/lowest --python $(BIN)/python
+	$(BIN)/uv pip install --python .venv/lowest --resolution lowest-direct \
+	    --editable ".[plot,skops,lightgbm,deap]" "hypothesis>=6.100" "pytest>=8"
+	.venv/lowest/bin/pytest $(addprefix tests/,core data search counterfactuals rules clustering geometry)
 
 format: $(INSTALLED)
 	$(BIN)/ruff check --fix-only .

@@ -7,6 +7,7 @@ from markdown_it import MarkdownIt
 
 import whybox
 from whybox.bench.records import write_records
+from whybox.bench.statistics.summary import view_of
 from whybox.core.atomic import replacing
 from whybox.display.table import Table
 
@@ -20,7 +21,7 @@ def test_users_text_stays_text():
     assert all(
         f"<td>{name.replace('<', '&lt;').replace('>', '&gt;')}</td>" in html for name in names
     )
-    assert r"\textbackslash{}input\{x\} 100\% \$" in table.to_latex("t", "c")
+    assert r"\textbackslash{}input\{x\} 100\% \$" in table.to_latex("t", "c", "l")
 
 
 def test_a_failed_write_keeps_the_old_file(tmp_path):
@@ -38,3 +39,17 @@ def test_records_carry_their_version(tmp_path):
     frame.to_parquet(tmp_path / "foreign.parquet")
     with pytest.raises(whybox.InputError, match="version"):
         whybox.read_records(tmp_path)
+
+
+@pytest.mark.parametrize(
+    ("lows", "sign", "bold"),
+    [([0.8, 0.6, 0.2], 1, "a"), ([0.8, 0.75, 0.2], 1, ""), ([0.8, 0.75, 0.2], -1, "c"),
+     ([0.8, np.nan, 0.2], 1, "")],
+)  # fmt: skip
+def test_a_best_value_is_marked_only_if_its_interval_stands_apart(lows, sign, bold):
+    summary = pd.DataFrame({"method": [*"abc"], "rows": 9, "failed": 0, "v_n": 9, "v_low": lows})
+    summary = summary.assign(v=summary["v_low"].fillna(0.5) + 0.05, v_high=summary["v_low"] + 0.1)
+    table = Table(summary, {"": view_of(summary, ["method"], {"v": "v"}, best={"v": sign})})
+    lines = table.to_markdown("t", "c").splitlines()
+    assert "".join(line[2] for line in lines if "**" in line) == bold
+    assert table.to_latex("t", "c", "l").count("textbf") == len(bold)

@@ -232,3 +232,10 @@ def test_a_users_neighborhood_joins_the_lore_tables(clone, quick):
     assert set(re.findall(r"wildcards: .*group=(\w+)", said)) == {"blend"}
     blend = pd.read_csv(quick / "tables/lore_neighborhoods.csv").query("method == 'blend'")
     assert len(blend) and (blend["failed"] == 0).all() and (blend["fidelity"] > 0.5).all()
+
+
+def test_every_table_is_rebuilt_from_the_published_records_alone(clone, quick):
+    snakemake(clone, "publish", "--configfile", "config/quick.yaml")
+    assert planned(clone, "rebuild") == {"rebuild"}
+    assert "the same as the published ones" in snakemake(clone, "rebuild")
+    assert {path.stem for path in clone.glob("results/rebuilt/*.tex")} >= set(TABLES.split())

@@ -1,4 +1,6 @@
 import runpy
+import subprocess
+import sys
 from pathlib import Path
 
 import numba
@@ -30,3 +32,13 @@ def test_a_kernel_runs_where_no_folder_is_writable(tmp_path, monkeypatch):
 def test_no_kernel_asks_numba_for_a_cache_itself():
     sources = Path(whybox.__file__).parent.rglob("*.py")
     assert [file.name for file in sources if "cache=True" in file.read_text()] == ["compiled.py"]
+
+
+def test_the_first_compilation_is_announced_and_a_cached_one_is_not(tmp_path):
+    (tmp_path / "kernel.py").write_text(KERNEL + "half(3)")
+    code = "import runpy; runpy.run_path('kernel.py', run_name='whybox.kernel')"
+    first, second = (
+        subprocess.run([sys.executable, "-c", code], cwd=tmp_path, capture_output=True, check=True)
+        for _ in range(2)
+    )
+    assert first.stderr.count(b"compiling") == 1 and second.stderr == b""

@@ -2,6 +2,7 @@
 
 import logging
 import re
+import sys
 from pathlib import Path
 
 from whybox.core.errors import Notice
@@ -35,3 +36,9 @@ def shorten_file_lists(record: logging.LogRecord) -> bool:
 
 def _first_of(files: list[str]) -> list[str]:
     return files if len(files) <= 2 else [f"{files[0]} and {len(files) - 1} more"]
+
+
+def tell(message: str) -> None:
+    """Say it in the job's log, and on the console too."""
+    for stream in {sys.stderr, sys.__stderr__}:
+        print(message, file=stream)

@@ -1,6 +1,8 @@
 """Tidy records on disk: Parquet files that carry a format version."""
 
 from collections.abc import Iterable
+from contextlib import nullcontext
+from io import BytesIO
 from pathlib import Path
 
 import pandas as pd
@@ -12,11 +14,11 @@ VERSION = 2
 _VERSION_KEY = "whybox_records_version"
 
 
-def write_records(records: pd.DataFrame, path: str | Path) -> None:
+def write_records(records: pd.DataFrame, path: str | Path | BytesIO) -> None:
     records = records.reset_index(drop=True)
     records.attrs = {_VERSION_KEY: VERSION}
-    with replacing(path) as scratch:
-        records.to_parquet(scratch, index=False)
+    with nullcontext(path) if isinstance(path, BytesIO) else replacing(path) as scratch:
+        records.to_parquet(scratch, index=False, compression="zstd")
 
 
 def read_records(paths: str | Path | Iterable[str | Path]) -> pd.DataFrame:

@@ -27,7 +27,7 @@ def run_job(task: str, outputs: list[str], log: str) -> None:
         try:
             loaded = {name: _load(*source) for name, source in asked["inputs"].items()}
             result = pkgutil.resolve_name(asked["function"])(**loaded, **asked["arguments"])
-            _store(result, [Path(path) for path in outputs], asked["wording"])
+            store(result, [Path(path) for path in outputs], asked["wording"])
             wall, peak = time.perf_counter() - started, peak_megabytes()
             print(f"cpu {time.process_time():.1f} s, wall {wall:.1f} s, peak {peak:.0f} MB")
         except Exception as error:
@@ -52,7 +52,7 @@ def _load(form: str, paths: list[str]) -> Any:
     return objects if form == "objects" else objects[0]
 
 
-def _store(result: Any, outputs: list[Path], wording: dict[str, str]) -> None:
+def store(result: Any, outputs: list[Path], wording: dict[str, str]) -> None:
     """Each output's suffix picks the format. A tuple gives one result an output."""
     from whybox.bench.records import write_records
 
@@ -66,10 +66,10 @@ def _store(result: Any, outputs: list[Path], wording: dict[str, str]) -> None:
             write_records(value, path)
         elif path.suffix == ".csv":
             write_text(path, value.to_csv())
-        elif path.suffix in (".md", ".tex"):
-            write_text(
-                path, (value.to_markdown if path.suffix == ".md" else value.to_latex)(**wording)
-            )
+        elif path.suffix == ".md":
+            write_text(path, value.to_markdown(**wording))
+        elif path.suffix == ".tex":
+            write_text(path, value.to_latex(**wording, label=path.stem))
         elif path.suffix == ".pickle":
             with replacing(path) as scratch:
                 scratch.write_bytes(pickle.dumps(value))
@@ -78,8 +78,9 @@ def _store(result: Any, outputs: list[Path], wording: dict[str, str]) -> None:
 
 
 def _store_figure(figure: Any, path: Path) -> None:
-    from whybox.display.style import styled
+    from whybox.display.style import fit_to_page, styled
 
     undated = {"CreationDate": None} if path.suffix == ".pdf" else None
+    fit_to_page(figure)
     with styled(), replacing(path) as scratch:
         figure.savefig(scratch, metadata=undated)

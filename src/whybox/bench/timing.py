@@ -1,11 +1,15 @@
 """CPU times and memory, and the records of the `speed` table."""
 
 import math
+import os
+import platform
+import re
 import resource
 import sys
 import time
 import tracemalloc
 from collections.abc import Callable
+from pathlib import Path
 from typing import Any
 
 
@@ -65,4 +69,13 @@ def speed_record(
         "target": f"at least {at_least:g}" if math.isfinite(at_least) else f"at most {at_most:g}",
         "met": bool(at_least <= value <= at_most),
         "detail": detail,
+        "processor": _machine(),
     }
+
+
+def _machine() -> str:
+    described = Path("/proc/cpuinfo")
+    name = described.is_file() and re.search(r"model name\s*: (.+)", described.read_text())
+    return (
+        f"{name[1] if name else platform.processor() or platform.machine()}, {os.cpu_count()} cores"
+    )

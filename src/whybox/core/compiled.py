@@ -1,10 +1,31 @@
 """The decorator of every numba kernel."""
 
+import sys
 from collections.abc import Callable
 from functools import partial
 from typing import Any
 
 import numba
+from numba.core import event
+
+
+class _FirstCompilation(event.Listener):
+    """Compiling takes seconds, so the user is told once. A cached kernel raises no event."""
+
+    told = False
+
+    def on_start(self, compilation: Any) -> None:
+        if not self.told and str(compilation.data["dispatcher"].py_func.__module__).startswith(
+            "whybox."
+        ):
+            self.told = True
+            print("whybox is compiling its code for this machine (first use)...", file=sys.stderr)
+
+    def on_end(self, compilation: Any) -> None:
+        pass
+
+
+event.register("numba:compile", _FirstCompilation())
 
 
 def compiled(function: Callable[..., Any] | None = None, /, **options: Any) -> Any:

@@ -1,6 +1,7 @@
 """Users' text stays text in Markdown, LaTeX and spreadsheets."""
 
 import re
+import unicodedata
 from typing import Any
 
 _LATEX = {
@@ -10,11 +11,19 @@ _LATEX = {
     "<": r"\textless{}",
     ">": r"\textgreater{}",
     "|": r"\textbar{}",
-    '"': r"\textquotedbl{}",
-    "`": r"\textasciigrave{}",
+    '"': r"{\ttfamily\char34}",
+    "`": r"\`{}",
+    "±": r"$\pm$",
+    "≤": r"$\leq$",
+    "≥": r"$\geq$",
+    "→": r"$\to$",
     **{character: "\\" + character for character in "&%$#_{}"},
 }
-_LAST_LATIN = 0x125  # pdflatex has no glyphs for much of what follows
+# What pdflatex can set with no package: ASCII, letters with the commoner accents, and a few more.
+_TYPESET = re.compile(
+    "[ -~ßæœøłÆŒØŁ£§°]|[A-Za-z][\u0300-\u0303\u0308\u030a\u0327]|[CcSsZzEeRrNn]\u030c"
+)
+_LAST_LATIN = 0x17E
 
 
 def markdown_text(text: str) -> str:
@@ -26,8 +35,8 @@ def markdown_text(text: str) -> str:
 
 def latex_text(text: str) -> str:
     def escaped(c: str) -> str:
-        typeset = c.isprintable() and ord(c) <= _LAST_LATIN
-        return _LATEX.get(c, c) if typeset else f"[U+{ord(c):04X}]"
+        typeset = ord(c) <= _LAST_LATIN and _TYPESET.fullmatch(unicodedata.normalize("NFD", c))
+        return _LATEX.get(c, c if typeset else f"[U+{ord(c):04X}]")
 
     return "".join(map(escaped, " ".join(text.split())))
 

@@ -46,12 +46,13 @@ _METHODS = {
 }
 _COLORS = {method: color for color, methods in _METHODS.items() for method in methods.split()}
 
+_COLUMN_INCHES, _PAGE_INCHES, _TALLEST = 3.3, 7.0, 8.5
 _STYLE = {
     "figure.constrained_layout.use": True,
     "figure.dpi": 100,
-    "savefig.dpi": 130,
-    "font.size": 9,
-    "axes.titlesize": 10,
+    "savefig.dpi": 160,
+    "font.size": 8,
+    "axes.titlesize": 9,
     "axes.spines.top": False,
     "axes.spines.right": False,
     "axes.axisbelow": True,
@@ -92,3 +93,11 @@ def left_out(shown: int, columns: int) -> str:
 def note_left_out(figure: Any, shown: int, columns: int) -> None:
     if note := left_out(shown, columns):
         figure.supxlabel(note, fontsize=8)
+
+
+def fit_to_page(figure: Any) -> None:
+    """As wide as a paper's column or its page, so that the text keeps its size in print."""
+    width, height = figure.get_size_inches()
+    fitted = _COLUMN_INCHES if width <= _COLUMN_INCHES + 0.5 else _PAGE_INCHES
+    # Labels do not shrink, so the height shrinks less than the width.
+    figure.set_size_inches(fitted, min(_TALLEST, height * (fitted / width) ** 0.7))

@@ -43,11 +43,12 @@ def make_run(tmp_path):
             stem = folder / "tables" / table_name
             stem.with_suffix(".csv").write_text(table.to_csv())
             stem.with_suffix(".md").write_text(table.to_markdown("Title", MARKUP))
-            stem.with_suffix(".tex").write_text(table.to_latex("Title", MARKUP))
+            stem.with_suffix(".tex").write_text(table.to_latex("Title", MARKUP, table_name))
             contents.insert(
                 2 * (study == "spex"), {"name": table_name, "kind": "tables", "study": study}
             )
-        panels(1, 1)[0].savefig(folder / "figures/plot.png", dpi=10)
+        for suffix in ("png", "pdf"):
+            panels(1, 1)[0].savefig(folder / f"figures/plot.{suffix}", dpi=10)
         config = {"run": name, "seed": seed, "methods": {}, "studies": ["spex", "geometry"]}
         run = {
             "format": "whybox.run",

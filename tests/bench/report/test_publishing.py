@@ -7,10 +7,12 @@ import pandas as pd
 import pytest
 
 from whybox import InputError
+from whybox.bench.records import write_records
 from whybox.bench.report import publishing
 from whybox.bench.report.comparing import differences
 from whybox.bench.report.provenance import describe_run
 from whybox.bench.report.publishing import publish
+from whybox.bench.report.rebuilding import rebuild
 from whybox.bench.report.selection import selected_datasets, shareable_config
 from whybox.bench.report.verifying import verify
 
@@ -24,11 +26,11 @@ def test_publishing_replaces_the_folder_and_its_index_links_resolve(make_run, ca
     folder = Path(run["published"])
     publish(**run)
     links = re.findall(r"(?<!\\)\]\((.+?)\)", (folder / "README.md").read_text())
-    assert len(links) == 7
+    assert len(links) == 11
     assert all((folder / link).is_file() for link in links)
     publish(**run | {"contents": run["contents"][::2]})
     assert not (folder / "figures").exists()
-    assert "lacks them: figures/plot.png" in capsys.readouterr().err
+    assert "lacks them: figures/plot.pdf, figures/plot.png" in capsys.readouterr().err
     assert sorted(path.name for path in folder.parent.iterdir()) == ["full", "published"]
 
 
@@ -58,7 +60,7 @@ def test_a_refused_or_failed_publish_changes_nothing(make_run, monkeypatch):
 def test_a_path_in_a_table_is_not_published_and_still_verifies(make_run, tmp_path):
     run = make_run(note=f"Cannot read {tmp_path}/my_data/beans.csv")
     publish(**run)
-    published = files_in(run["published"]).values()
+    published = [c.replace(rb"\allowbreak{}", b"") for c in files_in(run["published"]).values()]
     assert sum(b"Cannot read beans.csv" in content for content in published) == 3
     verify(**run)
 
@@ -129,3 +131,14 @@ def test_rows_are_matched_by_name_not_position():
         "b: verdict is inconclusive; published holds",
     ]
     assert differences(old[["score"]][:2], old[["score"]]) == ["row #3 is missing from this run"]
+
+
+def test_rebuild_fails_where_the_records_do_not_give_the_table(make_run, tmp_path):
+    run = make_run()
+    write_records(pd.DataFrame(), run["run"].parent / "records/none.parquet")
+    function = "whybox.bench.report.verdicts.claims_table"
+    recipe = {"function": function, "arguments": {}, "inputs": {"claims": ["records/none.parquet"]}}
+    run["contents"][0]["recipe"] = recipe
+    publish(**run)
+    with pytest.raises(InputError, match=r"differ from .*: claims"):
+        rebuild(run["published"], tmp_path / "rebuilt")

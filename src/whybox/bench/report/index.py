@@ -1,17 +1,24 @@
 """The Markdown index of the published results."""
 
 import textwrap
+from pathlib import Path
 from typing import Any
 
 from whybox.bench.report import outline
 from whybox.display.escaping import markdown_text
 
 
-def index_page(run: dict[str, Any], contents: list[dict[str, Any]]) -> str:
+def index_page(run: dict[str, Any], contents: list[dict[str, Any]], folder: Path) -> str:
     blocks = [
         f"# Published results: the {markdown_text(run['config']['run'])} run",
-        "`snakemake publish` writes this folder, and `snakemake verify` compares a run with it.",
+        "`snakemake publish` writes this folder, and `snakemake verify` compares a run with it. "
+        "`snakemake rebuild` makes every table again from `records/`.",
         markdown_text(outline.not_run(run)),
+        "## What was found",
+        "\n".join(
+            f"- {text} [{name}](tables/{name}.md)"
+            for text, name in outline.findings(contents, folder)
+        ),
     ]
     for section in outline.sections(contents):
         blocks += [f"## {section.title}", section.about]
@@ -38,4 +45,5 @@ def _table(item: dict[str, Any]) -> str:
 
 def _figure(item: dict[str, Any]) -> str:
     title, caption = markdown_text(item["title"]), markdown_text(item["caption"])
-    return f"![{title}](figures/{item['name']}.png)\n\n**{title}** (`{item['name']}`). {caption}"
+    stem = f"figures/{item['name']}"
+    return f"![{title}]({stem}.png)\n\n**{title}**: `{item['name']}` ([PDF]({stem}.pdf)). {caption}"

@@ -2,9 +2,12 @@
 
 from itertools import groupby
 from operator import itemgetter
+from pathlib import Path
 from typing import Any, NamedTuple
 
 import yaml
+
+from whybox.display.table import FOUND
 
 
 class Section(NamedTuple):
@@ -20,6 +23,17 @@ CHECKSUMS = "A checksum is of the dataset's file or, for bundled and synthetic d
 def sections(contents: list[dict[str, Any]]) -> list[Section]:
     runs = groupby(contents, itemgetter("study", "section", "about"))
     return [Section(study, title, about, list(items)) for (study, title, about), items in runs]
+
+
+def findings(contents: list[dict[str, Any]], folder: Path) -> list[tuple[str, str]]:
+    """What the tables found, as Markdown, each with its table's name. The verdicts come last."""
+    tables = [item for item in contents if item["kind"] == "tables"]
+    return [
+        (line.removeprefix(FOUND), item["name"])
+        for item in sorted(tables, key=lambda item: item["study"] == "summary")
+        for line in (folder / "tables" / f"{item['name']}.md").read_text("utf-8").splitlines()
+        if line.startswith(FOUND)
+    ]
 
 
 def not_run(run: dict[str, Any]) -> str:

@@ -25,16 +25,24 @@ def report_page(run: dict[str, Any], contents: list[dict[str, Any]], folder: Pat
         run=run,
         outline=outline,
         sections=outline.sections(contents),
+        findings=[
+            (Markup(_markdown().renderInline(text)), name)
+            for text, name in outline.findings(contents, folder)
+        ],
         table=lambda name: _table(folder / "tables" / f"{name}.md"),
         image=lambda name: _image(folder / "figures" / f"{name}.png"),
     )
 
 
-def _table(path: Path) -> Markup:
-    """A table's Markdown without its title. Any HTML, link or image in it stays text."""
+def _markdown() -> MarkdownIt:
+    """Any HTML, link or image stays text."""
     parser = MarkdownIt("commonmark", {"html": False}).enable("table")
-    parser.disable(["link", "image", "autolink"])
-    html = parser.render(path.read_text(encoding="utf-8").partition("\n")[2])
+    return parser.disable(["link", "image", "autolink"])
+
+
+def _table(path: Path) -> Markup:
+    """A table's Markdown without its title."""
+    html = _markdown().render(path.read_text(encoding="utf-8").partition("\n")[2])
     html = _VERDICT.sub(lambda m: f'<td><b class="verdict {m[1].split()[0]}">{m[1]}</b></td>', html)
     html = _PROSE.sub('<td class="prose">', html).replace("h3>", "h4>")
     html = html.replace("<table>", '<div class="scroll"><table>')

@@ -1,17 +1,20 @@
-"""Copy a run's tables and figures into the folder that is committed."""
+"""Copy a run's tables, figures and records into the folder that is committed."""
 
 import re
 import sys
 import tempfile
+from functools import cache, partial
 from pathlib import Path
 from typing import Any
 
+from whybox.bench.console import tell
 from whybox.bench.report.index import index_page
 from whybox.bench.report.provenance import read_run
+from whybox.bench.report.rebuilding import packed_records
 from whybox.core.errors import InputError
 
-MAX_MEGABYTES = 8
-_SUFFIXES = {"tables": ("csv", "md", "tex"), "figures": ("png",)}
+MAX_MEGABYTES = 15
+_SUFFIXES = {"tables": ("csv", "md", "tex"), "figures": ("png", "pdf")}
 
 
 def publish(run: Path, contents: list[dict[str, Any]], published: str, data_dir: str) -> None:
@@ -20,10 +23,12 @@ def publish(run: Path, contents: list[dict[str, Any]], published: str, data_dir:
     _refuse_another_run(described["config"]["run"], target)
     names = [f"{c['kind']}/{c['name']}.{s}" for c in contents for s in _SUFFIXES[c["kind"]]]
     files = {name: (run.parent / name).read_bytes() for name in [*names, run.name]}
-    files["README.md"] = index_page(described, contents).encode()
+    files["README.md"] = index_page(described, contents, run.parent).encode()
+    scrub = cache(partial(without_local_paths, data_dir=data_dir))
+    files |= packed_records(run.parent, contents, scrub)
     for name in files:
-        if not name.endswith(".png"):
-            files[name] = without_local_paths(files[name].decode(), data_dir).encode()
+        if not name.endswith((".png", ".pdf", ".parquet")):
+            files[name] = scrub(files[name].decode()).encode()
     megabytes = sum(map(len, files.values())) / 2**20
     if megabytes > MAX_MEGABYTES:
         largest = max(files, key=lambda name: len(files[name]))
@@ -43,16 +48,13 @@ def without_local_paths(text: str, data_dir: str) -> str:
     folders = {Path(data_dir).resolve(), Path.cwd(), Path(__file__).parents[3], Path.home()}
     folders |= {Path(data_dir).absolute(), Path(sys.prefix), Path(sys.base_prefix)}
     for folder in sorted(map(str, folders - {Path("/")}), key=len, reverse=True):
-        # Markdown and LaTeX put a backslash before some characters.
-        escaped = r"\\?".join(map(re.escape, folder))
-        text = re.sub(rf"(?<![\w./]){escaped}(/|(?![\w-]))", "", text)
+        # Markdown and LaTeX put a backslash before some characters, and LaTeX may break anywhere.
+        between = r"(?:\\allowbreak\{\})?\\?"
+        escaped = between.join(map(re.escape, folder))
+        text = re.sub(
+            rf"(?<![\w./])(?<!break\{{\}}){escaped}({between}/|(?!{between}[\w-]))", "", text
+        )
     return text
-
-
-def tell(message: str) -> None:
-    """Say it in the job's log, and on the console too."""
-    for stream in {sys.stderr, sys.__stderr__}:
-        print(message, file=stream)
 
 
 def _refuse_another_run(name: str, target: Path) -> None:

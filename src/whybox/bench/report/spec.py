@@ -3,14 +3,16 @@
 from collections.abc import Mapping, Sequence
 from typing import Any
 
+from whybox.bench.plugins import address_of
 from whybox.bench.report.page import report
 from whybox.bench.report.provenance import describe_code, describe_run
 from whybox.bench.report.publishing import publish
+from whybox.bench.report.rebuilding import rebuild
 from whybox.bench.report.selection import selected_datasets, shareable_config
 from whybox.bench.report.speed import speed_table
 from whybox.bench.report.verdicts import claims_table
 from whybox.bench.report.verifying import verify
-from whybox.bench.study import Config, Job, Step, Study, call, path_of, records, table
+from whybox.bench.study import Call, Config, Input, Job, Step, Study, call, path_of, records, table
 
 PUBLISHED = "results/published"
 
@@ -55,7 +57,7 @@ def closing_jobs(
     published: Sequence[Study],
     exhibits: Mapping[str, Sequence[Job]],
 ) -> list[Job]:
-    """`publish` and `verify` have no output, so they run whenever they are asked to."""
+    """`publish`, `verify` and `rebuild` have no output, so they run whenever they are asked to."""
     datasets = selected_datasets(config)
     run = path_of(
         Step("describe_run", ("run.json",)).job(
@@ -73,18 +75,30 @@ def closing_jobs(
             call(report, run, _contents(reported)), jobs(reported)
         ),
         Step("publish", (), local=True).job(
-            call(publish, run, _contents(published), *folders), jobs(published)
+            call(publish, run, _contents(published, recipes=True), *folders), jobs(published)
         ),
         Step("verify", (), local=True).job(
             call(verify, run, _contents(reported), *folders), jobs(reported)
         ),
+        Step("rebuild", (), local=True).job(call(rebuild, PUBLISHED, "results/rebuilt")),
     ]
 
 
-def _contents(studies: Sequence[Study]) -> list[dict[str, Any]]:
+def _contents(studies: Sequence[Study], recipes: bool = False) -> list[dict[str, Any]]:
     return [
         {"study": study.name, "section": study.title, "about": study.about}
         | {key: getattr(exhibit, key) for key in ("name", "kind", "title", "caption")}
+        | ({"recipe": _recipe(exhibit.call)} if recipes and exhibit.kind == "tables" else {})
         for study in studies
         for exhibit in study.exhibits
     ]
+
+
+def _recipe(made_by: Call[Any]) -> dict[str, Any]:
+    """A table's function, and its arguments: plain data, and records under the run's folder."""
+    inputs = {name: value for name, value in made_by.arguments.items() if isinstance(value, Input)}
+    return {
+        "function": address_of(made_by.function),
+        "arguments": {k: v for k, v in made_by.arguments.items() if k not in inputs},
+        "inputs": {k: [job.outputs[v.output] for job in v.jobs] for k, v in inputs.items()},
+    }

@@ -1,11 +1,12 @@
 """The `claims` table."""
 
 import math
+from collections.abc import Iterator
 
 import pandas as pd
 
-from whybox.bench.statistics.claims import VERDICTS
-from whybox.display.numbers import with_interval
+from whybox.bench.statistics.claims import FAILS, HOLDS, VERDICTS
+from whybox.display.numbers import number, with_interval
 from whybox.display.table import Table
 
 _WHOSE = {"paper": "the paper's", "ours": "our"}
@@ -24,7 +25,24 @@ def claims_table(claims: pd.DataFrame) -> Table:
         f"{study}: {_WHOSE.get(source, source)} claims": _view(group)
         for (study, source), group in groups
     }
-    return Table(claims, {"": tally, **views})
+    return Table(claims, {"": tally, **views}, findings=list(_findings(claims)))
+
+
+def _findings(claims: pd.DataFrame) -> Iterator[str]:
+    for source, whose in {"paper": "the papers'", "ours": "our own"}.items():
+        if len(verdicts := claims.loc[claims["source"] == source, "verdict"]):
+            holds, fails = (int((verdicts == verdict).sum()) for verdict in (HOLDS, FAILS))
+            yield (
+                f"Of {whose} {len(verdicts)} claims, {holds} hold, {fails} do not, and this run "
+                f"leaves {len(verdicts) - holds - fails} undecided."
+            )
+    against = claims[(claims["source"] == "ours") & (claims["verdict"] == FAILS)]
+    for study, own in against.groupby("study", sort=False):
+        listed = "; ".join(
+            f"“{row.claim}” ({number(row.estimate)}, where it needs {row.needs})"
+            for row in own.itertuples()
+        )
+        yield f"Against us, in {study}, these do not hold: {listed}."
 
 
 def _view(claims: pd.DataFrame) -> pd.DataFrame:

@@ -6,9 +6,10 @@ from typing import Any
 
 import pandas as pd
 
+from whybox.bench.console import tell
 from whybox.bench.report.comparing import TOLERANCE, differences
 from whybox.bench.report.provenance import read_run
-from whybox.bench.report.publishing import tell, without_local_paths
+from whybox.bench.report.publishing import without_local_paths
 from whybox.core.errors import InputError
 
 _SHOWN_A_TABLE = 10

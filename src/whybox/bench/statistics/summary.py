@@ -1,12 +1,13 @@
 """The one summariser: means of records by group, with intervals and counts, and their cells."""
 
-from collections.abc import Callable, Container, Sequence
+from collections.abc import Callable, Container, Iterator, Mapping, Sequence
 from typing import Any
 
 import pandas as pd
 
 from whybox.bench.failures import failed
 from whybox.bench.statistics.intervals import Design
+from whybox.display.latex import Best
 from whybox.display.numbers import number, with_deviation, with_interval
 
 ALL = "all"
@@ -60,12 +61,36 @@ def view_of(
     headings: dict[str, str],
     digits: Callable[[str], int | None] = lambda measure: None,
     spread: bool = True,
+    best: Mapping[str, int] | None = None,
 ) -> pd.DataFrame:
-    """A summary as a reader sees it. Published rows have no counts."""
+    """A summary as a reader sees it. Published rows have no counts.
+
+    `best` has 1 for a measure where higher is better, and -1 where lower is. Rows compete if only
+    their last key differs.
+    """
     view = summary[list(keys)].rename(columns={"model": "black box"})
     for count in ("rows", "failed"):
         view[count] = ["" if pd.isna(n) else f"{n:,}" for n in summary[count]]
-    return view.assign(**{h: cells(summary, m, digits(m), spread) for m, h in headings.items()})
+    for measure, heading in headings.items():
+        texts = cells(summary, measure, digits(measure), spread)
+        if best and spread and measure in best:
+            for position in _clear_winners(summary, keys[:-1], measure, best[measure]):
+                texts[position] = Best(texts[position])
+        view[heading] = pd.Series(texts, view.index, object)
+    return view
+
+
+def _clear_winners(
+    summary: pd.DataFrame, by: Sequence[str], measure: str, sign: int
+) -> Iterator[int]:
+    """In each group, the position of the row whose interval lies beyond every other's."""
+    rows = summary.reset_index(drop=True).dropna(subset=measure)
+    for _, group in rows.groupby(list(by)) if by else [(None, rows)]:
+        ends = sign * group[[f"{measure}_low", f"{measure}_high"]]
+        worst, utmost = ends.min(axis=1), ends.max(axis=1)
+        for position in group.index if len(group) > 1 else ():
+            if (worst[position] > utmost.drop(position)).all():
+                yield position
 
 
 def _cell(row: dict[Any, Any], measure: str, digits: int | None, spread: bool) -> str:

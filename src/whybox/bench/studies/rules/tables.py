@@ -27,7 +27,7 @@ from whybox.bench.studies.rules.measures import (
 )
 from whybox.bench.studies.rules.methods import FROZEN, MINOR, TUNED
 from whybox.bench.studies.rules.metrics import with_metrics
-from whybox.display.numbers import number
+from whybox.display.numbers import number, percent
 from whybox.display.table import Table
 
 _READING = (
@@ -39,6 +39,10 @@ _READING = (
 _DIGITS = {"conditions": 2, "cf_changes": 2, "calls": 1, "queries": 0, "heldout_coverage": 4}
 _SHOWN = [*RULES, *SUCCESS, *TRUST, *COUNTERFACTUALS, *EFFORT, *COST]
 _BRIEF = ["perturbation_precision", "row_precision", "heldout_coverage", "conditions", "precise"]
+# Coverage, length and stability are left out: the empty rule would win them.
+_BEST = dict.fromkeys(
+    [*_BRIEF[:2], "heldout_precision", "precise", "precise_coverage", "cf_found"], 1
+)
 _AGAINST_LIME = {
     "hit": "hit",
     "published_hit": "published hit",
@@ -50,7 +54,10 @@ _AGAINST_LIME = {
 def _view(
     data: pd.DataFrame, keys: list[str], measures: Any, intervals: bool = True
 ) -> pd.DataFrame:
-    return view_of(data, keys, {m: MEASURES.get(m, m) for m in measures}, _DIGITS.get, intervals)
+    headings = {measure: MEASURES.get(measure, measure) for measure in measures}
+    return view_of(
+        data, keys, headings, _DIGITS.get, intervals, _BEST if "method" in keys[-1:] else None
+    )
 
 
 def _themed_views(overall: pd.DataFrame, own: Collection[str] = ()) -> dict[str, pd.DataFrame]:
@@ -110,7 +117,18 @@ def suite(records: pd.DataFrame, metrics: pd.DataFrame) -> Table:
             by_dataset, ["dataset", "method"], [*_BRIEF, "certified"], intervals=False
         ),
     }
-    return Table(pd.concat([overall, by_model, by_dataset]), views, _notes(records, metrics))
+    data = pd.concat([overall, by_model, by_dataset])
+    return Table(data, views, _notes(records, metrics), _found(overall, records))
+
+
+def _found(overall: pd.DataFrame, records: pd.DataFrame) -> list[str]:
+    shown = overall[~overall["method"].isin(["anchor", "empty"])].dropna(subset="precise")
+    each = "; ".join(
+        f"{row['method']} {percent(row['precise'])} (coverage {number(row['heldout_coverage'])})"
+        for row in shown.to_dict("records")
+    )
+    ground = f"{overall['rows'].max():,} rows of {records['dataset'].nunique()} test datasets"
+    return [f"On {ground}, the share of rules that are as precise as asked is: {each}."]
 
 
 def frontier(records: pd.DataFrame) -> Table:

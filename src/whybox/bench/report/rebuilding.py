@@ -1,0 +1,62 @@
+"""The published records, and the tables made again from those alone."""
+
+import io
+import json
+import pkgutil
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any
+
+from whybox.bench.console import tell
+from whybox.bench.records import read_records, write_records
+from whybox.bench.runner import store
+from whybox.core.errors import InputError
+
+RECIPES, FORMAT, VERSION = "records/tables.json", "whybox.tables", 1
+
+
+def packed_records(
+    folder: Path, contents: list[dict[str, Any]], scrub: Callable[[str], str]
+) -> dict[str, bytes]:
+    """One file for each input of a table, and how each table is made from those."""
+    files: dict[str, bytes] = {}
+    names: dict[tuple[str, ...], str] = {}
+    recipes = {}
+    for item in contents:
+        if "recipe" not in item:
+            continue
+        inputs = {}
+        for argument, paths in item["recipe"]["inputs"].items():
+            name = names.setdefault(tuple(paths), f"records/{item['name']}.{argument}.parquet")
+            if name not in files:
+                records, packed = read_records(folder / path for path in paths), io.BytesIO()
+                for column in records.filter(regex="failure$|^undefined$"):
+                    records[column] = records[column].map(scrub, na_action="ignore")
+                write_records(records, packed)
+                files[name] = packed.getvalue()
+            inputs[argument] = name
+        wording = {key: item[key] for key in ("title", "caption")}
+        recipes[item["name"]] = item["recipe"] | {"inputs": inputs, "wording": wording}
+    listed = {"format": FORMAT, "version": VERSION, "tables": recipes}
+    return files | {RECIPES: json.dumps(listed, ensure_ascii=False).encode()}
+
+
+def rebuild(published: str, target: str) -> None:
+    """It explains no row, and fails if a table differs from the published one."""
+    folder = Path(published)
+    listed = json.loads((folder / RECIPES).read_bytes()) if (folder / RECIPES).is_file() else {}
+    if (listed.get("format"), listed.get("version")) != (FORMAT, VERSION):
+        raise InputError(f"There is no {RECIPES} of version {VERSION} in {folder}.")
+    different = []
+    for name, recipe in listed["tables"].items():
+        if not recipe["function"].startswith("whybox.bench."):
+            raise InputError(f"The table {name} is made by {recipe['function']}, not by whybox.")
+        inputs = {key: read_records(folder / path) for key, path in recipe["inputs"].items()}
+        table = pkgutil.resolve_name(recipe["function"])(**inputs, **recipe["arguments"])
+        files = [Path(target, f"{name}.{suffix}") for suffix in ("csv", "md", "tex")]
+        store(table, files, recipe["wording"])
+        if files[1].read_bytes() != (folder / "tables" / files[1].name).read_bytes():
+            different.append(name)
+    if different:
+        raise InputError(f"These tables in {target} differ from {folder}: {', '.join(different)}.")
+    tell(f"Rebuilt {len(listed['tables'])} tables in {target}, the same as the published ones.")
