@@ -126,9 +126,9 @@ rules:  # LORE runs here with the settings above
   splits: 1                    # of each dataset into training and test rows
   timeout: null                # seconds that a method may spend on a row
   precision: 0.95              # asked of every method that takes one
-  rows_per_class: 25           # test rows of each predicted class, for every method
-  stability_rows_per_class: 6  # the first of those, explained again with other seeds
-  seeds: 5
+  rows_per_class: 12           # test rows of each predicted class, for every method
+  stability_rows_per_class: 4  # the first of those, explained again with other seeds
+  seeds: 3
   samples: 2000                # fresh rows that measure a rule's perturbation precision
   audit_samples: 10000         # the same, for a rule that comes close to `precision`
   lime_rows: 40                # the first test rows, for LIME and LORE
@@ -140,14 +140,14 @@ rules:  # LORE runs here with the settings above
                       mammographic, maternal, nursery, satellite, segment]
     models: [rf, mlp]
     splits: 1
-    rows_per_class: 3
+    rows_per_class: 2
     stability_rows_per_class: 1
     seeds: 2
   frontier: [0.8, 0.9, 0.95]   # the precisions that methods are asked for on the suite
   recovery:
     rule_sets: [threshold, conjunction, disjunction, xor, band, three_classes]
-    rows_per_class: 15
-    stability_rows_per_class: 5
+    rows_per_class: 8
+    stability_rows_per_class: 2
   speed:
     datasets: [german, adult]  # the last one is also for the boosters
     rows_per_class: 8          # against Anchor

@@ -1,6 +1,19 @@
-# Every test row, as in the LORE paper. Meant for a cluster (docs/clusters.md).
+# Every test row, as in the LORE paper, and larger samples of rules. For a cluster (docs/clusters.md).
 run: exhaustive
 
 lore:
   rows: all
   shard_rows: 500
+
+rules:
+  splits: 5
+  rows_per_class: 25
+  stability_rows_per_class: 6
+  seeds: 5
+  anchor: {max_queries: 1000000}
+  suite:
+    models: [svm, rf, mlp, xgb]
+    splits: 3
+    rows_per_class: 15
+    stability_rows_per_class: 4
+    seeds: 5

@@ -25,7 +25,8 @@ class Board:
 
     @cached_property
     def sizes(self) -> dict[str, Any]:
-        return {key: self.section[key] for key in _SIZES.split()}
+        sizes = {key: self.section[key] for key in _SIZES.split()}
+        return sizes | {"repeat_slow": self.name == "suite"}
 
     @cached_property
     def cases(self) -> list[Job]:

@@ -38,8 +38,10 @@ def method_groups(config: dict[str, Any], lore_settings: dict[str, Any]) -> dict
             "certified": asked(RuleExplainer),
             FROZEN: asked(RuleExplainer) | {"frozen": True},
         },
-        "anchor": {"anchor": asked(Anchor, max_queries=cap)},
-        TUNED: {TUNED: asked(Anchor, max_queries=cap, **tuned)},
+        "anchor": {
+            "anchor": asked(Anchor, max_queries=cap),
+            TUNED: asked(Anchor, max_queries=cap, **tuned) | {"slow": True},
+        },
         "lore": {"lore": lore("genetic")}
         | {name: lore(name) for name in [*BASELINES, "global"]}
         | {"empty": asked(EmptyRule)},
