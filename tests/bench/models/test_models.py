@@ -1,6 +1,7 @@
 import numpy as np
 import pandas as pd
 import pytest
+from scipy.spatial.distance import cdist
 from sklearn.ensemble import RandomForestClassifier, RandomForestRegressor
 from sklearn.neighbors import KNeighborsClassifier, KNeighborsRegressor
 from sklearn.svm import SVC, SVR
@@ -42,6 +43,21 @@ def test_each_model_learns_each_task_from_raw_columns(raw, name, classes):
     assert len(model.predict(X[:1].assign(color="unseen"))) == 1
 
 
+def earliest_nearest(knn, X, return_distance):
+    return cdist(X, knn._fit_X, "sqeuclidean").round(9).argsort(kind="stable")[:, : knn.n_neighbors]
+
+
+class PlainClassifier(KNeighborsClassifier):
+    kneighbors = earliest_nearest
+
+    def __init__(self):
+        super().__init__(algorithm="kd_tree")  # with which scikit-learn calls `kneighbors`
+
+
+class PlainRegressor(KNeighborsRegressor):
+    kneighbors = earliest_nearest
+
+
 def design(shape, count, seed):
     """Dense reals, or a sparse grid of whole numbers that is full of exact ties."""
     rng = np.random.default_rng(seed)
@@ -68,7 +84,7 @@ def design(shape, count, seed):
             RandomForestClassifier,
             {"n_estimators": 3, "min_samples_split": 9999, "random_state": 0},
         ),
-        (FastKNNClassifier, KNeighborsClassifier, {"algorithm": "brute"}),
+        (FastKNNClassifier, PlainClassifier, {}),
         (FastKNNClassifier, KNeighborsClassifier, {"weights": "distance"}),
     ],
 )
@@ -103,7 +119,7 @@ def test_the_fast_svm_is_exact_on_its_own_boundary():
     [
         (FastSVR, SVR, {}),
         (FastForestRegressor, RandomForestRegressor, {"n_estimators": 10, "random_state": 0}),
-        (FastKNNRegressor, KNeighborsRegressor, {"algorithm": "brute"}),
+        (FastKNNRegressor, PlainRegressor, {}),
     ],
 )
 def test_fast_regressors_give_the_stock_values(fast, stock, params, shape):

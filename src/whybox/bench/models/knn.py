@@ -1,4 +1,7 @@
-"""scikit-learn's KNN, searching in float32 and deferring to it where a near tie matters."""
+"""scikit-learn's KNN, searching in float32, and in float64 where a near tie matters.
+
+Of equally near rows, the earlier ones count. scikit-learn's choice varies with the processor.
+"""
 
 from collections.abc import Callable
 from typing import Any
@@ -12,6 +15,7 @@ from whybox.core.compiled import compiled
 _ROWS_A_BLOCK = 128
 _SPARE = 6  # neighbors kept past the k-th, to see how far a tie reaches
 _ROUNDINGS = 32
+_TIED = 1e-10  # of squared lengths: far more than float64's rounding
 
 
 class _FastNeighbors:
@@ -55,9 +59,20 @@ class _FastNeighbors:
         disagree = (tied & (labels != labels[:, k - 1 : k])).any(axis=1)
         unsure = tied[:, -1] | (tied[:, k] & disagree)
         means = targets[nearest[:, :k]].mean(axis=1)
-        if unsure.any():
-            means[unsure] = stock(X[unsure])
+        for i in range(0, unsure.sum(), _ROWS_A_BLOCK):
+            again = np.flatnonzero(unsure)[i : i + _ROWS_A_BLOCK]
+            means[again] = targets[self._earliest_nearest(X[again])].mean(axis=1)
         return means
+
+    def _earliest_nearest(self: Any, X: np.ndarray) -> np.ndarray:
+        k, lengths = self.n_neighbors, (X**2).sum(axis=1, keepdims=True)
+        squared = lengths - 2 * X @ self._fit_X.T + self._points.norms
+        edges = np.partition(squared, k - 1)[:, k - 1 : k]
+        nearest = []
+        for beyond, margin in zip(squared - edges, _TIED * (lengths + abs(edges)), strict=True):
+            near = np.flatnonzero(beyond <= margin)
+            nearest.append(near[np.argsort(beyond[near] >= -margin, kind="stable")[:k]])
+        return np.array(nearest)
 
 
 class FastKNNClassifier(_FastNeighbors, KNeighborsClassifier):

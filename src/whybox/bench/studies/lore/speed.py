@@ -109,16 +109,20 @@ def _lore_sa(case: Case, settings: dict[str, Any], rows: pd.DataFrame) -> float:
 
 
 def _fast_path(case: Case) -> dict[str, Any]:
-    """On the encoded test rows. Any label that differs from the stock one is an error."""
+    """On the encoded test rows. A label that differs from the stock one is an error, except at a
+    tie between neighbors.
+    """
     stock, target = _STOCK[case.model_name]
     estimator, design = case.model.estimator, case.model.encoder(case.test_codes)
-    if not np.array_equal(estimator.predict(design), stock(estimator, design)):
+    differing = design[estimator.predict(design) != stock(estimator, design)]
+    if len(differing) and not (case.model_name == "knn" and _are_ties(estimator, differing)):
         raise AssertionError(f"The fast {case.model_name} differs from the stock one.")
     slow, fast = (
         1e6 * cpu_seconds(run, 3) / len(design)
         for run in (lambda: stock(estimator, design), lambda: estimator.predict(design))
     )
     detail = f"{slow:.1f} against {fast:.1f} microseconds a row, with equal labels"
+    detail += f" but for {len(differing)} ties" * bool(len(differing))
     return speed_record(
         f"stock / fast {case.model_name}, CPU a row",
         case.data.name,
@@ -126,3 +130,8 @@ def _fast_path(case: Case) -> dict[str, Any]:
         detail,
         at_least=target,
     )
+
+
+def _are_ties(knn: Any, rows: np.ndarray) -> bool:
+    distances = knn.kneighbors(rows, knn.n_neighbors + 1)[0]
+    return np.allclose(distances[:, -1], distances[:, -2], rtol=0, atol=1e-6)
