@@ -50,4 +50,6 @@ $(INSTALLED): requirements.lock pyproject.toml
 	$(PYTHON) -m venv .venv
 	$(BIN)/pip install --quiet --requirement requirements.lock
 	$(BIN)/pip install --quiet --no-build-isolation --editable ".[dev]"
+	@# With its dependencies, DiCE would put plain xgboost over xgboost-cpu. The lock has the rest.
+	$(BIN)/pip install --quiet --no-deps dice-ml==0.12 raiutils==0.4.2
 	touch $@

@@ -4,7 +4,7 @@ version: 1
 run: full            # results go to results/<run>/
 seed: 0
 data_dir: downloads  # where `snakemake download` keeps its files
-studies: [lore, rules, wisca, spex, geometry]  # what the default target builds
+studies: [lore, rules, recourse, wisca, spex, geometry]  # what the default target builds
 
 datasets:
   adult: {bundled: adult}
@@ -95,6 +95,7 @@ methods:
   rules: {}
   neighborhoods: {}
   metrics: {}
+  counterfactuals: {}
   attributions: {}
   consensus: {}
   ranking_metrics: {}
@@ -154,6 +155,20 @@ rules:  # LORE runs here with the settings above
     rows: 40                   # in a batch
     trees: 500                 # of a booster
     scale: {rows: 1000000, columns: 1000}
+
+recourse:  # LORE runs here too with the settings above
+  datasets: [adult, compas, german]
+  models: [rf, mlp]
+  methods: all         # or a list of ours and yours
+  rows: 10             # test rows of each dataset and model, from each predicted class in turn
+  counterfactuals: 3   # asked of every method
+  refits: 5            # each on 90% of the training rows
+  timeout: null        # seconds that a method may spend on a row
+  constraints: {}      # by dataset, beside its `immutable`: increase_only, decrease_only, ranges
+  dice: {max_calls: 500}  # to the model, for a row
+  wachter: {generations: 30}
+  suite: {datasets: *suite, models: [rf, mlp], rows: 8}
+  opt: {datasets: [german, compas], models: [svm, rf, mlp], rows: 40}  # for lore_vs_opt
 
 wisca:
   datasets: [ratio, cubic, tertiles, argmax, waves, powers, proxy, xor, cardinality,

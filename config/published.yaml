@@ -29,6 +29,15 @@ rules:
     compas: {rf: {lore: .941, lime: .826}, mlp: {lore: .987, lime: .902}, svm: {lore: .997, lime: .900}}
     adult: {rf: {lore: .901, lime: .824}, mlp: {lore: .918, lime: .998}, svm: {lore: .985, lime: .987}}
 
+recourse:
+  published:  # [mean, deviation] in the LORE authors' draft of February 2018
+    german:
+      lore: {nf: [1.52, 1.18], c_hit: [.7765, .38], cl_fidelity: [.5355, .43]}
+      opt: {nf: [14.80, 1.59], c_hit: [.3118, .47], cl_fidelity: [.2297, .36]}
+    compas:
+      lore: {nf: [1.84, 0.78], c_hit: [.8694, .37], cl_fidelity: [.8611, .41]}
+      opt: {nf: [6.24, 1.45], c_hit: [.8036, .38], cl_fidelity: [.7555, .34]}
+
 wisca:
   published:
     findings: {wine: proline, cervical: Schiller, bike: registered}  # the paper's top features

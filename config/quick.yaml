@@ -27,6 +27,16 @@ rules:
   recovery: {rule_sets: [conjunction], rows_per_class: 3, stability_rows_per_class: 1}
   speed: {datasets: [german], rows_per_class: 2, rows: 4, trees: 20, scale: {rows: 100000, columns: 100}}
 
+recourse:
+  datasets: [compas]
+  models: [mlp]
+  rows: 2
+  refits: 2
+  counterfactuals: 2
+  dice: {max_calls: 60}
+  suite: {datasets: []}
+  opt: {datasets: [german], models: [rf], rows: 5}
+
 wisca:
   datasets: [powers, xor, wine]
   models: [lr, rf]

@@ -21,6 +21,12 @@ def test_the_python_examples_run(page):
     assert names["e"].certified and names["e"].counterfactuals
 
 
+def test_the_counterfactual_example_runs():
+    names = {}
+    exec("\n".join(blocks("docs/counterfactuals.md", "python")), names)
+    assert set(names["table"]["prediction"]) == {"good"}
+
+
 def test_the_readmes_command_runs():
     (line,) = [
         line

@@ -25,11 +25,12 @@ TABLES = """
     wisca_real_quality
     spex_price spex_leaves spex_neighbors spex_refine geometry_agreement claims
     rule_suite rule_frontier rule_comparison
+    recourse_leaderboard recourse_comparison lore_vs_opt
 """
 FIGURES = """
     lore_parameters lore_boxplots lore_neighborhood_2d lore_vs_lime rule_tradeoff wisca_rankings
     wisca_real spex_partitions spex_scores geometry_boundary geometry_approximation
-    geometry_ellipse geometry_correlated rule_frontier rule_ranks
+    geometry_ellipse geometry_correlated rule_frontier rule_ranks recourse_tradeoff
 """
 
 

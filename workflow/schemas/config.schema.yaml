@@ -38,7 +38,8 @@ properties:
       - {not: {const: published}, hint: this name is kept for the committed results.}
   seed: {type: integer, minimum: 0}
   data_dir: {type: string, minLength: 1}
-  studies: {type: array, items: {enum: [lore, rules, wisca, spex, geometry]}, uniqueItems: true}
+  studies:
+    {type: array, items: {enum: [lore, rules, recourse, wisca, spex, geometry]}, uniqueItems: true}
   datasets:
     type: object
     propertyNames: {$ref: "#/$defs/name"}
@@ -89,6 +90,7 @@ properties:
       rules: {$ref: "#/$defs/plugins"}
       neighborhoods: {$ref: "#/$defs/plugins"}
       metrics: {$ref: "#/$defs/plugins"}
+      counterfactuals: {$ref: "#/$defs/plugins"}
       attributions: {$ref: "#/$defs/plugins"}
       consensus: {$ref: "#/$defs/plugins"}
       ranking_metrics: {$ref: "#/$defs/plugins"}

@@ -14,6 +14,7 @@ from whybox.bench.plugins import address_of
 from whybox.bench.report import spec as report
 from whybox.bench.studies.geometry import spec as geometry
 from whybox.bench.studies.lore import spec as lore
+from whybox.bench.studies.recourse import spec as recourse
 from whybox.bench.studies.rules import spec as rules
 from whybox.bench.studies.spex import spec as spex
 from whybox.bench.studies.wisca import spec as wisca
@@ -24,6 +25,7 @@ Wildcards = Mapping[str, str]
 STUDIES: list[Callable[[Config], Study]] = [
     lore.study,
     rules.study,
+    recourse.study,
     wisca.study,
     spex.study,
     geometry.study,

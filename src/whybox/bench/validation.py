@@ -14,6 +14,7 @@ from whybox.bench.failures import Failure, attempt
 from whybox.bench.models.zoo import build_estimator
 from whybox.bench.plugins import address_of, load_plugin, plugin_file
 from whybox.bench.studies.lore.spec import BUILT_IN
+from whybox.bench.studies.recourse.measures import NAMES
 from whybox.bench.studies.rules.measures import MEASURES
 from whybox.bench.studies.rules.methods import OURS
 from whybox.bench.studies.rules.metrics import KEY
@@ -95,6 +96,12 @@ def _conflicts(config: dict[str, Any]) -> Iterator[str]:
         known = [*OURS, *methods["rules"], *methods["neighborhoods"]]
         for name in sorted(set(config["rules"]["methods"]) - set(known)):
             yield f"rules.methods: {unknown('method', name, known)}"
+    for name in sorted(methods["counterfactuals"].keys() & {*NAMES, BUILT_IN}):
+        yield f"methods.counterfactuals: the name {name!r} is taken. Choose another."
+    if config["recourse"]["methods"] != "all":
+        known = [*NAMES, *methods["counterfactuals"]]
+        for name in sorted(set(config["recourse"]["methods"]) - set(known)):
+            yield f"recourse.methods: {unknown('method', name, known)}"
     for name in sorted(methods["metrics"].keys() & _RECORDED):
         yield f"methods.metrics: the name {name!r} is taken. Choose another."
     for kind, plugins in methods.items():

@@ -1,6 +1,7 @@
 """The counterfactuals of a row as the user asked for them, or the reason that there are none."""
 
 from collections.abc import Callable
+from copy import copy
 from typing import Any
 
 import numpy as np
@@ -30,6 +31,11 @@ class Finder:
         self._constraints = Constraints(decider.view, **constraints)
         self._target = _known_label(target, decider)
         self._decider, self._goals = decider, goals_for(margin, decider.outcome)
+
+    def towards(self, target: Any, count: int) -> "Finder":
+        other = copy(self)
+        other._target, other.count = _known_label(target, self._decider), count
+        return other
 
     def find(
         self,

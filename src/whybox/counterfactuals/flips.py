@@ -40,8 +40,7 @@ class FlipSearch:
         reserve = self._probe.left // 3
         try:
             yield from self.keep(options.applied(self._row))
-            singles = differs(self._effort.best(self.flips, count), self._row).sum(axis=1) == 1
-            if singles.sum() >= count or self._constraints.max_changes == 1:
+            if self._singles_suffice(options, count):
                 return
             yield from self.keep(self.donors())
             rounds = 0
@@ -79,6 +78,16 @@ class FlipSearch:
         if not len(rows):
             return rows
         return rows[nearest(self._effort.steps(rows).sum(axis=1), _BATCH // 4)]
+
+    def _singles_suffice(self, options: Options, count: int) -> bool:
+        """Not if the best is in a dear column, since several cheap changes may cost less."""
+        changed, costs = (
+            self._effort.changed(self._effort.best(self.flips, count)),
+            self._constraints.costs,
+        )
+        enough = (changed.sum(axis=1) == 1).sum() >= count
+        cheap = enough and costs[changed[0]].max() <= max(1, costs[options.column].min())
+        return bool(cheap) or self._constraints.max_changes == 1
 
     def _combinations(self, options: Options) -> np.ndarray:
         column, value = options

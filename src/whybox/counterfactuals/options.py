@@ -10,6 +10,8 @@ from whybox.search.instance import Instance
 
 # Parts of the way to a column's limit, in order of importance: wide data gets only the first.
 _STRIDES = np.array([1, 0.3, 0.1, 0.6, 0.03, 0.2, 0.45, 0.8, 0.06, 0.01, 0.15])
+# For a search that measures effort in standard deviations. A long tail stretches these far less.
+_DEVIATIONS = np.array([1, 2, 0.5, 3, 1.5, 0.25, 4.5, 0.75])
 _QUANTILES = np.array([0.5, 0.25, 0.75, 0.1, 0.9, 0.375, 0.625])
 _MOST_CATEGORIES = 100
 
@@ -32,14 +34,14 @@ class Options(NamedTuple):
 
 
 def single_changes(
-    instance: Instance, constraints: Constraints, most: int, may_go_missing: bool
+    instance: Instance, constraints: Constraints, most: int, may_go_missing: bool, by_range: bool
 ) -> Options:
     """Up to `most` permitted changes. `may_go_missing` applies to free columns alone."""
     found = []
     for j, column in enumerate(instance.schema):
         own = instance.row[j]
         if column.numeric:
-            values = _numbers(instance, j, *constraints.reach(j, column, own))
+            values = _numbers(instance, j, *constraints.reach(j, column, own), by_range)
             values = constraints.on_steps(j, column, own, values)
         else:
             codes, counts = instance.reference.tally(j)
@@ -70,7 +72,7 @@ def tidy(column: Column, numbers: np.ndarray, tolerance: np.ndarray | float) -> 
     return column.valid(numbers) + 0.0
 
 
-def _numbers(instance: Instance, j: int, low: float, high: float) -> np.ndarray:
+def _numbers(instance: Instance, j: int, low: float, high: float, by_range: bool) -> np.ndarray:
     values = instance.reference.tally(j)[0]
     values = values[: values.searchsorted(np.nan)]
     if low > high or not len(values):
@@ -78,6 +80,9 @@ def _numbers(instance: Instance, j: int, low: float, high: float) -> np.ndarray:
     own = instance.reference.median(j) if np.isnan(instance.row[j]) else instance.row[j]
     start = min(max(own, low), high)
     strides = np.outer(_STRIDES[1:], [low - start, high - start]).ravel()
+    if not by_range:
+        wide = np.outer(_DEVIATIONS * instance.reference.deviations[j], [-1, 1]).ravel()
+        strides = np.append(wide[(start + wide > low) & (start + wide < high)], strides[:6])
     typical = values[(_QUANTILES * len(values)).astype(np.intp)]
     column = instance.schema[j]
     ends = column.valid(np.array([low, high, start]))

@@ -10,6 +10,8 @@ from whybox.counterfactuals.probe import Probe
 from whybox.data.column import Column
 from whybox.search.lockstep import Search
 
+_MOST_ROUNDS = 5
+
 
 def pruned(
     row: np.ndarray, original: np.ndarray, probe: Probe, effort: Effort, goal: Goal
@@ -43,10 +45,10 @@ def drawn_near(
     effort: Effort,
     goal: Goal,
 ) -> Search[np.ndarray]:
-    """Move one number back: to 1/500 of the change, or 1/16 where each try costs nearby rows."""
-    parts, rounds = (8, 3) if not goal.support else (4, 1 + (effort.changed(row).sum() <= 2))
+    """Move one number back: to 1/256 of the change, or less finely if a try costs nearby rows."""
+    parts, finest = (4, 8 if effort.changed(row).sum() <= 2 else 3) if goal.support else (8, 256)
     short = start = float(np.clip(effort.home[j], *constraints.reach(j, column, own)))
-    for attempt in range(rounds):
+    for attempt in range(_MOST_ROUNDS):
         shares = np.arange(bool(attempt and goal.support), parts) / parts
         values = tidy(column, short + (row[j] - short) * shares, abs(row[j] - short) / parts)
         values = constraints.on_steps(j, column, own, values)
@@ -56,4 +58,6 @@ def drawn_near(
         first = np.append((yield from probe.meets(rows, goal)), True).argmax()
         row = rows[first] if first < len(rows) else row
         short = values[first - 1] if first else short
+        if not len(values) or abs(row[j] - short) * finest <= abs(row[j] - start):
+            break
     return row

@@ -55,8 +55,8 @@ class CounterfactualSearch:
         return (yield from together(map(self._with_rule, (yield from self._different(rows)))))
 
     def _options(self, may_go_missing: bool) -> Options:
-        most = min(4000, self._probe.left // 4)
-        return single_changes(self._instance, self._constraints, most, may_go_missing)
+        most, by_range = min(4000, self._probe.left // 4), self._goals[0].is_flip
+        return single_changes(self._instance, self._constraints, most, may_go_missing, by_range)
 
     def _sturdy_search(self) -> SturdySearch:
         return SturdySearch(self._instance, self._probe, self._effort, self.goal, self._count)

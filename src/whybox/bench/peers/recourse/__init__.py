@@ -1,0 +1,1 @@
+"""Counterfactual methods, under the contract of `CounterfactualMethod`."""

@@ -1,0 +1,128 @@
+"""Score the counterfactuals of any method. docs/counterfactuals.md defines the measures."""
+
+import warnings
+from collections.abc import Sequence
+from itertools import combinations
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from whybox.bench.contracts.counterfactuals import Constraints
+from whybox.bench.models.case import Case
+from whybox.bench.scoring.distances import Scaled
+from whybox.core.errors import Notice
+from whybox.core.seeds import generator_from
+from whybox.data.conditions import value_text
+from whybox.models.black_box import BlackBox
+from whybox.search.dummies import groups_of
+from whybox.search.nearness import differs, nearest
+
+NEIGHBORS = 5
+NOISE = 0.1  # of a column's deviation
+_NOISY_ROWS = 200
+
+
+class RecourseScorer:
+    """`refits` are the same kind of model, fitted again. No method is ever given them."""
+
+    def __init__(self, case: Case, constraints: Constraints, refits: Sequence[Any], seed: int):
+        self._case, self._constraints, self._seed = case, constraints, seed
+        self._schema = schema = case.schema
+        self._black_box = BlackBox(case.model, schema)
+        self._refits = [BlackBox(refit, schema) for refit in refits]
+        self._real = schema.encode(case.X_train)
+        self._deviations = Scaled.by_deviation(schema, self._real)
+        self._median_deviations = Scaled.by_median_deviation(schema, self._real)
+        self._units = np.arange(len(schema))  # the dummies of a group share a number
+        with warnings.catch_warnings():
+            warnings.simplefilter("ignore", Notice)
+            for group in groups_of(None, schema, self._real, []):
+                members = schema.positions(group.dummies, "one_hot")
+                self._units[members] = members[0]
+        self._order = np.argsort(self._units, kind="stable")
+        self._starts = np.unique(self._units[self._order], return_index=True)[1]
+
+    def score(self, proposed: pd.DataFrame, position: int, target: Any) -> dict[str, Any]:
+        """All but `invalid` and `diversity` are of the first, and only if that succeeds."""
+        if proposed.empty:
+            return {"success": 0.0, "returned": 0, "undefined": "it found none"}
+        row, found = self._case.test_codes[position], self._schema.encode(proposed)
+        works = self._gets(found, target)
+        permitted = self._constraints.broken(self._schema, row, found).sum(axis=1) == 0
+        valid = found[works & permitted]
+        scores = {
+            "success": float(works[0] and permitted[0]),
+            "returned": len(found),
+            "invalid": 1 - len(valid) / len(found),
+            "counterfactual": self._words(row, found[0]),
+        }
+        if not scores["success"]:
+            fault = "breaks a constraint" if works[0] else "does not get the target"
+            return scores | {"undefined": f"its first {fault}"}
+        apart = [self._distance(a, b) for a, b in combinations(valid, 2)]
+        lacks = ["it gave one counterfactual, so no diversity"] * (not apart)
+        lacks += ["a model from a file cannot be fitted again"] * (not self._refits)
+        return (
+            scores
+            | self._effort(row, found[0], target)
+            | self._survival(row, found[0], target)
+            | self._plausibility(found[0], target)
+            | {"diversity": np.mean(apart) if apart else np.nan, "undefined": "; ".join(lacks)}
+        )
+
+    def _effort(self, row: np.ndarray, changed: np.ndarray, target: Any) -> dict[str, Any]:
+        units = np.unique(self._units[differs(changed, row)])
+        undone = np.where(self._units == units[:, None], row, changed)
+        return {
+            "changes": len(units),
+            "distance": float(self._distance(changed, row)),
+            "mad_distance": float(self._distance(changed, row, self._median_deviations)),
+            "redundancy": int(self._gets(undone, target).sum()),
+        }
+
+    def _survival(self, row: np.ndarray, changed: np.ndarray, target: Any) -> dict[str, Any]:
+        # Every method's answer for a row meets the same noise.
+        noise = generator_from(self._seed, "noise", row.tolist()).normal(
+            size=(_NOISY_ROWS, len(row))
+        )
+        missed, alone = (
+            np.tile(changed, (_NOISY_ROWS, 1)),
+            np.bincount(self._units)[self._units] == 1,
+        )
+        for j in np.flatnonzero(self._schema.numeric & alone & differs(changed, row)):
+            miss = NOISE * self._deviations.scales[j] * noise[:, j]
+            missed[:, j] = self._schema[j].valid(changed[j] + miss)
+        agree = [refit.predict(changed[None])[0] == target for refit in self._refits]
+        return {
+            "retraining": np.mean(agree) if agree else np.nan,
+            "noise": self._gets(missed, target).mean(),
+        }
+
+    def _plausibility(self, changed: np.ndarray, target: Any) -> dict[str, Any]:
+        distances = self._distance(self._real, changed)
+        closest = nearest(distances, NEIGHBORS)
+        return {
+            "to_data": distances[closest].mean(),
+            "ynn": self._gets(self._real[closest], target).mean(),
+        }
+
+    def _distance(self, rows: np.ndarray, row: np.ndarray, scaled: Scaled | None = None) -> Any:
+        steps = (scaled or self._deviations).steps(rows, row)
+        if len(self._starts) == len(row):
+            return steps.sum(axis=-1)
+        grouped = np.diff(self._starts, append=len(row)) > 1
+        by_unit = np.add.reduceat(steps[..., self._order], self._starts, axis=-1)
+        return np.where(grouped, by_unit > 0, by_unit).sum(axis=-1)
+
+    def _gets(self, rows: np.ndarray, target: Any) -> np.ndarray:
+        return self._black_box.predict(rows) == target
+
+    def _words(self, row: np.ndarray, changed: np.ndarray) -> str:
+        return "; ".join(
+            f"{column.name}: {value_text(column.value(old))} to {value_text(column.value(new))}"
+            for column, old, new, moved in zip(
+                self._schema, row, changed, differs(changed, row), strict=True
+            )
+            if moved
+        )

@@ -1,0 +1,1 @@
+"""Counterfactual methods on equal terms."""

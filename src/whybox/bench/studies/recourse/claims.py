@@ -1,0 +1,89 @@
+"""What we claim of our counterfactuals, and what the LORE paper claims against `opt`."""
+
+from collections.abc import Iterator
+from functools import partial
+
+import pandas as pd
+
+from whybox.bench.statistics.claims import Judge, Verdict, values_of
+from whybox.bench.statistics.comparisons import ROW
+from whybox.bench.statistics.intervals import design_of
+from whybox.bench.studies.recourse.estimates import boards
+from whybox.bench.studies.recourse.measures import AGAINST_OPT, NEAREST, OURS
+
+_SUCCESS, _SURVIVAL = 0.99, 0.9
+_paper, _ours = (Judge("recourse", source, design_of) for source in ("paper", "ours"))
+
+
+def claims(suite: pd.DataFrame, selected: pd.DataFrame, opt: pd.DataFrame) -> pd.DataFrame:
+    found = list(_against_opt(opt))
+    for name, records in boards(suite, selected).items():
+        if OURS in set(records["method"]):
+            found += _of_ours(records, f"On the {name} datasets")
+    return pd.DataFrame(found)
+
+
+def _against_opt(records: pd.DataFrame) -> Iterator[Verdict]:
+    of = partial(values_of, records, on=["dataset", "split", "model", "row"])
+    for measure, heading in AGAINST_OPT.items():
+        yield _paper.beats(
+            f"LORE's counterfactual rules have a better {heading} than opt's",
+            f"{heading}, lore minus opt",
+            of(measure, method="lore"),
+            of(measure, method="opt"),
+            lower_wins=measure == "nf",
+            bounds=None if measure == "nf" else (0, 1),
+        )
+
+
+def _of_ours(records: pd.DataFrame, where: str) -> Iterator[Verdict]:
+    of = partial(values_of, records, on=ROW, method=OURS)
+    yield _ours.share(
+        f"{where}, ours succeeds on {_SUCCESS:.0%} of the rows where any method does",
+        "success",
+        of("attainable_success").dropna(),
+        above=_SUCCESS,
+    )
+    yield _ours.every(
+        f"{where}, none of our counterfactuals fails the model or a constraint",
+        "rows whose counterfactuals are all valid",
+        of("invalid").dropna() == 0,
+    )
+    for measure in ("retraining", "noise"):
+        yield _ours.mean(
+            f"{where}, {_SURVIVAL:.0%} of our counterfactuals survive {measure}",
+            f"survives {measure}",
+            of(measure),
+            above=_SURVIVAL,
+        )
+    yield Judge("recourse", "ours").every(
+        f"{where}, no peer is both sturdier and nearer",
+        "peers that survive retraining no more often, or lie no nearer, where both succeed",
+        _not_dominating(records),
+    )
+    if "nice" in set(records["method"]):
+        yield _ours.beats(
+            f"{where}, ours changes fewer columns than NICE",
+            f"changes, {OURS} minus nice",
+            of("changes"),
+            of("changes", method="nice"),
+            lower_wins=True,
+            bounds=None,
+        )
+
+
+def _not_dominating(records: pd.DataFrame) -> pd.Series:
+    """For each peer that shares a success with ours. Datasets weigh the same."""
+
+    def lead(peer: str, measure: str) -> float:
+        theirs, ours = (values_of(records, measure, ROW, method=m) for m in (peer, OURS))
+        return float((theirs - ours).groupby("dataset").mean().mean())
+
+    peers = [method for method in records["method"].unique() if method not in (OURS, NEAREST)]
+    leads = pd.DataFrame(
+        [(lead(peer, "retraining"), lead(peer, "distance")) for peer in peers],
+        pd.Index(peers, name="peer"),
+        ["retraining", "distance"],
+        float,
+    ).dropna()
+    return ~((leads["retraining"] > 0) & (leads["distance"] < 0))

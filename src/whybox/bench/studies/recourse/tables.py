@@ -1,0 +1,92 @@
+"""The tables of the recourse study."""
+
+from collections.abc import Iterable
+from typing import Any
+
+import pandas as pd
+
+from whybox.bench.failures import failure_notes
+from whybox.bench.statistics.comparisons import READING, difference_view, paired_differences
+from whybox.bench.statistics.summary import (
+    ALL,
+    COUNTS,
+    our_rows,
+    published_rows,
+    stacked,
+    summarize,
+    view_of,
+)
+from whybox.bench.studies.lore.tables import DRAFT_NOTE
+from whybox.bench.studies.recourse.estimates import boards, estimates
+from whybox.bench.studies.recourse.measures import AGAINST_OPT, MEASURES, UNBOUNDED
+from whybox.display.table import Table
+
+_THEMES = {
+    "success": ["success", "attainable_success", "invalid"],
+    "effort and survival": ["changes", "distance", "retraining", "noise"],
+    "plausibility": ["mad_distance", "to_data", "ynn", "redundancy"],
+}
+_COST = ["returned", "diversity", "cpu_seconds", "queries", "calls"]
+_COMPARED = ["success", *_THEMES["effort and survival"], "ynn"]
+_DIGITS = {"changes": 2, "distance": 2, "redundancy": 2, "cpu_seconds": 3, "queries": 0, "calls": 1}
+_READING = (
+    "Cells are means with 95% intervals. Datasets weigh the same, and on the suite they are the "
+    "units. A row with no answer counts against success. Invalid is the share of returned "
+    "counterfactuals that fail the model or a constraint. Effort, survival and plausibility are of "
+    "a method's own successes, so compare them in recourse_comparison. The CSV has each dataset. "
+    f"{COUNTS}"
+)
+_READING_OPT = (
+    "The draft says only that opt is another fitness function of its genetic algorithm. Here it "
+    "is LORE with Wachter's distance in the fitness, and the same tree and rules after that. "
+    f"Cells are means and deviations. {COUNTS}"
+)
+
+
+def leaderboard(suite: pd.DataFrame, selected: pd.DataFrame) -> Table:
+    parts, views, notes = [], {}, [_READING]
+    for name, records in boards(suite, selected).items():
+        overall = estimates(records, list(MEASURES), general=name == "suite")
+        each = summarize(records, ["dataset", "method"], list(MEASURES), ["n"])
+        both = pd.concat([overall.assign(dataset=ALL), each]).set_index("dataset").reset_index()
+        parts.append(_labelled(both, name))
+        for theme, measures in _THEMES.items():
+            views[f"The {name} datasets: {theme}"] = _view(overall, measures)
+        views[f"The {name} datasets: diversity, and cost a row"] = _view(overall, _COST, False)
+        notes.append(_about(name, records))
+    return Table(pd.concat(parts) if parts else pd.DataFrame(), views, notes)
+
+
+def comparison(suite: pd.DataFrame, selected: pd.DataFrame) -> Table:
+    parts, views, notes = [], {}, [READING]
+    for name, records in boards(suite, selected).items():
+        found = paired_differences(records, _COMPARED, UNBOUNDED)
+        parts.append(_labelled(found, name))
+        views[f"The {name} datasets"] = difference_view(found, MEASURES)
+        notes.append(_about(name, records))
+    return Table(pd.concat(parts) if parts else pd.DataFrame(), views, notes)
+
+
+def versus_opt(records: pd.DataFrame, published: dict[str, Any]) -> Table:
+    parts = [our_rows(records, ["dataset", "method"], list(AGAINST_OPT))]
+    parts += [
+        published_rows(published[name], "method", "published", dataset=name)
+        for name in records["dataset"].unique()
+        if name in published
+    ]
+    data = stacked(*parts).sort_values(["dataset", "method"], kind="stable")
+    view = view_of(data, ["dataset", "method", "source"], AGAINST_OPT)
+    return Table(data, {"": view}, [_READING_OPT, DRAFT_NOTE, *failure_notes(records)])
+
+
+def _view(data: pd.DataFrame, measures: Iterable[str], intervals: bool = True) -> pd.DataFrame:
+    return view_of(data, ["method"], {m: MEASURES[m] for m in measures}, _DIGITS.get, intervals)
+
+
+def _labelled(data: pd.DataFrame, name: str) -> pd.DataFrame:
+    return data.assign(datasets=name).set_index("datasets").reset_index()
+
+
+def _about(name: str, records: pd.DataFrame) -> str:
+    datasets = ", ".join(records["dataset"].unique())
+    return f"The {name} datasets are {datasets}. {' '.join(failure_notes(records))}"
