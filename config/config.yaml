@@ -135,7 +135,7 @@ rules:  # LORE runs here with the settings above
   lime_rows: 40                # the first test rows, for LIME and LORE
   anchor:
     max_queries: 100000        # a row, at its default and when tuned
-    tuned: {discretizer: decile, beam_size: 4}  # chosen with config/anchor.yaml
+    tuned: {discretizer: quartile, beam_size: 4}  # chosen with config/anchor.yaml
   suite:                       # what differs on the test data
     datasets: &suite [airfoil, concrete, contraceptive, dermatology, grid, hypothyroid, ionosphere,
                       mammographic, maternal, nursery, satellite, segment]

@@ -10,7 +10,7 @@ rules:
   rows_per_class: 25
   stability_rows_per_class: 6
   seeds: 5
-  anchor: {max_queries: 1000000}
+  anchor: {max_queries: 1000000, tuned: {discretizer: decile}}
   suite:
     models: [svm, rf, mlp, xgb]
     splits: 3
