@@ -16,7 +16,7 @@ from whybox.bench.scoring.known_rules import known_case
 from whybox.bench.scoring.metrics import f1, stability
 from whybox.bench.studies.lore.run import neighborhood_records
 from whybox.bench.studies.lore.tables import black_boxes
-from whybox.bench.studies.rules import tables
+from whybox.bench.studies.rules import batch_speed, tables
 from whybox.bench.studies.rules.claims import claims
 from whybox.bench.studies.rules.estimates import matched_coverage
 from whybox.bench.studies.rules.lime import lime_records
@@ -299,3 +299,12 @@ def test_neighborhoods_are_checked_too():
         ]
     )
     assert "DataFrame" in whybox.check_method(lambda *arguments: None, "neighborhoods")[0]
+
+
+def test_batch_speed_says_why_it_cannot_measure_an_absent_release(monkeypatch):
+    monkeypatch.setattr(batch_speed, "RELEASE", "0000000")
+    monkeypatch.setattr(batch_speed, "_two_workers", lambda *_: {"value": 1.0})  # starts processes
+    records = batch_speed.measure({"name": "german", "bundled": "german"}, rows=1, trees=5, seed=0)
+    unmeasured = records["value"].isna()
+    assert unmeasured.sum() == 2 and records["detail"][unmeasured].str.contains("full clone").all()
+    assert records["detail"].str.contains("equal labels").sum() == 4
