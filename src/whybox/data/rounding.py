@@ -3,6 +3,8 @@
 import math
 from collections.abc import Iterator
 
+import numpy as np
+
 _DIGITS_TRIED = 18
 
 
@@ -29,6 +31,15 @@ def round_numbers(near: float, *ends: float) -> Iterator[float]:
             below = math.floor(near / (digit * 10.0**power))
             numbers = (float(f"{multiple * digit}e{power}") for multiple in (below, below + 1))
             yield from sorted((n for n in numbers if low <= n <= high), key=lambda n: abs(n - near))
+
+
+def round_dates(near: float) -> Iterator[float]:
+    """The starts of the years next to a day since 1970, then of quarters, months, days, hours."""
+    time = np.datetime64(round(near * 86_400), "s")
+    for unit in ("Y", "3M", "M", "D", "h"):
+        starts = time.astype(f"datetime64[{unit}]") + np.arange(2)
+        days = starts.astype("datetime64[s]").astype(np.int64) / 86_400
+        yield from sorted(days.tolist(), key=lambda day: abs(day - near))
 
 
 def short_cut(below: float, above: float) -> float:

@@ -33,6 +33,7 @@ class Explanation(Stored):
     """
 
     FORMAT = "whybox.explanation"
+    VERSION = 2  # from 2, `certified` speaks of the row precision too, wherever there is one
 
     method: str
     prediction: Value

@@ -46,7 +46,7 @@ def _conditions(e: Explanation, width: int) -> list[str]:
     column = max((size for size in map(cell_len, asked) if size <= _WIDEST_ALIGNED), default=0)
     shares, lines = words.shares_so_far(e), []
     for text, feature, share in zip(asked, e.rule.features, shares, strict=True):
-        lead = f"{share:>4} so far   " if all(shares) else ""
+        lead = f"{share:>4} so far   " if share else ""
         own = f"(this row: {value_text(words.own_value(e, feature))})".replace(" ", "\0")
         line = f"{text}{' ' * (column - cell_len(text))}   {own}"
         first, *rest = paragraph(line, width, 8 + len(lead))

@@ -36,15 +36,16 @@ def rule_lead(e: Explanation) -> str:
 
 
 def shares_so_far(e: Explanation) -> list[str]:
-    """For each condition, the row precision of the reasons up to it, if that was measured."""
+    """For each condition, the row precision of the reasons up to it, if all were measured."""
     shares = {reason.condition.feature: reason.precision for reason in e.reasons}
-    return [_roughly(shares.get(feature)) for feature in e.rule.features]
+    shown = [_roughly(shares.get(feature)) for feature in e.rule.features]
+    return shown if all(shown) else [""] * len(shown)
 
 
 def reasons_key(e: Explanation) -> str:
     """What those shares mean, and how much a short list of reasons leaves out."""
     shares = shares_so_far(e)
-    if not (shares and all(shares)):
+    if not any(shares):
         return ""
     key = (
         f'"So far" is about how often the model decides {value_text(e.prediction)} for the '

@@ -47,11 +47,18 @@ class Certificate(NamedTuple):
 
 
 def certify(
-    instance: Instance, box: Box, precision: float, size: int, attempt: int = 1
+    instance: Instance,
+    box: Box,
+    precision: float,
+    size: int,
+    rng: np.random.Generator,
+    attempt: int = 1,
 ) -> Search[Certificate]:
-    """Bound both precisions on at most `size` rows each. Number a row's attempts from 1."""
+    """Bound both precisions on at most `size` rows each.
+
+    Number a row's attempts from 1, and choose the rule without a look at what `rng` will draw.
+    """
     reference, row, risk = instance.reference, instance.row, risk_of_a_look(attempt)
-    rng = instance.generator(f"certify {attempt}")  # no proposer draws from it
     samplers = (
         lambda count: reference.perturb(box, row, count, rng),
         lambda count: reference.pin(list(box), row, count, rng),

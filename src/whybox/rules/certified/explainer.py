@@ -106,7 +106,8 @@ class RuleExplainer(RowExplainer[Explanation]):
                 f"got {rule.prediction!r}."
             )
         size = min(sample_size(self._precision), self._max_queries // 2)
-        certificate = yield from certify(instance, box, self._precision, size)
+        rng = instance.generator("certify a given rule")  # which `explain` has not drawn from
+        certificate = yield from certify(instance, box, self._precision, size, rng)
         return (yield from self._measured(instance, rule, certificate))
 
     def _explain(self, instance: Instance) -> Search[Explanation]:

@@ -23,6 +23,7 @@ _FIRST_CELLS = 2_000_000  # bounds those rows in wide data
 _EXPLORED = 700  # rows in and round a draft
 _EXPLORES = 2
 _PINNED = 0.4  # the share of those at the row's own values
+_OUTWARD = 0.4  # of the errors allowed: the share of rows that a first rounding may take in
 _ATTEMPTS = 6
 _ROUNDS = 3  # of loosening or of zooming, between two attempts
 _FEWEST_ERRORS = 8  # a sample with room for fewer would fail with any
@@ -61,9 +62,8 @@ class RuleSearch:
         may_loosen = self._uses("loosening")
         for attempt in range(1, _ATTEMPTS + 1):
             tested = draft.box
-            latest = yield from certify(
-                self._instance, self._readable(attempt), precision, self._size, attempt
-            )
+            box, rng = self._readable(attempt), self._instance.generator(f"certify {attempt}")
+            latest = yield from certify(self._instance, box, precision, self._size, rng, attempt)
             found.append(latest)
             self._size = max(self._size, certificate.fewest_rows(precision, attempt + 1))
             passed, error = latest.lower >= precision, 1 - latest.precision.share
@@ -108,7 +108,7 @@ class RuleSearch:
     def _readable(self, attempt: int) -> Box:
         if not self._uses("rounding"):
             return self._draft.box
-        outward = thresholds.OUTWARD * (1 - self._settings.precision) if attempt == 1 else 0.0
+        outward = _OUTWARD * (1 - self._settings.precision) if attempt == 1 else 0.0
         return thresholds.rounded(self._draft.box, self._instance, self._cuts, self._flips, outward)
 
     def _loosen(self) -> Search[None]:
