@@ -1,5 +1,3 @@
-import itertools
-
 import numpy as np
 import pandas as pd
 import pytest
@@ -9,7 +7,6 @@ import whybox
 from whybox.bench.scoring.known_rules import KNOWN_RULES, known_case, recovery
 from whybox.data.boxes import box_of
 from whybox.data.schema import Schema
-from whybox.rules.certified.combining import EXCESS_COST, best_combination
 from whybox.search.reference import Reference
 
 
@@ -72,21 +69,6 @@ def test_it_recovers_known_rules(name):
     )
     assert all(e.certified for e in found)
     assert scores.mean().min() >= 0.9
-
-
-def test_the_knapsack_matches_brute_force():
-    rng = np.random.default_rng(0)
-    column = np.array([0, 0, 0, 1, 1, 2, 2, 2, 4])
-    for _ in range(20):
-        risk, worth = np.append(0, rng.integers(-8, 4, 8) / 4), np.append(0, rng.normal(size=8))
-
-        def score(moves, risk=risk, worth=worth):
-            return worth[list(moves)].sum() - EXCESS_COST * max(risk[list(moves)].sum() + 1, 0)
-
-        best = max(map(score, itertools.product([0, 1, 2], [0, 3, 4], [0, 5, 6, 7], [0, 8])))
-        assert score(best_combination(column, risk, worth, np.zeros(9), -1.0, 9)) == pytest.approx(
-            best
-        )
 
 
 def test_a_length_cap_gives_an_uncertified_rule_that_says_so(lender, loans, applicant):

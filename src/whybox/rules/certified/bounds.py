@@ -11,7 +11,7 @@ def excluding(
     flips: np.ndarray,
     allowed: np.ndarray,
     needed: np.ndarray,
-    prices: np.ndarray,
+    price: float,
     max_conditions: int,
 ) -> Landscape:
     """Bar one changed value of each flip, where that costs the rule `allowed` least."""
@@ -23,7 +23,7 @@ def excluding(
             kept = np.array([_short_of(land, j, flip[j]) for j in options])
             mass = land.mass[options] * allowed[options] * permitted[options]
             cost = np.log(mass.sum(axis=1) / (mass * kept).sum(axis=1))
-            best = (cost + prices[options] * (~taken & allowed.all(axis=1))[options]).argmin()
+            best = (cost + price * (~taken & allowed.all(axis=1))[options]).argmin()
             permitted[options[best]] &= kept[best]
     return land._replace(permitted=permitted)
 

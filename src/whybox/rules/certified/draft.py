@@ -18,11 +18,7 @@ _BASE_ROWS = 1024
 _COLUMNS_SEARCHED = 32
 _FADING = 0.4  # a row's importance, for each condition past the first that it violates
 _LOCAL = 4.0  # the importance of a row drawn round a draft, beside one drawn before any
-_OWN_BONUS = 0.2  # log-odds for the row's own bins, at each zoom
-_FORGETTING = 0.35  # the importance that earlier rows keep at a zoom
-# What a condition costs, in the logarithm of coverage. Once a draft exists, a column new to it
-# costs more: many rules are about as good, and noise should not pick among them.
-_PRICE, _NEW_PRICE, _ZOOMED_PRICE = 1.1, 3.0, 0.3
+_PRICE = 1.1  # what a condition costs, in the logarithm of coverage
 
 
 class Settings(NamedTuple):
@@ -38,8 +34,7 @@ class Draft:
         self._schema, self._bins, self._settings = instance.schema, bins, settings
         self._flips = bins.of(flips)
         self._real = bins.of(real.rows)
-        self._real_fails = (real.classes != instance.own_class).astype(np.uint8)
-        self._seen, self._agrees = self._real, self._real_fails == 0
+        self._seen, self._agrees = self._real, real.classes == instance.own_class
         self._recency = np.ones(len(self._agrees))
         # A small reference is repeated, since each copy is redrawn differently.
         copies = np.arange(max(_BASE_ROWS // len(real.rows), 1) * min(len(real.rows), _BASE_ROWS))
@@ -48,8 +43,7 @@ class Draft:
         self._uniforms = instance.generator("redraws").permuted(evenly, axis=1)
         self._weights = np.zeros(bins.mass.shape)
         self._allowed = np.ones(bins.mass.shape, dtype=bool)
-        self._prices = np.full(len(instance.row), _PRICE)
-        self._fading, self._zooms = _FADING, 0
+        self._fading = _FADING
         self.box: Box = {}  # the strongest reason first
         self.expected_error = 0.0
 
@@ -58,42 +52,27 @@ class Draft:
         self._agrees = np.append(self._agrees, agrees)
         self._recency = np.append(self._recency, np.full(len(rows), _LOCAL if self.box else 1.0))
 
-    def hold_to_columns(self) -> None:
-        self._prices[:] = _NEW_PRICE
-        self._prices[list(self.box)] = _PRICE
-
     def forget_far_rows(self) -> None:
         """Fit only to rows that violate at most one condition, and judge every column afresh."""
         self._fading = 0.0
         self._weights[:] = 0
-        self._prices[:] = _PRICE
-
-    def zoom(self) -> None:
-        """Trust the next rows over the earlier ones, and let any column in."""
-        self._recency *= _FORGETTING
-        self._prices[:] = _ZOOMED_PRICE
-        self._zooms += 1
 
     def revise(self, limit: float) -> None:
         """Take the best rule that the surrogate expects to err within `limit`."""
         columns = self._refit()
         land = self._landscape(columns)
-        minded = "real_rows" not in self._settings.without
-        real_limit = max(1 - self._settings.precision, limit) if minded else np.inf
-        self._adopt(columns, land, OwnValues(land), limit, limit, real_limit)
+        self._adopt(columns, land, OwnValues(land), limit)
 
-    def narrow(self, error: float, row_error: float, limit: float, row_limit: float) -> None:
-        """Tighten a rule by as much as should bring the errors that were seen to their limits."""
+    def narrow(self, error: float, row_error: float, limit: float) -> None:
+        """Tighten a rule by as much as should bring the errors that were seen to the limit."""
         columns = self._refit()
         land, allowed = self._landscape(columns), self._allowed[columns]
-        # The row's own values are the one certainty: with all of them, the model agrees.
-        land.weights[np.arange(len(columns)), land.own] += _OWN_BONUS * self._zooms
         own_values = OwnValues(land)
         own_values.expect(named(allowed), row_error)
         for _ in range(3):  # shift the surrogate until it expects what was seen
             expected = moves_from(allowed, land).error[0]
             land.weights[:] += (log_odds(expected) - log_odds(error)) / len(columns)
-        self._adopt(columns, land._replace(permitted=allowed), own_values, limit, row_limit, np.inf)
+        self._adopt(columns, land._replace(permitted=allowed), own_values, limit)
 
     def _refit(self) -> np.ndarray:
         """Refit the surrogate round the rule. Returns the columns that it uses."""
@@ -120,35 +99,27 @@ class Draft:
             base=self._base[columns],
             uniforms=self._uniforms[columns],
             real=self._real[columns],
-            real_fails=self._real_fails,
         )
 
     def _adopt(
-        self,
-        columns: np.ndarray,
-        land: Landscape,
-        own_values: OwnValues,
-        limit: float,
-        row_limit: float,
-        real_limit: float,
+        self, columns: np.ndarray, land: Landscape, own_values: OwnValues, limit: float
     ) -> None:
         """Settle which columns the rule needs, then make it as wide as it can be."""
         _, most, without = self._settings
         allowed, flips = self._allowed[columns], self._flips[columns].T
         used = named(allowed)
-        if "own_values" in without:
-            row_limit = 1.0
+        row_limit = 1.0 if "own_values" in without else limit
         changed = flips != land.own
         given = named(land.permitted)
         if given.sum() + len(flips) <= most:  # a flip by one change leaves no choice of column
             given |= changed[changed.sum(axis=1) == 1].any(axis=0)
         needed = own_values.enough(used, given, row_limit, most)
-        land = excluding(land, flips, allowed, needed, self._prices[columns], most)
+        land = excluding(land, flips, allowed, needed, _PRICE, most)
         land = requiring(land, own_values.enough(needed, named(land.permitted), row_limit, most))
         start = allowed & land.permitted
-        if (named(start)).sum() > most:
+        if named(start).sum() > most:
             start[land.permitted.all(axis=1)] = True
-        best = Widest(land, self._prices[columns], limit, real_limit, most, without).run(start)
+        best = Widest(land, _PRICE, limit, most).run(start)
         self._allowed[columns], self.expected_error = best.allowed, best.moves.error[0]
         ranked = columns[own_values.ranked(named(best.allowed))].tolist()
         self.box = {j: self._bins.condition(j, self._allowed[j]) for j in ranked}

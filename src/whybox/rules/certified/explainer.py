@@ -3,7 +3,7 @@
 from collections.abc import Callable, Hashable, Iterable, Mapping
 from dataclasses import replace
 from functools import cached_property
-from typing import Any, ClassVar, Literal
+from typing import Any, Literal
 
 import numpy as np
 import pandas as pd
@@ -40,7 +40,7 @@ class RuleExplainer(RowExplainer[Explanation]):
     rule alone.
     """
 
-    _without: ClassVar[frozenset[str]] = frozenset()  # names in `stages.STAGES`, for an ablation
+    _without: frozenset[str] = frozenset()  # names in `stages.STAGES`, for an ablation
 
     def __init__(
         self,

@@ -11,7 +11,6 @@ from whybox.core.compiled import compiled
 from whybox.rules.certified.bins import MISSING, WIDTH
 
 _UNSEEN_ROWS = 0.2  # coverage is smoothed with this share of rows whose columns are independent
-_BENEFIT_OF_DOUBT = 10  # real rows that a rule is taken to get right before any is counted
 
 
 class Landscape(NamedTuple):
@@ -25,7 +24,6 @@ class Landscape(NamedTuple):
     base: np.ndarray  # bins of the reference rows that stand for the perturbation sample
     uniforms: np.ndarray  # the uniform draws that redraw them
     real: np.ndarray  # bins of the labelled reference rows
-    real_fails: np.ndarray  # 1 where the model labels that row otherwise
 
 
 class Moves(NamedTuple):
@@ -34,7 +32,6 @@ class Moves(NamedTuple):
     column: np.ndarray
     allowed: np.ndarray
     error: np.ndarray  # on perturbed rows, by the surrogate
-    real_error: np.ndarray
     coverage: np.ndarray
     length: np.ndarray
 
@@ -47,7 +44,7 @@ def named(allowed: np.ndarray) -> np.ndarray:
 def moves_from(allowed: np.ndarray, land: Landscape) -> Moves:
     used = (~allowed & (land.mass > 0)).any(axis=1)
     errors = _error_tables(allowed, used, land.weights, land.mass, land.base, land.uniforms)
-    counts = _real_tables(allowed, used, land.real, land.real_fails)
+    counts = _real_tables(allowed, used, land.real)
     column, sets, scores = _enumerate(
         allowed,
         used,
@@ -59,16 +56,9 @@ def moves_from(allowed: np.ndarray, land: Landscape) -> Moves:
         errors,
         counts,
     )
-    error, rows, fails, independent, length = scores.T.copy()
+    error, rows, independent, length = scores.T.copy()
     coverage = (rows / land.real.shape[1] + _UNSEEN_ROWS * independent) / (1 + _UNSEEN_ROWS)
-    return Moves(
-        column,
-        sets,
-        error / land.base.shape[1],
-        fails / (rows + _BENEFIT_OF_DOUBT),
-        coverage,
-        length,
-    )
+    return Moves(column, sets, error / land.base.shape[1], coverage, length)
 
 
 @compiled(fastmath=True, error_model="numpy")
@@ -133,10 +123,8 @@ def _quantile_bins(mass: np.ndarray) -> np.ndarray:
 
 
 @compiled
-def _real_tables(
-    allowed: np.ndarray, used: np.ndarray, real: np.ndarray, fails: np.ndarray
-) -> np.ndarray:
-    """[j, b, fails]: the real rows in bin b of column j that meet every other condition."""
+def _real_tables(allowed: np.ndarray, used: np.ndarray, real: np.ndarray) -> np.ndarray:
+    """[j, b]: the real rows in bin b of column j that meet every other condition."""
     columns, rows = real.shape
     broken, culprit = np.zeros(rows, np.uint8), np.zeros(rows, np.uint8)
     for j in range(columns):
@@ -154,13 +142,12 @@ def _real_tables(
         inside[within] = beside[near] = i
         within += np.uint32(broken[i] == 0)
         near += np.uint32(broken[i] == 1)
-    counts = np.zeros((columns, WIDTH, 2), np.int32)
+    counts = np.zeros((columns, WIDTH), np.int32)
     for i in beside[:near]:
-        counts[culprit[i], real[culprit[i], i], fails[i]] += 1
+        counts[culprit[i], real[culprit[i], i]] += 1
     for i in inside[:within]:
-        fail = fails[i]
         for j in range(columns):
-            counts[j, real[j, i], fail] += 1
+            counts[j, real[j, i]] += 1
     return counts
 
 
@@ -180,7 +167,7 @@ def _enumerate(
     column, sets, scores = (
         np.zeros(most, np.intp),
         np.zeros((most, WIDTH), np.bool_),
-        np.empty((most, 5)),
+        np.empty((most, 4)),
     )
     chosen = np.empty(WIDTH, np.bool_)
     shares = (mass * allowed).sum(axis=1)
@@ -196,7 +183,7 @@ def _enumerate(
             unchanged = present[allowed[0][present]]
             chains.insert(0, (unchanged, len(unchanged)))
         for order, shortest in chains:
-            share = kept = redrawn = rows = fails = 0.0
+            share = kept = redrawn = rows = 0.0
             chosen[:] = False
             for k, b in enumerate(order):
                 chosen[b] = True
@@ -207,16 +194,15 @@ def _enumerate(
                 for earlier in range(k):
                     a = order[earlier]
                     redrawn -= mass[j, b] * table[a, b] + mass[j, a] * table[b, a]
-                rows += counts[j, b, 0] + counts[j, b, 1]
-                fails += counts[j, b, 1]
+                rows += counts[j, b]
                 everything = k + 1 == len(present)
                 if k + 1 >= shortest:
                     column[n] = j
                     for each in range(WIDTH):
                         sets[n, each] = chosen[each] | everything
-                    scores[n, 0], scores[n, 1], scores[n, 2] = kept + redrawn / share, rows, fails
-                    scores[n, 3] = independent / shares[j] * share
-                    scores[n, 4] = length - used[j] + (not everything)
+                    scores[n, 0], scores[n, 1] = kept + redrawn / share, rows
+                    scores[n, 2] = independent / shares[j] * share
+                    scores[n, 3] = length - used[j] + (not everything)
                     n += 1
     return column[:n], sets[:n], scores[:n]
 

@@ -16,20 +16,20 @@ from whybox.search.instance import Instance
 from whybox.search.lockstep import Search
 from whybox.search.reference import Labelled
 
-_BLENDS = 500  # rows between the instance and a draft's sample
 # The first draft picks the columns, so its noise decides how alike rules are across seeds.
 _FIRST_ROWS = 6000  # a small reference is made up to this many with more blends
 _FIRST_CELLS = 2_000_000  # bounds those rows in wide data
+_FEWEST_BLENDS = 500
 _EXPLORED = 700  # rows in and round a draft
 _EXPLORES = 2
 _PINNED = 0.4  # the share of those at the row's own values
 _OUTWARD = 0.4  # of the errors allowed: the share of rows that a first rounding may take in
 _ATTEMPTS = 6
-_ROUNDS = 3  # of loosening or of zooming, between two attempts
+_ROUNDS = 3  # of loosening, between two attempts
 _FEWEST_ERRORS = 8  # a sample with room for fewer would fail with any
 _LEAST_LIMIT = 0.008  # the surrogate is smooth, and expects this much even of an exact rule
 _CAUTION = 0.9  # each failed attempt lowers the aim by this
-_FAR_UNDER, _FAR_OVER = 0.3, 3  # times what was expected: errors that show the surrogate wrong
+_FAR_UNDER = 0.3  # times what was expected: errors that show the surrogate too fearful
 
 
 class RuleSearch:
@@ -84,7 +84,7 @@ class RuleSearch:
                 if draft.box == tested:
                     break
             else:
-                yield from self._tighten(error, 1 - latest.row_precision.share, attempt)
+                draft.narrow(error, 1 - latest.row_precision.share, self._aim * _CAUTION**attempt)
         return max(reversed(found), key=lambda c: min(c.lower, precision))
 
     def _first_draft(self) -> Search[None]:
@@ -94,15 +94,14 @@ class RuleSearch:
         bins = Bins(instance, self._cuts, groups, self._flips, self._uses("fine_bins"))
         self._draft = draft = Draft(instance, real, bins, self._flips, self._settings)
 
-        first = max(_BLENDS, min(_FIRST_ROWS, _FIRST_CELLS // len(instance.row)) - len(real.rows))
+        first = min(_FIRST_ROWS, _FIRST_CELLS // len(instance.row)) - len(real.rows)
+        first = max(first, _FEWEST_BLENDS)
         scale = min(1, (end - instance.queries) / (first + _EXPLORES * _EXPLORED))
-        self._blends, self._explored = math.ceil(scale * _BLENDS), int(scale * _EXPLORED)
+        self._explored = int(scale * _EXPLORED)
         if self._uses("blends"):
             yield from self._blend(int(scale * first))
         draft.revise(self._limit)
         for _ in range(_EXPLORES * self._uses("exploring")):
-            if self._uses("steadying"):
-                draft.hold_to_columns()
             yield from self._explore()
 
     def _readable(self, attempt: int) -> Box:
@@ -121,47 +120,26 @@ class RuleSearch:
                 if self._draft.box == before:
                     return
 
-    def _tighten(self, error: float, row_error: float, attempt: int) -> Search[None]:
-        aim = self._aim * _CAUTION**attempt
-        near = max(error, row_error) < _FAR_OVER * self._aim and attempt < 3
-        if near or not self._uses("zooming") or not self._affords(3 * self._blends):
-            self._draft.narrow(error, row_error, aim, aim)
-            return
-        # A row in a pocket of its class goes against the trend. Ask between it and the rule.
-        for _ in range(_ROUNDS):
-            self._draft.zoom()
-            yield from self._blend(self._blends)
-            self._draft.narrow(error, row_error, max(aim, error / 4), max(aim, row_error / 4))
-            error = yield from self._learn(self._perturbed(self._blends))
-            row_error = yield from self._learn(self._pinned(self._blends))
-            if max(error, row_error) <= self._aim or not self._affords(3 * self._blends):
-                return
-
     def _explore(self) -> Search[None]:
-        skip, pinned = 1 / (len(self._draft.box) + 1), int(_PINNED * self._explored)
-        rows = [self._perturbed(self._explored - pinned, skip), self._pinned(pinned, skip)]
+        """Learn from rows in the draft, and from rows that miss a condition or two."""
+        reference, row, box = self._instance.reference, self._instance.row, self._draft.box
+        skip, pinned = 1 / (len(box) + 1), int(_PINNED * self._explored)
+        rows = [
+            reference.perturb(box, row, self._explored - pinned, self._rng, skip),
+            reference.pin(list(box), row, pinned, self._rng, skip),
+        ]
         yield from self._learn(np.concatenate(rows))
         self._draft.revise(self._limit)
 
     def _blend(self, count: int) -> Search[None]:
-        """Learn from rows under the rule, each with a random share of the instance's own values."""
-        rows, instance = self._perturbed(count), self._instance
+        """Learn from reference rows, each with a random share of the instance's own values."""
+        instance = self._instance
+        rows = instance.reference.sample(count, self._rng)
         kept = self._rng.random(rows.shape, np.float32) < self._rng.random((count, 1), np.float32)
         yield from self._learn(np.where(kept & instance.schema.usable, instance.row, rows))
 
-    def _perturbed(self, count: int, skip: float = 0.0) -> np.ndarray:
-        reference, row = self._instance.reference, self._instance.row
-        return reference.perturb(self._draft.box, row, count, self._rng, skip)
-
-    def _pinned(self, count: int, skip: float = 0.0) -> np.ndarray:
-        reference, row = self._instance.reference, self._instance.row
-        return reference.pin(list(self._draft.box), row, count, self._rng, skip)
-
-    def _learn(self, rows: np.ndarray) -> Search[float]:
-        """Ask the model, and keep its answers. Returns the share that get another class."""
-        agrees = yield from self._instance.agrees(rows)
-        self._draft.learn(rows, agrees)
-        return float((~agrees).sum() / max(len(rows), 1))
+    def _learn(self, rows: np.ndarray) -> Search[None]:
+        self._draft.learn(rows, (yield from self._instance.agrees(rows)))
 
     def _affords(self, rows: int) -> bool:
         """Whether a whole attempt would still fit in the budget after these rows."""

@@ -1,6 +1,6 @@
 """The stages of the search that an ablation can switch off. None touches the certificate.
 
-A subclass of `RuleExplainer` names those to leave out in `_without`.
+`RuleExplainer._without` names those to leave out.
 """
 
 from collections.abc import Mapping
@@ -11,13 +11,8 @@ STAGES: Mapping[str, str] = {
     "blends": "Fit the first surrogate to blends of the row with reference rows too",
     "own_values": "Choose columns that are enough at the row's own values",
     "exclusion": "Keep the counterfactuals outside the rule",
-    "knapsack": "Change the conditions on many columns at once",
-    "local_search": "Change one or two conditions at a time",
-    "real_rows": "Mind the model's labels on the reference rows under the rule",
     "exploring": "Label rows in and round the draft, and revise it",
-    "steadying": "Charge more for a column that is new to the draft",
     "rounding": "Move thresholds to round numbers nearby",
     "loosening": "Widen a rule that errs far less than the surrogate expects",
     "narrowing": "Tighten a rule that fails its test, and test it again",
-    "zooming": "Refit between the row and a rule that fails badly",
 }

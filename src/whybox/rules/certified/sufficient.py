@@ -10,13 +10,10 @@ class OwnValues:
     """Expected errors on reference rows with some columns pinned: a mask, `pinned[column]`."""
 
     def __init__(self, land: Landscape) -> None:
-        at = np.arange(len(land.own))
-        terms = land.weights[at[:, None], land.base]
-        self._scores = terms.sum(axis=0)
-        self._gains = (land.weights[at, land.own][:, None] - terms).astype(np.float32)
+        self._scores, self._gains, self._factors = _gains(land.weights, land.own, land.base)
 
     def error(self, pinned: np.ndarray) -> float:
-        return _errors(self._scores, self._gains, pinned)[0]
+        return self._errors(pinned)[0]
 
     def expect(self, pinned: np.ndarray, error: float) -> None:
         """Shift the surrogate until it expects the error that was seen."""
@@ -26,29 +23,32 @@ class OwnValues:
     def enough(self, start: np.ndarray, given: np.ndarray, limit: float, most: int) -> np.ndarray:
         """Add to `start` until the error is within `limit`, then drop all but `given` if spare."""
         pinned = start | given
-        error, toggled = _errors(self._scores, self._gains, pinned)
+        error, toggled = self._errors(pinned)
         while error > limit and pinned.sum() < most:
             best = int(np.where(pinned, np.inf, toggled).argmin())
             if pinned[best] or toggled[best] >= error:
                 break
             pinned[best] = True
-            error, toggled = _errors(self._scores, self._gains, pinned)
+            error, toggled = self._errors(pinned)
         while (optional := pinned & ~given).any():
             least = int(np.where(optional, toggled, np.inf).argmin())
             if toggled[least] > max(limit, error) and pinned.sum() <= most:
                 break
             pinned[least] = False
-            error, toggled = _errors(self._scores, self._gains, pinned)
+            error, toggled = self._errors(pinned)
         return pinned
 
     def ranked(self, among: np.ndarray) -> list[int]:
         """Each column is the one that lowers the error most, given those before it."""
         pinned, order = np.zeros_like(among), []
         for _ in range(among.sum()):
-            toggled = _errors(self._scores, self._gains, pinned)[1]
+            toggled = self._errors(pinned)[1]
             order.append(int(np.where(among & ~pinned, toggled, np.inf).argmin()))
             pinned[order[-1]] = True
         return order
+
+    def _errors(self, pinned: np.ndarray) -> tuple[float, np.ndarray]:
+        return _errors(self._scores, self._gains, self._factors, pinned)
 
 
 def log_odds(error: float) -> float:
@@ -56,23 +56,38 @@ def log_odds(error: float) -> float:
     return float(np.log(error / (1 - error)))
 
 
+@compiled(fastmath=True)
+def _gains(
+    weights: np.ndarray, own: np.ndarray, base: np.ndarray
+) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    """Each base row's log-odds; what pinning a column adds to them; and that as a factor."""
+    scores = np.zeros(base.shape[1], np.float32)
+    gains, factors = np.empty(base.shape, np.float32), np.empty(base.shape, np.float32)
+    for j in range(len(base)):
+        gain = weights[j, own[j]] - weights[j]
+        factor = np.exp(gain)
+        for i, b in enumerate(base[j]):
+            scores[i] += weights[j, b]
+            gains[j, i], factors[j, i] = gain[b], factor[b]
+    return scores, gains, factors
+
+
 @compiled(fastmath=True, error_model="numpy")
-def _errors(scores: np.ndarray, gains: np.ndarray, pinned: np.ndarray) -> tuple[float, np.ndarray]:
+def _errors(
+    scores: np.ndarray, gains: np.ndarray, factors: np.ndarray, pinned: np.ndarray
+) -> tuple[float, np.ndarray]:
     """The error, and what it would be with each column switched."""
-    scores = scores.astype(np.float32)
+    odds, one = scores.copy(), np.float32(1)
     for column in np.flatnonzero(pinned):
-        scores += gains[column]
-    toggled = np.zeros(len(gains))
+        odds += gains[column]
+    error, toggled = 0.0, np.zeros(len(gains))
+    for i in range(len(odds)):
+        odds[i] = np.exp(min(odds[i], np.float32(40)))
+        error += one / (one + odds[i])
     for j in range(len(gains)):
-        sign = np.float32(-1 if pinned[j] else 1)
-        for i in range(len(scores)):
-            toggled[j] += _doubt(scores[i] + sign * gains[j, i])
-    error = 0.0
-    for score in scores:
-        error += _doubt(score)
-    return error / len(scores), toggled / len(scores)
-
-
-@compiled(inline="always")
-def _doubt(score: np.float32) -> np.float32:
-    return np.float32(1) / (np.float32(1) + np.exp(min(score, np.float32(60))))
+        total = np.float32(0)
+        for i in range(len(odds)):
+            factor = one / factors[j, i] if pinned[j] else factors[j, i]
+            total += one / (one + odds[i] * factor)
+        toggled[j] = total
+    return error / len(odds), toggled / len(odds)
