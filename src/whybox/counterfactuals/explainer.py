@@ -84,7 +84,7 @@ class CounterfactualExplainer(RowExplainer[Recourse]):
 
     def _explain(self, instance: Instance) -> Search[Recourse]:
         yield from instance.identify()
-        found, notes = yield from self._finder.find(instance, self._real, self._max_queries)
+        found, notes = yield from self._finder.find(instance, self._real)
         return Recourse(
             instance.prediction,
             tuple(found),

@@ -38,13 +38,9 @@ class Finder:
         return other
 
     def find(
-        self,
-        instance: Instance,
-        sample: Callable[[Instance], Labelled],
-        max_queries: int,
-        reserved: int = 0,
+        self, instance: Instance, sample: Callable[[Instance], Labelled], reserved: int = 0
     ) -> Search[tuple[list[Counterfactual], list[str]]]:
-        """With notes for the reader. `max_queries` includes what the instance has spent.
+        """With notes for the reader. `reserved` of the instance's queries are left for later.
 
         `sample` gives labelled reference rows, and is called only if the search needs them.
         """
@@ -60,27 +56,25 @@ class Finder:
             said = self._decider.of_reference(reference)
             return self._decider.labelled(reference.codes, said, instance)
 
-        left = max_queries - reserved - instance.queries
+        left = instance.queries_left - reserved
         search = CounterfactualSearch(
             instance, real, self._constraints, self._goals, self._target, self.count, left
         )
         found = yield from search.run()
         if found:
             return found, [search.goal.shortfall] if search.goal.shortfall else []
-        why = self._why_none(instance, real, search, max_queries)
+        why = self._why_none(instance, real, search)
         return [], [f"No counterfactual: {why}."]
 
-    def _why_none(
-        self, instance: Instance, real: Real, search: CounterfactualSearch, max_queries: int
-    ) -> str:
+    def _why_none(self, instance: Instance, real: Real, search: CounterfactualSearch) -> str:
         seen = [instance.labels[index] for index in np.unique(real(False).classes)]
         if seen == [instance.prediction] or self._target not in (None, *seen):
             seen = [instance.labels[index] for index in np.unique(real(True).classes)]
         goal = "another label" if self._target is None else value_text(self._target)
         if search.cut_short:
             return (
-                f"a change gives {goal}, but max_queries={max_queries} ran out before it was "
-                "shown to be minimal"
+                f"a change gives {goal}, but max_queries={instance.max_queries} ran out before "
+                "it was shown to be minimal"
             )
         if seen == [instance.prediction]:
             return "the model is constant on the reference data and on every change tried"

@@ -1,6 +1,7 @@
 """What the explainers of a row share: taking rows, and explaining them in lockstep."""
 
 import numbers
+import sys
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Hashable, Iterable, Iterator
 from dataclasses import replace
@@ -35,6 +36,8 @@ _MOST_FAILURES_NAMED = 5
 
 
 class RowExplainer(ABC, Generic[Result]):
+    _max_queries = sys.maxsize  # for each row
+
     def __init__(
         self,
         model: Any,
@@ -205,7 +208,7 @@ class RowExplainer(ABC, Generic[Result]):
         reference = replace(self._reference, schema=view.schema)
         instances = [
             Instance(
-                row, decider.labels, reference, self._seed,
+                row, decider.labels, reference, self._seed, max_queries=self._max_queries,
                 outcome=decider.outcome, view=view, values=source.values(given),
             )
             for row, given in zip(np.ascontiguousarray(view.contract(codes)), codes, strict=True)

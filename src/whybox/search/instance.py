@@ -1,5 +1,6 @@
 """One row under explanation, and its line to the model."""
 
+import sys
 from dataclasses import dataclass, field
 
 import numpy as np
@@ -31,6 +32,7 @@ class Instance:
     view: View = field(kw_only=True)
     values: tuple[Value, ...] = field(kw_only=True)  # of the user's own columns
     centre: float = np.nan  # the row's own score, where the outcome has a tolerance
+    max_queries: int = sys.maxsize  # the one budget, from which each search takes its share
     _answers: Answers = field(default_factory=Answers)
     _scored: int = 0
 
@@ -50,6 +52,10 @@ class Instance:
     def queries(self) -> int:
         """The distinct rows that the model has labelled so far, and those that it has scored."""
         return len(self._answers) + self._scored
+
+    @property
+    def queries_left(self) -> int:
+        return self.max_queries - self.queries
 
     def generator(self, purpose: str) -> np.random.Generator:
         return generator_from(self.seed, purpose, self.values)

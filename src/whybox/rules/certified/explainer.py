@@ -105,24 +105,23 @@ class RuleExplainer(RowExplainer[Explanation]):
                 f"The rule must give the row's label, {instance.prediction!r}; "
                 f"got {rule.prediction!r}."
             )
-        size = min(sample_size(self._precision), self._max_queries // 2)
+        size = min(sample_size(self._precision), instance.queries_left // 2)
         rng = instance.generator("certify a given rule")  # which `explain` has not drawn from
         certificate = yield from certify(instance, box, self._precision, size, rng)
         return (yield from self._measured(instance, rule, certificate))
 
     def _explain(self, instance: Instance) -> Search[Explanation]:
         yield from instance.identify()
-        real, most = self._real(instance), self._max_queries
         # Counterfactuals come first, so that the rule is drawn to leave them out.
-        found, notes = yield from self._finder.find(instance, self._real, most, most // 2)
+        found, notes = yield from self._finder.find(instance, self._real, instance.max_queries // 2)
         flips = np.array([c._codes for c in found]).reshape(-1, len(instance.row))
         settings = Settings(self._precision, self._max_conditions, self._without)
-        certificate = yield from RuleSearch(instance, real, self._cuts, flips, settings, most).run()
-        reasons = yield from rank_reasons(instance, certificate, most - instance.queries)
+        search = RuleSearch(instance, self._real(instance), self._cuts, flips, settings)
+        certificate = yield from search.run()
+        reasons = yield from rank_reasons(instance, certificate)
 
-        inside = covered(certificate.box, instance.schema, flips) & (
-            "exclusion" not in self._without
-        )
+        inside = covered(certificate.box, instance.schema, flips)
+        inside &= "exclusion" not in self._without
         if inside.any():
             notes.append(
                 f"Left out: {inside.sum()} of the {len(found)} counterfactuals found, which the "

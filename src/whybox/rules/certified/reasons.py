@@ -13,13 +13,11 @@ _CHALLENGERS = 3
 _HEAT = 4  # a challenger must first lead on one in so many of the rows
 
 
-def rank_reasons(
-    instance: Instance, certificate: Certificate, budget: int
-) -> Search[tuple[Reason, ...]]:
+def rank_reasons(instance: Instance, certificate: Certificate) -> Search[tuple[Reason, ...]]:
     """Greedily, on one sample for all. The next few in the rule's order compete for each place."""
     box, waiting = certificate.box, list(certificate.box)
     trials = sum(min(left, 1 + _CHALLENGERS) for left in range(2, len(box) + 1))
-    count = min(_ROWS, budget // max(trials, 1))
+    count = min(_ROWS, instance.queries_left // max(trials, 1))
     rows, reasons = instance.reference.sample(count, instance.generator("reasons")), []
     while len(waiting) > 1:
         j, share = waiting[0], None

@@ -33,7 +33,7 @@ _FAR_UNDER = 0.3  # times what was expected: errors that show the surrogate too 
 
 
 class RuleSearch:
-    """The rule leaves out the rows of `flips`. It may bring `instance.queries` up to `limit`."""
+    """The rule leaves out the rows of `flips`. It may spend all of the instance's queries."""
 
     def __init__(
         self,
@@ -42,12 +42,10 @@ class RuleSearch:
         cuts: dict[int, Cuts],
         flips: np.ndarray,
         settings: Settings,
-        limit: int,
     ) -> None:
         self._instance, self._real, self._cuts, self._settings = instance, real, cuts, settings
         self._flips = flips if self._uses("exclusion") else flips[:0]
-        self._most_queries, self._rng = limit, instance.generator("explore")
-        self._budget = budget = limit - instance.queries
+        self._rng, budget = instance.generator("explore"), instance.queries_left
         # Leave room for more attempts, unless the samples would be too small to pass.
         viable = round(_FEWEST_ERRORS / (1 - settings.precision))
         room = max(budget // 6, min(budget // 4, viable))
@@ -88,15 +86,15 @@ class RuleSearch:
         return max(reversed(found), key=lambda c: min(c.lower, precision))
 
     def _first_draft(self) -> Search[None]:
-        instance, real, end = self._instance, self._real, self._most_queries - self._budget // 2
-        probes = self._budget // 4 if self._uses("category_groups") else 0
+        instance, real, for_attempts = self._instance, self._real, self._instance.queries_left // 2
+        probes = for_attempts // 2 if self._uses("category_groups") else 0
         groups = yield from group_categories(instance, real, probes)
         bins = Bins(instance, self._cuts, groups, self._flips, self._uses("fine_bins"))
         self._draft = draft = Draft(instance, real, bins, self._flips, self._settings)
 
         first = min(_FIRST_ROWS, _FIRST_CELLS // len(instance.row)) - len(real.rows)
         first = max(first, _FEWEST_BLENDS)
-        scale = min(1, (end - instance.queries) / (first + _EXPLORES * _EXPLORED))
+        scale = min(1, (instance.queries_left - for_attempts) / (first + _EXPLORES * _EXPLORED))
         self._explored = int(scale * _EXPLORED)
         if self._uses("blends"):
             yield from self._blend(int(scale * first))
@@ -144,7 +142,7 @@ class RuleSearch:
     def _affords(self, rows: int) -> bool:
         """Whether a whole attempt would still fit in the budget after these rows."""
         attempt = self._size + min(self._size, len(self._instance.reference))
-        return self._instance.queries + rows + attempt <= self._most_queries
+        return rows + attempt <= self._instance.queries_left
 
     def _uses(self, stage: str) -> bool:
         return stage not in self._settings.without
