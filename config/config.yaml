@@ -149,6 +149,11 @@ rules:  # LORE runs here with the settings above
     rule_sets: [threshold, conjunction, disjunction, xor, band, three_classes]
     rows_per_class: 8
     stability_rows_per_class: 2
+  ablation:                    # of the certified search, on the datasets above
+    models: [rf, mlp]
+    synthetic: [island, many_categories, xor]
+    rows_per_class: 4
+    seeds: 2
   speed:
     datasets: [german, adult]  # the last one is also for the boosters
     rows_per_class: 8          # against Anchor

@@ -25,6 +25,7 @@ rules:
   suite: {datasets: [maternal], models: [rf], rows_per_class: 2}
   frontier: [0.8, 0.95]
   recovery: {rule_sets: [conjunction], rows_per_class: 3, stability_rows_per_class: 1}
+  ablation: {models: [rf], synthetic: [], rows_per_class: 1}
   speed: {datasets: [german], rows_per_class: 2, rows: 4, trees: 20, scale: {rows: 100000, columns: 100}}
 
 recourse:

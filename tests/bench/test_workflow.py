@@ -24,7 +24,7 @@ TABLES = """
     wisca_separation wisca_agreement wisca_vs_linear wisca_ablation spex_quality spex_summary
     wisca_real_quality
     spex_price spex_leaves spex_neighbors spex_refine geometry_agreement claims
-    rule_suite rule_frontier rule_comparison
+    rule_suite rule_frontier rule_comparison rule_ablation
     recourse_leaderboard recourse_comparison lore_vs_opt
 """
 FIGURES = """

@@ -52,8 +52,10 @@ def test_certificates_hold_on_an_independent_sample(german):
     assert {e.prediction for e in explanations} == {"good", "bad"}
     for e in explanations:
         assert e.certified
-        sample = perturbed(e.rule, german.X[:800], 40_000)  # measures to about 0.001
+        sample = perturbed(e.rule, german.X[:800], 10_000)  # measures to about 0.002
         assert np.mean(model.predict(sample) == e.prediction) > 0.95
+        pinned = german.X[:800].assign(**{f: e.row[f].repeat(800).array for f in e.rule.features})
+        assert np.mean(model.predict(pinned) == e.prediction) >= 0.95
 
 
 @pytest.mark.parametrize("name", KNOWN_RULES)

@@ -49,11 +49,13 @@ def test_certified(table, data):
     )
     for e in check_shared(explainer, model, X):
         assert e.rule.prediction == e.prediction
-        assert e.certified == (e.precision_lower >= 0.95)
+        assert e.certified == (min(e.precision_lower, e.row_precision_lower) >= 0.95)
+        assert tuple(reason.condition for reason in e.reasons) == e.rule.conditions
         assert e.coverage == e.rule.covers(X).mean()
+        assert not any("could not exclude" in note for note in e.notes)
         assert e.counterfactuals or any("No counterfactual" in note for note in e.notes)
         for c in e.counterfactuals:
-            assert c.prediction != e.prediction
+            assert c.prediction != e.prediction and not e.rule.covers(c.row)[0]
             assert len(c.changes) <= (cap or len(X.columns))
             assert set(c.changes) == {name for name in X if not c.row[name].equals(e.row[name])}
             assert not set(c.changes) & set(frozen)

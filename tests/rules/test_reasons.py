@@ -1,10 +1,12 @@
 """Ranked reasons: against the model itself, and in every form that shows them."""
 
 import json
+from pathlib import Path
 
 import numpy as np
 import pandas as pd
 import pytest
+from release.test_stored import holds
 from typer.testing import CliRunner
 
 import whybox
@@ -76,3 +78,17 @@ def test_the_cli_shows_the_reasons_in_each_output(tmp_path):
     assert pd.read_csv(tmp_path / "r.csv")["reason_1"][0] == str(first.condition)
     for shown in (CliRunner().invoke(app, command).stdout, (tmp_path / "r.html").read_text()):
         assert f"{first.precision:.0%} so far" in shown
+
+
+def test_a_stored_file_of_version_2_opens_whole():
+    text = (Path(__file__).parent / "explanation_v2.json").read_text()
+    e, stored = whybox.Explanation.from_json(text), json.loads(text)
+    assert holds(json.loads(e.to_json()), stored)
+    assert e.certified and e.row_precision_lower >= 0.95 and "so far" in str(e)
+
+
+def test_a_stored_file_of_version_1_claims_no_row_precision():
+    text = (Path(__file__).parents[1] / "release/v1/explanation.json").read_text()
+    e = whybox.Explanation.from_json(text)
+    assert e.certified and (e.row_precision, e.row_precision_lower, e.reasons) == (None, None, ())
+    assert "own values" not in str(e) and "so far" not in str(e) + e.to_html()

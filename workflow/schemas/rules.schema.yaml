@@ -47,6 +47,19 @@ properties:
         items: {enum: [threshold, conjunction, disjunction, xor, band, three_classes]}
       rows_per_class: {$ref: "#/$defs/count"}
       stability_rows_per_class: {$ref: "#/$defs/count"}
+  ablation:
+    type: object
+    additionalProperties: false
+    properties:
+      datasets: {$ref: "#/$defs/datasets", minItems: 1}
+      models: {$ref: "#/$defs/models"}
+      synthetic:
+        type: array
+        uniqueItems: true
+        items:
+          enum: [island, many_categories, threshold, conjunction, disjunction, xor, band, three_classes]
+      rows_per_class: {$ref: "#/$defs/count"}
+      seeds: {type: integer, minimum: 2}
   speed:
     type: object
     additionalProperties: false

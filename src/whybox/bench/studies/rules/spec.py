@@ -2,7 +2,7 @@
 
 from whybox.bench.config import absent, dataset_entry
 from whybox.bench.studies.lore.spec import lore_settings
-from whybox.bench.studies.rules import batch_speed, comparing, figures, run, tables
+from whybox.bench.studies.rules import ablation, batch_speed, comparing, figures, run, tables
 from whybox.bench.studies.rules.claims import claims
 from whybox.bench.studies.rules.jobs import Board
 from whybox.bench.studies.rules.lime import lime_records
@@ -109,6 +109,9 @@ def study(config: Config) -> Study:
             "The black boxes are rule sets, so the true reasons are known. Feature precision falls "
             "when a rule names idle features, and recall when it leaves out one that matters.",
             call(tables.recovery, recovered),
+        ),
+        ablation.exhibit(
+            Board("ablation", config, section | {"splits": 1} | section["ablation"], groups)
         ),
         table(
             "rule_examples",
