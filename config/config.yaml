@@ -4,7 +4,7 @@ version: 1
 run: full            # results go to results/<run>/
 seed: 0
 data_dir: downloads  # where `snakemake download` keeps its files
-studies: [lore, rules, recourse, wisca, spex, geometry]  # what the default target builds
+studies: [lore, rules, recourse, wisca, spex, geometry, whole]  # what the default target builds
 
 datasets:
   adult: {bundled: adult}
@@ -219,3 +219,17 @@ geometry:
   features: [1, 2, 3, 5, 8]  # how many features an approximation keeps
   sample_size: 10000         # synthetic points behind each boundary, plane and score
   boundary_points: 100000    # for the speed table
+
+whole:
+  datasets: *suite                      # for rulebook_leaderboard and its claims
+  development: [adult, compas, german]  # shown beside them
+  models: [rf, mlp]
+  sizes: [3, 10, 20]                    # max_rules; claims are about the one nearest 10
+  covers: {rows: 40, precision: 0.8}    # rows whose rules are candidates; what is asked of them
+  audits:
+    - {dataset: compas, model: rf, groups: race, favourable: Medium-Low}
+    - {dataset: adult, model: rf, groups: sex, favourable: ">50K"}
+    - {dataset: german, model: rf, groups: status_and_sex, favourable: good}
+  explained: 30                         # unfavourable decisions in each group
+  planted: {rows: 1000, repeats: {direct: 50, proxy: 50, none: 300}}
+  speed: {datasets: [german, adult], explained: 200, rows: 1000000}  # and at a tenth of the rows

@@ -61,3 +61,14 @@ geometry:
   features: [1, 3]
   sample_size: 4000
   boundary_points: 20000
+
+whole:
+  datasets: [maternal]
+  development: []
+  models: [rf]
+  sizes: [3]
+  covers: {rows: 6}
+  audits: [{dataset: german, model: rf, groups: status_and_sex, favourable: good}]
+  explained: 2
+  planted: {repeats: {direct: 2, proxy: 2, none: 2}}
+  speed: {datasets: [german], explained: 20, rows: 20000}

@@ -26,6 +26,7 @@ TABLES = """
     spex_price spex_leaves spex_neighbors spex_refine geometry_agreement claims
     rule_suite rule_frontier rule_comparison rule_ablation
     recourse_leaderboard recourse_comparison lore_vs_opt
+    rulebook_leaderboard audit_groups
 """
 FIGURES = """
     lore_parameters lore_boxplots lore_neighborhood_2d lore_vs_lime rule_tradeoff wisca_rankings

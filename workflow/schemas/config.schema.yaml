@@ -39,7 +39,9 @@ properties:
   seed: {type: integer, minimum: 0}
   data_dir: {type: string, minLength: 1}
   studies:
-    {type: array, items: {enum: [lore, rules, recourse, wisca, spex, geometry]}, uniqueItems: true}
+    type: array
+    items: {enum: [lore, rules, recourse, wisca, spex, geometry, whole]}
+    uniqueItems: true
   datasets:
     type: object
     propertyNames: {$ref: "#/$defs/name"}

@@ -17,6 +17,7 @@ from whybox.bench.studies.lore import spec as lore
 from whybox.bench.studies.recourse import spec as recourse
 from whybox.bench.studies.rules import spec as rules
 from whybox.bench.studies.spex import spec as spex
+from whybox.bench.studies.whole import spec as whole
 from whybox.bench.studies.wisca import spec as wisca
 from whybox.bench.study import Config, Exhibit, Input, Job, Step, Study, call
 from whybox.data.download import download_all
@@ -29,6 +30,7 @@ STUDIES: list[Callable[[Config], Study]] = [
     wisca.study,
     spex.study,
     geometry.study,
+    whole.study,
 ]
 _FILES, _CODE = ("path", "test_path", "file"), ("estimator", "address")  # keys of config entries
 _SUFFIXES = {"tables": ("csv", "md", "tex"), "figures": ("png", "pdf")}

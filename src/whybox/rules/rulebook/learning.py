@@ -16,6 +16,7 @@ from whybox.search.view import View
 _GENERATED_ROWS, _GENERATED_CELLS = 15_000, 4_000_000
 _GENERATED_WORTH = 5000  # together, they weigh as much as this many real rows
 _PRICE = 0.0005  # the share of the weight that a condition must win
+_USUAL_RULES = 10  # whoever allows more wants finer detail, so the price falls in proportion
 _BALANCE = 0.2  # a row weighs its class's share to the power of minus this
 _MOST_COLUMNS = 40
 _ROWS_TO_RANK_COLUMNS = 4000
@@ -27,7 +28,7 @@ def learn(
     """The rules in order. The last has no conditions, and gives the default."""
     (codes, classes), weights = with_generated(decider, real, rng)
     weights *= np.bincount(classes, weights)[classes] ** -_BALANCE
-    weights /= weights.sum() * _PRICE
+    weights /= weights.sum() * _PRICE * min(1, _USUAL_RULES / max_rules)
 
     # Unlike a change to a row, a description may name a derived column.
     view = View(decider.view.source, decider.view.groups)

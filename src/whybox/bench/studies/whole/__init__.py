@@ -1,0 +1,1 @@
+"""Descriptions of a whole model: the rulebook against its peers, and audits by group."""
