@@ -9,6 +9,7 @@ import pandas as pd
 
 from whybox.bench.failures import Failure, attempt
 from whybox.bench.models.case import Case
+from whybox.bench.studies.whole.measures import MEASURES
 from whybox.bench.studies.whole.peers import (
     Description,
     conditions_in,
@@ -23,8 +24,6 @@ from whybox.rules.rulebook.estimator import Rulebook
 from whybox.rules.rulebook.learning import with_generated
 from whybox.search.prepared import prepare
 from whybox.search.reference import Labelled
-
-MEASURES = ["fidelity", "balanced_fidelity", "rules", "conditions"]
 
 
 def rulebook_records(

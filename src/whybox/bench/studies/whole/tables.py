@@ -5,7 +5,7 @@ import pandas as pd
 from whybox.bench.failures import failed, failure_notes
 from whybox.bench.statistics.intervals import DATASETS
 from whybox.bench.statistics.summary import ALL, COUNTS, INTERVALS, cells, summarize
-from whybox.bench.studies.whole.run import MEASURES
+from whybox.bench.studies.whole.measures import MEASURES
 from whybox.display.numbers import UNDEFINED, with_interval
 from whybox.display.table import Table
 

@@ -1,0 +1,3 @@
+"""What is recorded of each description of a model."""
+
+MEASURES = ["fidelity", "balanced_fidelity", "rules", "conditions"]
