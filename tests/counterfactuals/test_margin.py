@@ -29,7 +29,7 @@ def test_a_ripple_is_passed_over_with_labels_only():
 
     assert first(model, X, LOW, margin=0).changes["a"].after == pytest.approx(-0.92, abs=0.01)
     found = CounterfactualExplainer(model, X).explain(LOW)
-    assert 0.8 < found.counterfactuals[0].changes["a"].after < 1.2  # 0.43 deviations past it
+    assert 0.8 < found.counterfactuals[0].changes["a"].after < 1.2  # half a deviation past it
     assert (found.notes, found.counterfactuals[0].score) == ((), None)
 
 

@@ -7,7 +7,7 @@ from whybox.search.instance import Instance
 from whybox.search.nearness import differs
 
 SIZE = 32
-_SHIFT = 0.3  # of a number's deviation
+_SHIFT = 0.35  # of a number's deviation
 _MISS = 0.15  # the same, where only the changed numbers move
 _REDRAWN = 0.2  # of the categories that stay as they are
 _LEVELS = (np.arange(SIZE) + 0.5) / SIZE

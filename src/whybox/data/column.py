@@ -160,10 +160,11 @@ class Column:
     def unseen(self, values: pd.Series) -> np.ndarray:
         """Which values are of a kind new to the column: missing, a category or a fraction."""
         if self.categories is None:
-            new = self.integer & (self._encode_numbers(values) % 1 > 0)
-        else:
-            new = self._positions(values) < 0
-        return np.where(values.isna(), not self.has_missing, new)
+            numbers = self._encode_numbers(values)
+            return np.where(
+                np.isnan(numbers), not self.has_missing, self.integer & (numbers % 1 > 0)
+            )
+        return np.where(values.isna(), not self.has_missing, self._positions(values) < 0)
 
     def admit(self, values: pd.Series) -> "Column":
         """This column, widened to hold the values. Existing codes keep their meaning."""
@@ -192,6 +193,8 @@ class Column:
 
     def _positions(self, values: pd.Series) -> np.ndarray:
         assert self.categories is not None
+        if values.dtype is self.dtype and isinstance(self.dtype, pd.CategoricalDtype):
+            return values.array.codes.astype(np.intp)
         try:
             codes, distinct = pd.factorize(values)
         except TypeError as error:
@@ -205,6 +208,11 @@ class Column:
                 example = self.value(self.high)
                 raise self._refusal(values.iloc[bad.argmax()], f"is not a date like {example}")
             return days
+        native = isinstance(values.dtype, np.dtype) and values.dtype.kind in "iuf"
+        if native and values.dtype == self.dtype:
+            numbers = values.to_numpy().astype(float)
+            if not np.isinf(numbers).any():  # nothing to refuse
+                return numbers
         parsed = values
         if not types.is_numeric_dtype(values):
             parsed = pd.to_numeric(values.astype(object), errors="coerce")

@@ -1,5 +1,6 @@
 """The measures against values worked out by hand, the peers against their contract."""
 
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
@@ -207,6 +208,12 @@ def test_the_study_from_a_case_to_its_verdicts(kind):
     worse = records.assign(retraining=1.0 - ours, distance=1.0 + ours)
     assert verdict(worse, "sturdier and nearer") == "does not hold"
     assert verdict(worse.assign(distance=2.0 - ours), "sturdier and nearer") == "holds"
+
+
+def test_a_constant_model_is_recorded_and_stops_no_run(line):
+    case = replace(line, model=Above(500), entry={"file": "fitted elsewhere"})
+    records = run.recourse_records(case, {"whybox": address_of(Whybox)}, {}, SIZES, seed=0)
+    assert records["failure"].str.contains("is constant").all()
 
 
 def test_refits_differ_from_the_model_and_from_one_another():

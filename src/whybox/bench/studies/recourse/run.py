@@ -16,7 +16,6 @@ from whybox.bench.plugins import Plugin, address_of, load_plugin
 from whybox.bench.scoring.meter import Metered
 from whybox.bench.scoring.recourse import RecourseScorer
 from whybox.bench.studies.recourse.measures import MEASURES
-from whybox.core.errors import InputError
 from whybox.core.seeds import generator_from, seed_from
 from whybox.data.frames import plain
 
@@ -61,16 +60,14 @@ def recourse_records(
 def wanted_decisions(case: Case, rows: int) -> Targets:
     """The first test rows of each predicted class in turn, each with the model's second choice.
 
-    That is among the decisions that it ever makes. Ties go to the commoner one.
+    That is among the decisions that it ever makes. Ties go to the commoner one, and a constant
+    model has None.
     """
     predictions = pd.Series(case.test_predictions)
     positions = np.argsort(predictions.groupby(predictions).cumcount(), kind="stable")[:rows]
     made = pd.Series([*case.model.predict(case.X_train), *predictions]).value_counts().index
     if len(made) < 2:
-        raise InputError(
-            f"{case.model_name} decides {plain(made[0])!r} for every row of {case.data.name}, so "
-            "there is no other decision to reach. Leave one of them out of `recourse`."
-        )
+        return dict.fromkeys(sorted(map(int, positions)))
     scores = pd.DataFrame(0.0, positions, made)
     if hasattr(case.model, "predict_proba"):
         probabilities = case.model.predict_proba(case.X_test.iloc[positions])
@@ -125,6 +122,8 @@ def _answers(
     # Copies, so that a method that writes to its arguments spoils nothing for the others.
     X, y, kind = case.X_train.copy(deep=False), case.y_train.copy(), load_plugin(method)
     explainer = attempt(lambda: kind(model, X, y, constraints=constraints, random_state=seed))
+    if None in targets.values():
+        explainer = Failure("the model is constant, so there is no other decision to reach")
     if isinstance(explainer, Failure):
         yield from dict.fromkeys(targets, explainer).items()
         return
