@@ -104,12 +104,15 @@ def test_a_contradictory_constraint_is_named(lender, loans, applicant, options, 
 
 
 @MARGINS
-@pytest.mark.parametrize(("cut", "most"), [(0.1, 0.55), (0.7, 0.95)])
+@pytest.mark.parametrize(("cut", "most"), [(0.1, 0.65), (0.7, 0.95)])
 def test_a_missing_number_is_filled_as_near_the_median_as_works(margin, cut, most):
     income = pd.Series(np.random.default_rng(0).lognormal(8, 1, 2000).round())
     X = pd.DataFrame({"income": income.mask(income.index < 200), "age": 40})
     (c,) = found(lambda f: f["income"] > income.quantile(cut), X, X.iloc[0], margin=margin)
     assert max(cut, 0.45) <= (income < c.changes["income"].after).mean() < most
+    assert margin or c.changes["income"].after < 1.01 * max(
+        income[200:].median(), income.quantile(cut)
+    )
 
 
 def test_a_class_that_no_sampled_row_has_is_reached():

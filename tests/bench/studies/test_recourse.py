@@ -212,7 +212,7 @@ def test_the_study_from_a_case_to_its_verdicts(kind):
 
 def test_a_constant_model_is_recorded_and_stops_no_run(line):
     case = replace(line, model=Above(500), entry={"file": "fitted elsewhere"})
-    records = run.recourse_records(case, {"whybox": address_of(Whybox)}, {}, SIZES, seed=0)
+    records = run.recourse_records(case, {"nice": address_of(Nice)}, {}, SIZES, seed=0)
     assert records["failure"].str.contains("is constant").all()
 
 
