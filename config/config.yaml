@@ -152,7 +152,7 @@ rules:  # LORE runs here with the settings above
   ablation:                    # of the certified search, on the datasets above
     models: [rf, mlp]
     synthetic: [island, many_categories, xor]
-    rows_per_class: 4
+    rows_per_class: 5
     seeds: 2
   speed:
     datasets: [german, adult]  # the last one is also for the boosters

@@ -1,10 +1,14 @@
 """A rule must be true of the row that it was made for, and of use on hard ground."""
 
+from types import SimpleNamespace
+
 import numpy as np
 import pandas as pd
 import pytest
+from scipy.special import expit
 
 import whybox
+from whybox.rules.certified.sufficient import OwnValues
 
 
 def uniform(rows, columns):
@@ -87,3 +91,19 @@ def test_a_small_island_gets_a_rule_of_about_its_size():
     found = whybox.RuleExplainer(inside, X).explain_many(X[inside(X)][:8])
     assert all(e.certified for e in found)
     assert np.median([e.coverage for e in found]) > inside(X).mean() / 4
+
+
+def test_the_compiled_errors_at_own_values_match_the_plain_sum():
+    rng = np.random.default_rng(0)
+    weights, own = rng.normal(0, 2, (5, 40)), rng.integers(40, size=5, dtype=np.uint8)
+    base = rng.integers(40, size=(5, 300), dtype=np.uint8)
+    fast = OwnValues(SimpleNamespace(weights=weights, own=own, base=base))
+
+    def plain(pinned):
+        bins = np.where(pinned[:, None], own[:, None], base)
+        return expit(-np.take_along_axis(weights, bins, 1).sum(axis=0)).mean()
+
+    for pinned in rng.random((8, 5)) < 0.5:
+        error, toggled = fast._errors(pinned)
+        switched = pinned ^ np.eye(5, dtype=bool)
+        assert [error, *toggled] == pytest.approx(list(map(plain, [pinned, *switched])), rel=1e-3)
