@@ -134,7 +134,7 @@ def test_the_group_may_be_one_that_the_model_never_sees(X):
     features = pd.get_dummies(X.drop(columns="group"), drop_first=True)
     model = LogisticRegression(max_iter=500).fit(features, by_zone(X))
     results = [
-        audit(model, *given, "yes", n_explained=0)
+        audit(model, *given, "yes", n_explained=0, immutable=["group"])
         for given in [
             (features.assign(group=X["group"]), "group"),
             (features, X["group"].sample(frac=1, random_state=0)),

@@ -36,6 +36,12 @@ def test_it_recovers_a_known_rule(book):
     assert book.fidelity_lower_ == pytest.approx(0.05 ** (1 / 400))
 
 
+def test_a_cut_on_whole_numbers_stays_round():
+    X = pd.DataFrame({"amount": np.resize([1000, 3000, 7000, 9000], 100)})
+    book = Rulebook(lambda X: X["amount"] > 8000).fit(X)
+    assert book.rules_[0].premise == "amount > 8000"
+
+
 def test_it_finds_a_rare_class_and_an_exclusive_or():
     rng = np.random.default_rng(0)
     X, fresh = rng.uniform(-1, 1, (1500, 6)), rng.uniform(-1, 1, (20_000, 6))

@@ -82,6 +82,8 @@ def audit(
 
     shared |= {"random_state": seed, "n_jobs": n_jobs}
     frozen = [*listed(immutable), *[grouping.name] * (grouping.column is not None)]
+    if grouping.name not in [*reference.schema.names, *decider.view.source.names]:
+        frozen = [name for name in frozen if name != grouping.name]  # the model does not get it
     finder = CounterfactualExplainer(
         model, X, n_counterfactuals=1, target=favourable, margin=margin, immutable=frozen,
         increase_only=increase_only, decrease_only=decrease_only, ordered=ordered, ranges=ranges,

@@ -35,7 +35,7 @@ def _summary(audit: Audit) -> Iterator[str]:
     if lower:
         yield (
             f"The model decides {value_text(audit.favourable)} less often for {', '.join(lower)} "
-            "than for the best group."
+            "than for the group with the highest rate."
         )
     if any(f.kind == "direct" for f in findings):
         yield f"Changing {column} alone changes some decisions."
@@ -65,7 +65,7 @@ def _rates(audit: Audit) -> Section:
     return Section(
         f"How often the model decides {value_text(audit.favourable)}",
         list(filter(None, [audit.outcome.meaning()])),
-        [name_text(audit.column), "Rows", "Rate", "Ratio to the best group's"],
+        [name_text(audit.column), "Rows", "Rate", "Ratio to the highest"],
         rows,
     )
 

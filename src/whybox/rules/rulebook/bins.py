@@ -1,13 +1,13 @@
 """Columns as a few ordered bins, and sets of bins as conditions."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import pairwise
 
 import numpy as np
 
 from whybox.data.boxes import categories_condition, cut_condition
 from whybox.data.column import Column
-from whybox.data.conditions import Condition
+from whybox.data.conditions import Condition, Interval
 from whybox.data.rounding import short_between, short_cut
 
 WIDTH = 128
@@ -37,7 +37,10 @@ class Cuts:
     def condition(self, allowed: np.ndarray) -> Condition:
         inside, ends = np.flatnonzero(allowed[: len(self)]), [-np.inf, *self.edges, np.inf]
         above, up_to = (ends[inside[0]], ends[inside[-1] + 1]) if len(inside) else (0, 0)
-        return cut_condition(self.column, above, up_to, allowed[MISSING])
+        condition = cut_condition(self.column, above, up_to, allowed[MISSING])
+        if isinstance(condition, Interval) and not condition.on_dates and float(above) % 10 == 0:
+            return replace(condition, low=float(above), low_open=True)  # "> 9800", not ">= 9801"
+        return condition
 
 
 @dataclass(frozen=True, eq=False)

@@ -64,7 +64,7 @@ def audit_groups(records: pd.DataFrame) -> Table:
                 "group": own["group"],
                 "rows": [f"{int(rows):,}" for rows in own["rows"]],
                 "rate": _cells(own, "rate").mask(own["too_small"].astype(bool), "too small"),
-                "ratio to the best": _cells(own, "ratio"),
+                "ratio to the highest": _cells(own, "ratio"),
                 f"changes with {column}": _cells(own, "changed"),
             }
         )
