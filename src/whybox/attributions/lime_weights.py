@@ -43,12 +43,34 @@ def lime_weights(explanandum: Explanandum) -> np.ndarray:
         rng = explanandum.generator("lime", row.tolist())
         explainer.random_state.seed(rng.integers(2**32))
         found = explainer.explain_instance(
-            bins[i], partial(predict, i, rng), num_samples=explanandum.samples
+            bins[i],
+            partial(predict, i, rng),
+            num_samples=explanandum.samples,
+            model_regressor=_Ridge(),
         )
         if found.max_value > found.min_value:  # else the weights are rounding error
             for k, weight in found.local_exp[1]:
                 weights[i, k] = weight
     return weights
+
+
+class _Ridge:
+    """lime's default, `Ridge(alpha=1)`, without input checks that take half of a row's time."""
+
+    def fit(self, X: np.ndarray, y: np.ndarray, sample_weight: np.ndarray) -> None:
+        x_mean, y_mean = (sample_weight @ part / sample_weight.sum() for part in (X, y))
+        centered = X - x_mean
+        weighted = centered.T * sample_weight
+        self.coef_ = np.linalg.solve(
+            weighted @ centered + np.eye(X.shape[1]), weighted @ (y - y_mean)
+        )
+        self.intercept_ = y_mean - x_mean @ self.coef_
+
+    def predict(self, X: np.ndarray) -> np.ndarray:
+        return X @ self.coef_ + self.intercept_
+
+    def score(self, *_: object, **__: object) -> float:
+        return np.nan  # lime asks for it, and nothing reads it
 
 
 def _bins(values: np.ndarray, numeric: bool) -> np.ndarray:
