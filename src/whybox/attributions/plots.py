@@ -24,7 +24,7 @@ def consensus_figure(consensus: Consensus, top: int) -> Any:
     weights = consensus.weights.sort_values(ascending=False, kind="stable")
     with styled():
         height = 1.3 + 0.22 * max(len(shown), len(weights))
-        figure, ((scores, ranks, say),) = panels(1, 3, (7 / 3, height), width_ratios=[3, 2, 2])
+        figure, ((scores, ranks, say),) = panels(1, 3, (7 / 3, height), width_ratios=[3, 2.4, 1.6])
         figure.suptitle(headline(consensus))
         scores.barh(places, shown["score"], color=color)
         scores.set_yticks(places, [_shortened(printable(str(name))) for name in shown.index])
@@ -48,7 +48,7 @@ def consensus_figure(consensus: Consensus, top: int) -> Any:
 @styled()
 def local_figure(consensus: Consensus, top: int) -> Any:
     shares = _leading(_explained(consensus).T, top)
-    classes, names = pd.factorize(consensus.predictions.to_numpy(), use_na_sentinel=False)
+    classes, names = pd.factorize(consensus.predictions.map(str), sort=True)
     order = np.lexsort((-shares.iloc[0], shares.to_numpy().argmax(axis=0), classes))
     figure, axes = _heatmap(consensus, shares.iloc[:, order], "share of the row's attribution")
     ends = np.bincount(classes).cumsum() - 0.5
@@ -56,7 +56,7 @@ def local_figure(consensus: Consensus, top: int) -> Any:
         axes.axvline(end, color=INK, linewidth=1)
     axes.set(xticks=[], xlabel=f"{len(order)} explained rows")
     if consensus.predictions.notna().any():
-        _label_classes(axes, ends - np.bincount(classes) / 2, list(map(str, names)))
+        _label_classes(axes, ends - np.bincount(classes) / 2, list(names))
         axes.set_xlabel(f"{len(order)} explained rows, by predicted class")
     return figure
 

@@ -116,6 +116,7 @@ def draw_legend(figure: Any) -> None:
 def summary(placement: Placement) -> str:
     """The inequalities and their measures, as a panel's title."""
     agreement = "undefined" if placement.agreement is None else f"{placement.agreement:.1%}"
-    statement = textwrap.fill(str(placement.plane or placement.rule.premise), 42)
+    parts = [placement.plane] if placement.plane else placement.rule.conditions
+    statement = "\nand ".join(textwrap.fill(str(part), 42) for part in parts) or "no bound"
     measures = f"agreement {agreement} (base rate {placement.base_rate:.1%})"
     return f"{statement}\n{measures}\ncoverage {placement.coverage:.1%}"
