@@ -221,3 +221,24 @@ def test_rows_without_a_target_are_left_out():
 def test_bad_input_names_the_cause(options, message):
     with pytest.raises(whybox.InputError, match=message):
         whybox.consensus(**{"model": decide, "X": X, **options})
+
+
+def test_the_last_bits_of_a_regressor_change_no_score():
+    X = pd.DataFrame(np.random.default_rng(0).normal(size=(200, 6)))
+    exact, shaken = (
+        whybox.consensus(model, X, explainers=["mdi"]).scores
+        for model in (lambda f: f[0] + 0.3 * f[1], lambda f: (10 * f[0] + 3 * f[1]) / 10)
+    )
+    assert exact.tolist() == shaken.tolist()
+
+
+def test_lime_gives_the_weights_of_its_own_ridge(monkeypatch):
+    X = pd.DataFrame(np.random.default_rng(0).normal(size=(100, 5)))
+
+    def shares():
+        options = {"explainers": ["lime"], "rows": 3, "samples": 200}
+        return whybox.consensus(lambda f: f[0] * f[1] + f[2], X, **options).local
+
+    fast = shares()
+    monkeypatch.setattr("whybox.attributions.lime_weights._Ridge", lambda: None)
+    pd.testing.assert_frame_equal(fast, shares(), rtol=1e-9)

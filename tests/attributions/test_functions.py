@@ -62,9 +62,9 @@ def test_voting_counts_the_top_five_and_shares_ties():
 
 
 def test_faithful():
-    # 3% short of the best halves a weight. The profiles are (4, 2, 0) / 6 and (6, 4, 5) / 15.
+    # 3% short of the best halves a weight. The shares are (4, 2, 0) / 6 and (13, 11, 12) / 36.
     scores = faithful(PANEL, CONFIDENCE, {"local": 0.485, "global": 0.5})
-    assert_allclose(scores, [4 / 9 + 2 / 15, 2 / 9 + 4 / 45, 1 / 9])
+    assert_allclose(scores, [4 / 9 + 13 / 108, 2 / 9 + 11 / 108, 1 / 9])
     assert_allclose(faithful_weights({"a": 0.4, "b": 0.0, "c": -0.1}), [1, 0, 0])
     assert_allclose(faithful_weights({"a": 0.0, "b": -0.1}), [0.5, 0.5])
 
@@ -102,3 +102,9 @@ def test_scores_are_finite_and_blind_to_names_and_column_order(name, values, ord
 def test_jensen_shannon_is_scipys_squared(pair):
     expected = np.nan_to_num(jensenshannon(*pair, base=2) ** 2)
     assert jensen_shannon(pair[0], -pair[1]) == pytest.approx(expected, abs=1e-9)
+
+
+def test_in_faithful_one_extreme_row_does_not_outvote_the_others():
+    rows = np.array([[3.0, 1.0]] * 4 + [[0.0, -1e300], [0.0, 0.0]])
+    scores = FUNCTIONS["faithful"]({"local": rows}, np.ones(6), {"local": 0.5})
+    assert scores == pytest.approx([3 / 5, 2 / 5])

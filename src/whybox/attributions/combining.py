@@ -5,12 +5,13 @@ from functools import partial
 
 import numpy as np
 import pandas as pd
+from scipy.stats import rankdata
 
 from whybox.attributions.functions import FUNCTIONS, Attributions, Faithfulness, member_weights
 from whybox.attributions.local import local_shares
 from whybox.attributions.ranks import rank_intervals
 from whybox.attributions.result import Consensus
-from whybox.attributions.vectors import profile
+from whybox.attributions.vectors import leveled, profile
 from whybox.core.seeds import generator_from
 
 _SILENCED = 0.01  # a mean confidence factor below this leaves the local explainers no say
@@ -41,7 +42,7 @@ def combine(
     index, everything = (pd.Index(list(n), tupleize_cols=False) for n in (names, all_names))
     scores = pd.Series(function(*panel), index, name="score").reindex(everything, fill_value=0.0)
     ranks = pd.DataFrame({"low": low, "high": high}, index).reindex(everything)
-    ranks.insert(0, "rank", scores.rank(method="min", ascending=False))
+    ranks.insert(0, "rank", rankdata(-leveled(scores.to_numpy()), "min"))
     ranks["low"] = ranks["low"].fillna(ranks["rank"])
     ranks["high"] = ranks["high"].where(scores > 0, len(scores))
     shares = pd.DataFrame({name: profile(a) for name, a in attributions.items()}, index)

@@ -7,7 +7,7 @@ from typing import Any, Protocol
 import numpy as np
 from scipy.stats import gmean, hmean, rankdata
 
-from whybox.attributions.vectors import min_max, profile
+from whybox.attributions.vectors import leveled, min_max, row_profile
 from whybox.core.errors import InputError
 
 Attributions = Mapping[str, np.ndarray]
@@ -56,9 +56,9 @@ def faithful_weights(faithfulness: Faithfulness) -> np.ndarray:
 def faithful(
     attributions: Attributions, confidence: np.ndarray, faithfulness: Faithfulness
 ) -> np.ndarray:
-    """The members' profiles, averaged with weights that come from their faithfulness."""
+    """The members' shares of a row, averaged with weights that come from their faithfulness."""
     weights = faithful_weights({name: faithfulness[name] for name in attributions})
-    return weights @ np.array([profile(values) for values in attributions.values()])
+    return weights @ np.array([row_profile(values) for values in attributions.values()])
 
 
 def wisca(
@@ -88,12 +88,12 @@ def _scaled_mean(mean: Callable[..., np.ndarray], pool: np.ndarray) -> np.ndarra
 
 def _voting(pool: np.ndarray) -> np.ndarray:
     """Features that tie for the last places share them."""
-    first, last = (rankdata(-pool, method, axis=1) for method in ("min", "max"))
+    first, last = (rankdata(-leveled(pool), method, axis=1) for method in ("min", "max"))
     return np.clip((_VOTES + 1 - first) / (last + 1 - first), 0, 1).mean(axis=0)
 
 
 def _relative_position(pool: np.ndarray) -> np.ndarray:
-    return 1 / rankdata(-pool, axis=1).mean(axis=0)
+    return 1 / rankdata(-leveled(pool), axis=1).mean(axis=0)
 
 
 def _pooled(

@@ -8,6 +8,7 @@ from whybox.attributions.inside import final_estimator, is_boosted, is_forest, l
 
 _SHUFFLED_ROWS = 1500  # for each column, over all repeats
 _SURROGATE_TREES = 50
+_STEPS_A_DEVIATION = 32
 
 
 def permutation_importance(explanandum: Explanandum) -> np.ndarray:
@@ -32,6 +33,9 @@ def impurity_decrease(explanandum: Explanandum) -> np.ndarray:
     predictions = explanandum.outputs(explanandum.reference)
     if explanandum.outputs.classes is not None:  # squared error on one-hot labels is Gini impurity
         predictions = np.eye(predictions.shape[1])[predictions.argmax(axis=1)]
+    else:  # whole numbers add exactly, so last bits cannot choose between equal splits
+        step = predictions.std() / _STEPS_A_DEVIATION or 1.0
+        predictions = np.rint((predictions - predictions.mean()) / step)
     forest = RandomForestRegressor(
         _SURROGATE_TREES,
         max_features="sqrt",

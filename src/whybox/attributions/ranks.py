@@ -6,6 +6,7 @@ import numpy as np
 from scipy.stats import rankdata
 
 from whybox.attributions.functions import Attributions, Faithfulness
+from whybox.attributions.vectors import leveled
 
 _RESAMPLES = 200
 
@@ -37,7 +38,9 @@ def rank_intervals(
                 {str(k): faithfulness[name] for k, name in enumerate(drawn) if faithfulness},
             )
         )
-    best, worst = (rankdata(-np.array(scores), method, axis=1) for method in ("min", "max"))
+    best, worst = (
+        rankdata(-leveled(np.array(scores)), method, axis=1) for method in ("min", "max")
+    )
     low = np.quantile(best[1:], 0.025, axis=0, method="lower")
     high = np.quantile(worst[1:], 0.975, axis=0, method="higher")
     return np.minimum(low, best[0]).astype(int), np.maximum(high, worst[0]).astype(int)

@@ -3,7 +3,7 @@
 import numpy as np
 
 from whybox.attributions.explanandum import Explanandum
-from whybox.attributions.vectors import profile
+from whybox.attributions.vectors import leveled, profile
 
 _PAIRS = 1000
 _STEPS = 12
@@ -33,7 +33,7 @@ class Removal:
 
         It is 0 too where there is no order to judge: equal attributions, or a constant model.
         """
-        shares = profile(attributions)
+        shares = leveled(profile(attributions))
         if np.ptp(shares) == 0 or (self.start == self.end).all():
             return 0.0
         order = self.explanandum.columns[np.lexsort((self.tie_breaks, -shares))]

@@ -91,6 +91,14 @@ def profile(values: np.ndarray) -> np.ndarray:
     return mean / mean.sum()
 
 
+def row_profile(values: np.ndarray) -> np.ndarray:
+    """Each feature's mean share of a row. Unlike in `profile`, no few extreme rows dominate."""
+    magnitudes = np.abs(np.atleast_2d(values))
+    largest = magnitudes.max(axis=1, keepdims=True)
+    scaled = magnitudes / np.where(largest > 0, largest, 1)
+    return profile(scaled / np.maximum(scaled.sum(axis=1, keepdims=True), 1))
+
+
 def jensen_shannon(a: np.ndarray, b: np.ndarray) -> float:
     """The divergence between two profiles, in bits: 0 if equal, 1 if they share no feature.
 

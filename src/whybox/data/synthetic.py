@@ -11,6 +11,7 @@ from whybox.core.seeds import generator_from
 from whybox.data.dataset import Dataset, Task
 
 _PROXY_CORRELATION = 0.9
+_TARGET_DECIMALS = 8
 
 
 class _Formula(NamedTuple):
@@ -124,6 +125,8 @@ def generate(entry: dict[str, Any], seed: int) -> Dataset:
         X, y = draw(rng, _shape(entry, 1000, 20, fewest))
         order = rng.permutation(X.shape[1])
         X, causes = X[:, order], order.argsort()[:count]
+    # The last bits of sines and dot products vary by processor, and can change a tree's splits.
+    y = y.round(_TARGET_DECIMALS) if task == "regression" else y
     names = [f"F{j + 1}" for j in range(X.shape[1])]
     return Dataset(
         entry["name"],

@@ -10,6 +10,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from sklearn.linear_model import LogisticRegression
 
+from whybox.attributions.functions import BASELINES
 from whybox.bench.records import read_records, write_records
 from whybox.bench.studies.wisca import tables
 from whybox.bench.studies.wisca.claims import wisca_claims
@@ -87,6 +88,16 @@ def test_measures_by_hand():
     assert separation(scores, expected) == -0.25
     assert spearman(scores, -(scores**3)) == pytest.approx(-1)
     assert np.isnan(spearman(scores, np.ones(4)))
+
+
+def test_last_bits_break_no_tie():
+    scores, expected = np.array([1, 0.1 + 0.2, 0.3, 1e-17, 0]), np.array([1, 0, 1, 0, 1], bool)
+    exact = np.array([1, 0.3, 0.3, 0, 0])
+    assert hit_rate(scores, expected) == hit_rate(exact, expected)
+    assert spearman(scores, exact) == pytest.approx(1)
+    for name in ("voting", "relative_position"):
+        noisy, clean = (BASELINES[name]({"a": np.r_[v, 0, 0]}, None, {}) for v in (scores, exact))
+        assert (noisy == clean).all()
 
 
 @given(st.lists(st.integers(0, 2), min_size=5, max_size=5), st.integers(1, 4))

@@ -33,7 +33,7 @@ class _Results:
     def hardest(self, values: pd.Series, rivals: list[str]) -> str:
         """The rival that `values` lead by least, on the cases that both ran on."""
         leads = pd.Series({rival: (values - self(rival)).mean() for rival in rivals}, dtype=float)
-        return str(leads.idxmin()) if leads.notna().any() else "none"
+        return str(leads.round(12).idxmin()) if leads.notna().any() else "none"
 
 
 _paper, _ours = Judge("wisca", "paper", DESIGN), Judge("wisca", "ours", DESIGN)

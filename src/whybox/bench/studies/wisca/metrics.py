@@ -3,12 +3,14 @@
 import numpy as np
 from scipy.stats import rankdata
 
-from whybox.attributions.vectors import min_max
+from whybox.attributions.vectors import leveled, min_max
 
 
 def _expected_gain(scores: np.ndarray, expected: np.ndarray, gains: np.ndarray) -> float:
     """The sum of `gains[rank]` over the expected features, averaged over the orders of ties."""
-    first, last = (rankdata(-scores, method).astype(int)[expected] for method in ("min", "max"))
+    first, last = (
+        rankdata(-leveled(scores), method).astype(int)[expected] for method in ("min", "max")
+    )
     totals = np.r_[0, gains.cumsum()]
     return float(((totals[last] - totals[first - 1]) / (last - first + 1)).sum())
 
@@ -33,4 +35,5 @@ def separation(scores: np.ndarray, expected: np.ndarray) -> float:
 
 def spearman(a: np.ndarray, b: np.ndarray) -> float:
     """NaN if either is constant."""
+    a, b = leveled(a), leveled(b)
     return float(np.corrcoef(rankdata(a), rankdata(b))[0, 1]) if np.ptp(a) and np.ptp(b) else np.nan

@@ -147,7 +147,7 @@ def _variants(panel: Panel, usable: Panel) -> dict[str, Panel]:
         return variants
     for name in (names.RANDOM_GLOBAL, names.RANDOM_LOCAL):
         variants[name] = panel | {name: usable[name]}
-    worst = min(panel, key=lambda name: panel[name][1])
+    worst = min(panel, key=lambda name: round(panel[name][1], 9))
     variants[names.DUPLICATED] = panel | {f"{worst} (again)": panel[worst]}
     if names.SHAP in panel and len(panel) > 1:
         variants[names.NO_SHAP] = {name: panel[name] for name in panel if name != names.SHAP}
