@@ -74,9 +74,9 @@ class GraphConductance:
         _fill_ranks(root.order, root.tied, block, self.ranks)
         self.graph = graph
         degrees = graph.sum(axis=1)
-        # A neighbor graph's sums are small whole numbers, and few bits keep them in the cache.
+        # A neighbor graph's sums are small whole numbers, and 16 bits keep them in the cache.
         small = degrees.max() < 2**15 and (graph.data.astype(np.int16) == graph.data).all()
-        dtype = np.min_scalar_type(-1 - int(degrees.max())) if small else np.dtype(float)
+        dtype = np.int16 if small else float
         # For each row, its weight to other leaves and its degree.
         self.totals = np.column_stack([degrees, np.where(degrees > 0, degrees, 1)]).astype(dtype)
         self.balance = np.zeros(root.order.shape, dtype=dtype)
@@ -87,7 +87,7 @@ class GraphConductance:
         member[leaf.rows] = True
         edges = self.graph.indptr, self.graph.indices, self.graph.data
         _update_balance(self.ranks, member, *edges, self.inside, self.balance, self.totals)
-        in_order = np.empty((3, len(leaf.rows)), dtype=self.balance.dtype)
+        in_order = np.empty((len(leaf.rows), 2), dtype=self.balance.dtype)
 
         def score(feature: int, rows: np.ndarray, out: np.ndarray) -> None:
             _graph_scores(rows, self.balance[feature], self.totals, in_order, out)
@@ -106,7 +106,6 @@ def _fill_ranks(order: np.ndarray, tied: np.ndarray, block: np.ndarray, ranks: n
             rank = 0
             for i in range(n):
                 rank += not tied[first + j, i]
-                prefetch(block, j * n + order[first + j, min(i + _AHEAD, n - 1)])
                 block[j, order[first + j, i]] = rank
         for i in range(n):
             for j in range(count):
@@ -150,19 +149,18 @@ def _graph_scores(
     rows: np.ndarray, balance: np.ndarray, totals: np.ndarray, in_order: np.ndarray, out: np.ndarray
 ) -> None:
     """Each side is summed from its own end: a subtraction would lose rows of tiny degree."""
-    balances, leaving, degrees = in_order[0], in_order[1], in_order[2]
-    # One array at a time, apart from the sums: each then has the cache, and the reads overlap.
-    for i in range(len(rows)):
-        balances[i] = balance[rows[i]]
-    for i in range(len(rows)):
-        leaving[i], degrees[i] = totals[rows[i], 0], totals[rows[i], 1]
     weight = volume = 0.0
-    for i in range(len(rows)):
-        weight += leaving[i] + balances[i]
-        volume += degrees[i]
+    for i, row in enumerate(rows):
+        ahead = rows[min(i + _AHEAD, len(rows) - 1)]
+        prefetch(balance, ahead)
+        prefetch(totals, 2 * ahead)
+        leaving, degree = totals[row, 0], totals[row, 1]
+        in_order[i, 0], in_order[i, 1] = leaving - balance[row], degree  # for the way back
+        weight += leaving + balance[row]
+        volume += degree
         out[i] = weight / volume
     weight = volume = 0.0
     for i in range(len(rows) - 1, 0, -1):
-        weight += leaving[i] - balances[i]
-        volume += degrees[i]
+        weight += in_order[i, 0]
+        volume += in_order[i, 1]
         out[i - 1] += weight / volume
