@@ -4,6 +4,7 @@ import numpy as np
 
 from whybox.rules.certified.certificate import Certificate
 from whybox.rules.explanation import Reason
+from whybox.rules.words import MAIN_REASONS
 from whybox.search.instance import Instance
 from whybox.search.lockstep import Search
 
@@ -14,33 +15,43 @@ _HEAT = 4  # a challenger must first lead on one in so many of the rows
 
 
 def rank_reasons(instance: Instance, certificate: Certificate) -> Search[tuple[Reason, ...]]:
-    """Greedily, on one sample for all. The next few in the rule's order compete for each place."""
+    """Greedily, on one sample for all. The next few in the rule's order compete for each place.
+
+    Past the main reasons, gains are too small for this sample to rank, so the rule's order stands.
+    """
     box, waiting = certificate.box, list(certificate.box)
-    trials = sum(min(left, 1 + _CHALLENGERS) for left in range(2, len(box) + 1))
+    contested = min(len(box) - 1, MAIN_REASONS)
+    trials = len(box) - 1 + contested * _CHALLENGERS
     count = min(_ROWS, instance.queries_left // max(trials, 1))
-    rows, reasons = instance.reference.sample(count, instance.generator("reasons")), []
-    while len(waiting) > 1:
-        j, share = waiting[0], None
-        if count >= _FEWEST_ROWS:
+    ranked: list[int] = []
+    shares: list[float | None] = []
+    if len(box) > 1 and count >= _FEWEST_ROWS:
+        rows = instance.reference.sample(count, instance.generator("reasons"))
+        for _ in range(contested):
             j, share = yield from _strongest(instance, rows, waiting[: 1 + _CHALLENGERS])
-        rows[:, j] = instance.row[j]
-        waiting.remove(j)
-        reasons.append(Reason(box[j], share))
-    return (*reasons, *(Reason(box[j], certificate.row_precision.share) for j in waiting))
+            rows[:, j] = instance.row[j]
+            waiting.remove(j)
+            ranked.append(j)
+            shares.append(share)
+        prefixes = [waiting[:length] for length in range(1, len(waiting))]
+        shares += (yield from _shares(instance, rows, prefixes)).tolist()
+    shares += [None] * (len(box) - 1 - len(shares)) + [certificate.row_precision.share]
+    return tuple(map(Reason, (box[j] for j in ranked + waiting), shares))
 
 
 def _strongest(
     instance: Instance, rows: np.ndarray, columns: list[int]
 ) -> Search[tuple[int, float]]:
-    heat = yield from _shares(instance, rows[: len(rows) // _HEAT], columns)
+    heat = yield from _shares(instance, rows[: len(rows) // _HEAT], [[j] for j in columns])
     finalists = [columns[0], *(j for j, s in zip(columns, heat, strict=True) if s > heat[0])]
-    shares = yield from _shares(instance, rows, finalists)
+    shares = yield from _shares(instance, rows, [[j] for j in finalists])
     return finalists[shares.argmax()], float(shares.max())
 
 
-def _shares(instance: Instance, rows: np.ndarray, columns: list[int]) -> Search[np.ndarray]:
-    """The share of the rows that get the instance's class, with each column pinned in turn."""
-    pinned = np.tile(rows, (len(columns), 1, 1))
-    pinned[np.arange(len(columns)), :, columns] = instance.row[columns, None]
+def _shares(instance: Instance, rows: np.ndarray, choices: list[list[int]]) -> Search[np.ndarray]:
+    """The share of the rows that get the instance's class, with each choice of columns pinned."""
+    pinned = np.tile(rows, (len(choices), 1, 1))
+    for copy, columns in zip(pinned, choices, strict=True):
+        copy[:, columns] = instance.row[columns]
     agrees = yield from instance.agrees(pinned.reshape(-1, rows.shape[1]))
-    return agrees.reshape(len(columns), -1).mean(axis=1)
+    return agrees.reshape(pinned.shape[:2]).mean(axis=1)
