@@ -85,11 +85,12 @@ def test_decimals_are_numbers_and_reach_the_model_as_decimals(kind, dtype):
         assert rows["fee"].dtype == dtype
         return [fee * Decimal("2") > 3 for fee in rows["fee"]]
 
-    e = whybox.Explanation.from_json(kind(model, X).explain(X.iloc[20]).to_json())
+    just_past = {} if kind is whybox.Lore else {"margin": 0}
+    e = whybox.Explanation.from_json(kind(model, X, **just_past).explain(X.iloc[20]).to_json())
     assert e.rule.covers(X).mean() == pytest.approx(0.5, abs=0.06)
     nearest = e.counterfactuals[0]
     assert model(nearest.row) == [nearest.prediction] and nearest.rule.covers(nearest.row)[0]
-    assert nearest.changes["fee"].after < (1.55 if kind is whybox.Lore else 2)
+    assert nearest.changes["fee"].after < 1.55
 
 
 @BOTH
