@@ -2,6 +2,7 @@
 PYTHON ?= python3
 CORES ?= all
 BIN := .venv/bin
+LOWEST := .venv/lowest
 INSTALLED := .venv/.installed
 
 .PHONY: quick reproduce test lint format lock check-tables check-lowest
@@ -26,12 +27,13 @@ lint: $(INSTALLED)
 check-tables:  ## compile each published table in a two-column paper; it needs pdflatex
 	$(PYTHON) scripts/check_tables.py results/published
 
-check-lowest: $(INSTALLED)  ## the library's tests, on the least versions that pyproject.toml allows
-	$(BIN)/pip install --quiet uv
-	$(BIN)/uv venv --clear .venv/lowest --python $(BIN)/python
-	$(BIN)/uv pip install --python .venv/lowest --resolution lowest-direct \
-	    --editable ".[plot,skops,lightgbm,deap]" "hypothesis>=6.100" "pytest>=8"
-	.venv/lowest/bin/pytest $(addprefix tests/,core data search counterfactuals rules clustering geometry)
+check-lowest:  ## the library's tests, on the least versions that pyproject.toml allows
+	$(PYTHON) -m venv --clear $(LOWEST)
+	grep -oE '[a-z-]+>=[0-9.]+' pyproject.toml | sed 's/>=/==/' > $(LOWEST)/bounds.txt
+	$(LOWEST)/bin/pip install --quiet --constraint $(LOWEST)/bounds.txt \
+	    --editable ".[plot,skops,lightgbm,deap]" xgboost-cpu hypothesis pytest
+	NUMBA_CACHE_DIR=$(LOWEST)/numba $(LOWEST)/bin/pytest tests/models/test_trees.py \
+	    $(addprefix tests/,data search counterfactuals rules clustering geometry cli/test_batches.py)
 
 format: $(INSTALLED)
 	$(BIN)/ruff check --fix-only .
