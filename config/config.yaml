@@ -103,7 +103,7 @@ methods:
 lore:
   datasets: [adult, compas, german]
   models: [svm, rf, mlp, lr, knn, xgb, ann]
-  rows: 200         # test rows explained for each dataset and model, or `all`
+  rows: 100         # test rows explained for each dataset and model, or `all`
   shard_rows: 200   # rows in one job; results don't depend on it
   size: 1000        # N, the rows in a neighborhood
   generations: 10   # G
@@ -111,7 +111,7 @@ lore:
   engine: array     # or deap, which is plain and slow
   stability: {methods: [lore, rnd], rows: 20, seeds: 5}
   # These two use those of their datasets and models that are selected above, or else the first.
-  distances: {datasets: [german], models: [svm, rf, mlp], rows: 200}
+  distances: {datasets: [german], models: [svm, rf, mlp], rows: 100}
   sweeps:
     datasets: [german]
     models: [svm, rf, mlp]

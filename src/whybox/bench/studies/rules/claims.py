@@ -21,11 +21,11 @@ def claims(records: pd.DataFrame, lime: pd.DataFrame, suite: pd.DataFrame) -> pd
     """`suite` has every precision that was asked for."""
     records = counted(records)
     found = [*_against_lime(lime), *_against_anchor(records)]
-    found += _of_certified(records, "On the selected datasets", "anchor")
+    found += _of_certified(records, "On the selected datasets")
     found += _of_frozen_columns(records)
     if len(suite):
         found += _of_certified(
-            counted(suite[suite["asked"] == records["asked"].max()]), "On the suite", TUNED
+            counted(suite[suite["asked"] == records["asked"].max()]), "On the suite"
         )
         found.append(_of_coverage(suite))
     return pd.DataFrame(found)
@@ -77,8 +77,7 @@ def _against_anchor(records: pd.DataFrame) -> Iterator[Verdict]:
         yield _paper.beats(claim, "Jaccard, lore minus anchor", *both(part, "stability"))
 
 
-def _of_certified(records: pd.DataFrame, where: str, anchor: str) -> Iterator[Verdict]:
-    """`anchor` is the setting of Anchor whose stability was measured."""
+def _of_certified(records: pd.DataFrame, where: str) -> Iterator[Verdict]:
     of = partial(_of, records)
     yield _ours.share(f"{where}, rows are certified", "share of rows", of("certified"), above=0.97)
     yield _ours.share(
@@ -94,7 +93,7 @@ def _of_certified(records: pd.DataFrame, where: str, anchor: str) -> Iterator[Ve
         above=0.93,
     )
     yield _ours.mean(f"{where}, certified rules are stable", "Jaccard", of("stability"), above=0.85)
-    for other in (anchor, "lore"):
+    for other in ("anchor", "lore"):
         yield _ours.beats(
             f"{where}, certified rules are more stable than those of {other}",
             f"Jaccard, certified minus {other}",

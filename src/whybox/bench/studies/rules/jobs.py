@@ -25,8 +25,7 @@ class Board:
 
     @cached_property
     def sizes(self) -> dict[str, Any]:
-        sizes = {key: self.section[key] for key in _SIZES.split()}
-        return sizes | {"repeat_slow": self.name == "suite"}
+        return {key: self.section[key] for key in _SIZES.split()}
 
     @cached_property
     def cases(self) -> list[Job]:

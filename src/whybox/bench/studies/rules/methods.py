@@ -36,11 +36,11 @@ def method_groups(config: dict[str, Any], lore_settings: dict[str, Any]) -> dict
     groups = {
         "certified": {
             "certified": asked(RuleExplainer),
-            FROZEN: asked(RuleExplainer) | {"frozen": True},
+            FROZEN: asked(RuleExplainer) | {"frozen": True, "once": True},
         },
         "anchor": {
             "anchor": asked(Anchor, max_queries=cap),
-            TUNED: asked(Anchor, max_queries=cap, **tuned) | {"slow": True},
+            TUNED: asked(Anchor, max_queries=cap, **tuned) | {"once": True},
         },
         "lore": {"lore": lore("genetic")}
         | {name: lore(name) for name in [*BASELINES, "global"]}

@@ -28,7 +28,7 @@ def leaderboard_records(
     case: Case, methods: dict[str, Any], sizes: dict[str, Any], seed: int
 ) -> pd.DataFrame:
     """Each method is `{address, params}`, with `frozen` if it is told the immutable columns, and
-    `slow` if its stability is measured only where `sizes` has `repeat_slow`.
+    `once` if its stability is not measured.
     """
     case = case.as_decisions()
     evaluator, positions = Evaluator(case, seed), common_rows(case, sizes["rows_per_class"])
@@ -40,8 +40,7 @@ def leaderboard_records(
         explain = partial(_explained, case, method, sizes["timeout"])
         results, cost = _metered(case, explain, positions, seed)
         first = dict(zip(positions, results, strict=True))
-        once = method.get("frozen") or (method.get("slow") and not sizes.get("repeat_slow"))
-        repeated = 0 if once else sizes["stability_rows_per_class"]
+        repeated = 0 if method.get("once") else sizes["stability_rows_per_class"]
         again = common_rows(case, min(repeated, sizes["rows_per_class"]))
         steadiness = _steadiness(
             evaluator, explain, {p: first[p] for p in again}, sizes["seeds"], seed
