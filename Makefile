@@ -33,7 +33,8 @@ check-lowest:  ## the library's tests, on the least versions that pyproject.toml
 	$(LOWEST)/bin/pip install --quiet --constraint $(LOWEST)/bounds.txt \
 	    --editable ".[plot,skops,lightgbm,deap]" xgboost-cpu hypothesis pytest
 	NUMBA_CACHE_DIR=$(LOWEST)/numba $(LOWEST)/bin/pytest tests/models/test_trees.py \
-	    $(addprefix tests/,data search counterfactuals rules clustering geometry cli/test_batches.py)
+	    $(addprefix tests/,data search counterfactuals rules clustering geometry cli/test_batches.py) \
+	    -k 'not download_target'
 
 format: $(INSTALLED)
 	$(BIN)/ruff check --fix-only .

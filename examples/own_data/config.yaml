@@ -9,7 +9,13 @@ datasets:
     immutable: [age, region]
     expected: [income, amount, late payments, collateral]
 
+# The empty lists leave out the bundled suite and the synthetic black boxes.
 lore: {datasets: [loans], models: [rf]}
-rules: {datasets: [loans], models: [rf], recovery: {rule_sets: []}}  # no synthetic black boxes
-wisca: {datasets: [loans], models: [rf]}
-spex: {datasets: [loans]}
+rules:
+  datasets: [loans]
+  models: [rf]
+  suite: {datasets: []}
+  recovery: {rule_sets: []}
+  ablation: {synthetic: [], models: [rf]}
+wisca: {datasets: [loans], models: [rf], suite: {datasets: []}}
+spex: {datasets: [loans], suite: []}

@@ -27,6 +27,8 @@ TINY = {
         "stability_rows_per_class": 1,
         "seeds": 2,
         "lime_rows": 2,
+        "anchor": {"max_queries": 5000},
+        "ablation": {"models": ["lr"], "rows_per_class": 1},
     },
     "wisca": {"models": ["lr"], "seeds": {"real": 1}, "rows": 4, "samples": 200},
     "spex": {"seeds": 2, "folds": 2, "neighbor_sweep": [5]},

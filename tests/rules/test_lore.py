@@ -171,4 +171,4 @@ def test_rows_share_their_model_calls(lender, loans):
     whybox.Lore(lambda X: calls.append(len(X)) or lender(X), loans, size=100).explain_many(
         loans[:50]
     )
-    assert len(calls) <= 14
+    assert len(calls) <= 16  # two of them check that the model is steady

@@ -7,7 +7,7 @@ import shutil
 import sys
 import warnings
 from collections.abc import Callable, Iterator
-from contextlib import AbstractContextManager, contextmanager, redirect_stdout
+from contextlib import contextmanager, redirect_stdout
 from typing import Any
 
 import typer
@@ -15,7 +15,6 @@ import typer
 from whybox.core.errors import InputError, Notice
 
 _MOST_NOTICES = 20
-_COMPILING = "compiling, on first use only"
 
 
 @contextmanager
@@ -56,24 +55,9 @@ def progress(task: str) -> Iterator[Callable[[int, int], None]]:
     columns = (*Progress.get_default_columns()[:3], TimeElapsedColumn())
     with Progress(*columns, console=Console(stderr=True), transient=True) as bar:
         job = bar.add_task(task, total=None)
-        with _on_compiling(lambda: bar.update(job, description=f"{task} ({_COMPILING})")):
-            yield lambda done, total: bar.update(
-                job, description=task, completed=done, total=total if total > 1 else None
-            )
-
-
-def _on_compiling(tell: Callable[[], None]) -> AbstractContextManager[Any]:
-    """Call `tell` when numba compiles a kernel, which it does only if its cache lacks it."""
-    from numba.core import event
-
-    class Listener(event.Listener):
-        def on_start(self, _: Any) -> None:
-            tell()
-
-        def on_end(self, _: Any) -> None:
-            pass
-
-    return event.install_listener("numba:compile", Listener())
+        yield lambda done, total: bar.update(
+            job, completed=done, total=total if total > 1 else None
+        )
 
 
 def text_width(most: int) -> int:

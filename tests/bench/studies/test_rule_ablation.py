@@ -2,7 +2,8 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from whybox.bench.studies.rules.ablation import WHOLE, ablation, synthetic_records
+from whybox.bench.studies.rules.ablating import WHOLE, synthetic_records
+from whybox.bench.studies.rules.ablation import ablation
 from whybox.rules.certified.stages import STAGES
 
 

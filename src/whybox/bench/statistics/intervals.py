@@ -36,7 +36,8 @@ class Design:
         self, records: pd.DataFrame, measure: str, bounds: tuple[float, float] | None = None
     ) -> Estimate:
         """The mean of the defined values. `bounds` are the least and most that a value can be."""
-        records = records.dropna(subset=measure)
+        defined = records[measure].notna()
+        records = records if defined.all() else records[defined]
         if records.empty:
             return Estimate(math.nan, math.nan, math.nan, 0)
         values, weights = records[measure].to_numpy(float), self.weights(records)
@@ -67,7 +68,7 @@ class Design:
         weights, outer = np.ones(len(records)), np.zeros(len(records), int)
         for depth in range(len(self.strata)):
             inner = _numbered(records, self.strata[: depth + 1])
-            weights /= pd.Series(inner).groupby(outer).transform("nunique").to_numpy()
+            weights /= _distinct(inner, outer)
             outer = inner
         return weights / np.bincount(outer)[outer]
 
@@ -89,9 +90,18 @@ def design_of(records: pd.DataFrame, by_class: bool = False, general: bool = Fal
 
 
 def _numbered(records: pd.DataFrame, columns: tuple[str, ...]) -> np.ndarray:
-    if not columns:
-        return np.zeros(len(records), int)
-    return records.groupby(list(columns), dropna=False).ngroup().to_numpy()
+    """A number from 0 for each combination of the columns' values."""
+    numbers = np.zeros(len(records), int)
+    for column in columns:
+        codes, values = pd.factorize(records[column], use_na_sentinel=False)
+        numbers = pd.factorize(numbers * len(values) + codes)[0]
+    return numbers
+
+
+def _distinct(inner: np.ndarray, outer: np.ndarray) -> np.ndarray:
+    """For each record, the count of `inner` groups in its `outer` one."""
+    base = inner.max() + 1
+    return np.bincount(np.unique(outer * base + inner) // base)[outer]
 
 
 def _spread(
@@ -99,7 +109,7 @@ def _spread(
 ) -> tuple[float, float, float]:
     """The mean's cluster-robust variance, the effective count of clusters, and its freedom."""
     # A stratum of one cluster shows no spread by itself, so it is measured from the overall mean.
-    sizes = pd.Series(clusters).groupby(strata).transform("nunique").to_numpy()
+    sizes = _distinct(clusters, strata)
     alone, total = sizes == 1, clusters.max() + 1
     means = (np.bincount(strata, weights * values) / np.bincount(strata, weights))[strata]
     residuals = values - np.where(alone, weights @ values, means)

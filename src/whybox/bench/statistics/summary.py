@@ -1,6 +1,6 @@
 """The one summariser: means of records by group, with intervals and counts, and their cells."""
 
-from collections.abc import Callable, Container, Iterator, Mapping, Sequence
+from collections.abc import Callable, Container, Mapping, Sequence
 from typing import Any
 
 import pandas as pd
@@ -74,23 +74,23 @@ def view_of(
     for measure, heading in headings.items():
         texts = cells(summary, measure, digits(measure), spread)
         if best and spread and measure in best:
-            for position in _clear_winners(summary, keys[:-1], measure, best[measure]):
-                texts[position] = Best(texts[position])
+            texts = with_best(texts, summary, measure, keys[:-1], best[measure])
         view[heading] = pd.Series(texts, view.index, object)
     return view
 
 
-def _clear_winners(
-    summary: pd.DataFrame, by: Sequence[str], measure: str, sign: int
-) -> Iterator[int]:
-    """In each group, the position of the row whose interval lies beyond every other's."""
-    rows = summary.reset_index(drop=True).dropna(subset=measure)
+def with_best(
+    texts: list[str], summary: pd.DataFrame, measure: str, by: Sequence[str] = (), sign: int = 1
+) -> list[str]:
+    """The cells, with that one marked in each group whose interval lies beyond every other's."""
+    rows, marked = summary.reset_index(drop=True).dropna(subset=measure), list(texts)
     for _, group in rows.groupby(list(by)) if by else [(None, rows)]:
         ends = sign * group[[f"{measure}_low", f"{measure}_high"]]
         worst, utmost = ends.min(axis=1), ends.max(axis=1)
         for position in group.index if len(group) > 1 else ():
             if (worst[position] > utmost.drop(position)).all():
-                yield position
+                marked[position] = Best(texts[position])
+    return marked
 
 
 def _cell(row: dict[Any, Any], measure: str, digits: int | None, spread: bool) -> str:

@@ -19,6 +19,7 @@ from whybox.bench.statistics.summary import (
 from whybox.bench.studies.lore.tables import DRAFT_NOTE
 from whybox.bench.studies.recourse.estimates import boards, estimates
 from whybox.bench.studies.recourse.measures import AGAINST_OPT, MEASURES, UNBOUNDED
+from whybox.display.numbers import number, percent
 from whybox.display.table import Table
 
 _THEMES = {
@@ -28,6 +29,8 @@ _THEMES = {
 }
 _COST = ["returned", "diversity", "cpu_seconds", "queries", "calls"]
 _COMPARED = ["success", *_THEMES["effort and survival"], "ynn"]
+_BEST = dict.fromkeys(["success", "attainable_success", "retraining", "noise", "ynn"], 1)
+_BEST |= dict.fromkeys(["invalid", "changes", "distance", "mad_distance", "redundancy"], -1)
 _DIGITS = {"changes": 2, "distance": 2, "redundancy": 2, "cpu_seconds": 3, "queries": 0, "calls": 1}
 _READING = (
     "Cells are means with 95% intervals. Datasets weigh the same, and on the suite they are the "
@@ -44,7 +47,7 @@ _READING_OPT = (
 
 
 def leaderboard(suite: pd.DataFrame, selected: pd.DataFrame) -> Table:
-    parts, views, notes = [], {}, [_READING]
+    parts, views, notes, findings = [], {}, [_READING], []
     for name, records in boards(suite, selected).items():
         overall = estimates(records, list(MEASURES), general=name == "suite")
         each = summarize(records, ["dataset", "method"], list(MEASURES), ["n"])
@@ -54,7 +57,8 @@ def leaderboard(suite: pd.DataFrame, selected: pd.DataFrame) -> Table:
             views[f"The {name} datasets: {theme}"] = _view(overall, measures)
         views[f"The {name} datasets: diversity, and cost a row"] = _view(overall, _COST, False)
         notes.append(_about(name, records))
-    return Table(pd.concat(parts) if parts else pd.DataFrame(), views, notes)
+        findings += [_found(overall, records)] if name == "suite" else []
+    return Table(pd.concat(parts) if parts else pd.DataFrame(), views, notes, findings)
 
 
 def comparison(suite: pd.DataFrame, selected: pd.DataFrame) -> Table:
@@ -80,7 +84,19 @@ def versus_opt(records: pd.DataFrame, published: dict[str, Any]) -> Table:
 
 
 def _view(data: pd.DataFrame, measures: Iterable[str], intervals: bool = True) -> pd.DataFrame:
-    return view_of(data, ["method"], {m: MEASURES[m] for m in measures}, _DIGITS.get, intervals)
+    headings = {measure: MEASURES[measure] for measure in measures}
+    return view_of(data, ["method"], headings, _DIGITS.get, intervals, _BEST)
+
+
+def _found(overall: pd.DataFrame, records: pd.DataFrame) -> str:
+    each = "; ".join(
+        f"{row['method']} {percent(row['retraining'])} at {number(row['distance'], 1)}"
+        for row in overall.dropna(subset="retraining").to_dict("records")
+    )
+    return (
+        f"On {overall['rows'].max():,} rows of {records['dataset'].nunique()} test datasets, the "
+        f"share of counterfactuals that survive retraining, and their distance, are: {each}."
+    )
 
 
 def _labelled(data: pd.DataFrame, name: str) -> pd.DataFrame:

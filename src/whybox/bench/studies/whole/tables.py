@@ -4,7 +4,7 @@ import pandas as pd
 
 from whybox.bench.failures import failed, failure_notes
 from whybox.bench.statistics.intervals import DATASETS
-from whybox.bench.statistics.summary import ALL, COUNTS, INTERVALS, cells, summarize
+from whybox.bench.statistics.summary import ALL, COUNTS, INTERVALS, cells, summarize, with_best
 from whybox.bench.studies.whole.measures import MEASURES
 from whybox.display.numbers import UNDEFINED, with_interval
 from whybox.display.table import Table
@@ -35,8 +35,8 @@ def leaderboard(suite: pd.DataFrame, development: pd.DataFrame, size: int) -> Ta
             .assign(
                 rules=cells(own, "rules", 1, spread=False),
                 conditions=cells(own, "conditions", 1, spread=False),
-                fidelity=cells(own, "fidelity"),
-                balanced=cells(own, "balanced_fidelity"),
+                fidelity=_marked(own, "fidelity"),
+                balanced=_marked(own, "balanced_fidelity"),
             )
         )
     shown = each[each["max_rules"] == size]
@@ -48,6 +48,11 @@ def leaderboard(suite: pd.DataFrame, development: pd.DataFrame, size: int) -> Ta
     data = pd.concat([pooled.assign(dataset=ALL), each], ignore_index=True)
     data.insert(1, "dataset", data.pop("dataset"))
     return Table(data, views, [_METHODS, COUNTS, *failure_notes(records, "cases")])
+
+
+def _marked(summary: pd.DataFrame, measure: str) -> pd.Series:
+    texts = with_best(cells(summary, measure), summary, measure, ["max_rules"])
+    return pd.Series(texts, summary.index, object)
 
 
 def audit_groups(records: pd.DataFrame) -> Table:

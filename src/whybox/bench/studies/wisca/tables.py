@@ -55,7 +55,9 @@ def leaderboard(measures: pd.DataFrame, shown: list[str], absent: list[str]) -> 
         )
         parts += [by_group, by_dataset, by_model, cells]
         label = measure.replace("_", " ").capitalize()
-        views[f"{label}, with 95% intervals"] = grid(by_group, "method", "group", intervals=True)
+        views[f"{label}, with 95% intervals"] = grid(
+            by_group, "method", "group", intervals=True, best=True
+        )
         for group in records["group"].unique() if measure == shown[0] else ():
             for key, summary in (("dataset", by_dataset), ("model", by_model)):
                 own = summary[summary["group"] == group]
@@ -99,7 +101,7 @@ def quality_table(quality: pd.DataFrame, absent: list[str]) -> Table:
         heading=lambda rows: rows["of"] + ", " + rows["task"].str[:5] + "."
     )
     views = {
-        "All datasets": grid(overall, "method", "of", intervals=True),
+        "All datasets": grid(overall, "method", "of", intervals=True, best=True),
         "faithful less each method, on the same cases": grid(lead, "method", "of", intervals=True),
         "By task": grid(by_task_view, "method", "heading"),
     }

@@ -4,7 +4,7 @@ import pandas as pd
 
 from whybox.bench.failures import failure_notes
 from whybox.bench.statistics.intervals import Design
-from whybox.bench.statistics.summary import COUNTS, INTERVALS, cells, summarize
+from whybox.bench.statistics.summary import COUNTS, INTERVALS, cells, summarize, with_best
 from whybox.bench.studies.wisca import names
 from whybox.display.table import Table
 
@@ -26,16 +26,21 @@ def estimates(
     return data[[*keys, "measure", "mean", *parts]]
 
 
-def grid(summary: pd.DataFrame, rows: str, columns: str, intervals: bool = False) -> pd.DataFrame:
-    """A summary as a reader sees it, in the order that its rows came in."""
+def grid(
+    summary: pd.DataFrame, rows: str, columns: str, intervals: bool = False, best: bool = False
+) -> pd.DataFrame:
+    """A summary as a reader sees it, in the order of its rows. `best` marks the highest."""
     counted = summary.rename(columns={part: f"mean_{part}" for part in INTERVALS})
     text = cells(counted.assign(rows=summary["n"] + summary["undefined"]), "mean", spread=intervals)
+    text = with_best(text, counted, "mean", [columns]) if best else text
     return spread_out(summary, text, rows, columns)
 
 
 def spread_out(summary: pd.DataFrame, text: list[str], rows: str, columns: str) -> pd.DataFrame:
     """One text for each row of `summary`, laid out by two of its columns."""
-    wide = summary.assign(text=text).pivot(index=rows, columns=columns, values="text")
+    texts = pd.Series(text, dtype=object)  # which keeps a cell's mark
+    wide = summary.reset_index(drop=True).assign(text=texts)
+    wide = wide.pivot(index=rows, columns=columns, values="text")
     wide = wide.reindex(index=summary[rows].unique(), columns=summary[columns].unique())
     # A dataset may have the name of the first column.
     return wide.fillna("").rename_axis(columns=None).reset_index(allow_duplicates=True)
