@@ -6,4 +6,3 @@ methods:
     release: {address: whybox.bench.peers.release.EarlierRuleExplainer, params: {commit: 316a734}}
 rules:
   methods: [certified, release]
-  suite: {rows_per_class: 6, stability_rows_per_class: 2, seeds: 2}

@@ -145,6 +145,7 @@ rules:  # LORE runs here with the settings above
     stability_rows_per_class: 1
     seeds: 2
   frontier: [0.8, 0.9, 0.95]   # the precisions that methods are asked for on the suite
+  frontier_models: [mlp]       # under which of its models; if none is selected, under all
   recovery:
     rule_sets: [threshold, conjunction, disjunction, xor, band, three_classes]
     rows_per_class: 8

@@ -11,6 +11,7 @@ rules:
   stability_rows_per_class: 6
   seeds: 5
   anchor: {max_queries: 1000000, tuned: {discretizer: decile}}
+  frontier_models: [svm, rf, mlp, xgb]
   suite:
     models: [svm, rf, mlp, xgb]
     splits: 3

@@ -8,6 +8,7 @@ properties:
   timeout: {$ref: "#/$defs/timeout"}
   precision: &precision {type: number, exclusiveMinimum: 0, exclusiveMaximum: 1}
   frontier: {type: array, items: *precision, uniqueItems: true}
+  frontier_models: {$ref: "#/$defs/models"}
   anchor:
     type: object
     additionalProperties: false

@@ -223,7 +223,7 @@ def verdicts_on(lime, **measures):
         "split": 0,
     }
     records = pd.DataFrame(dict.fromkeys(MEASURES, np.nan) | key | {"row": range(100)} | measures)
-    return claims(records, lime, pd.DataFrame()).set_index("claim")
+    return claims(records, lime, pd.DataFrame(), pd.DataFrame()).set_index("claim")
 
 
 def test_a_row_that_failed_counts_against_our_claims(lime):

@@ -17,17 +17,17 @@ _paper, _ours = (
 )
 
 
-def claims(records: pd.DataFrame, lime: pd.DataFrame, suite: pd.DataFrame) -> pd.DataFrame:
-    """`suite` has every precision that was asked for."""
+def claims(
+    records: pd.DataFrame, lime: pd.DataFrame, suite: pd.DataFrame, curves: pd.DataFrame
+) -> pd.DataFrame:
+    """`curves` has every precision that was asked for."""
     records = counted(records)
     found = [*_against_lime(lime), *_against_anchor(records)]
     found += _of_certified(records, "On the selected datasets")
     found += _of_frozen_columns(records)
     if len(suite):
-        found += _of_certified(
-            counted(suite[suite["asked"] == records["asked"].max()]), "On the suite"
-        )
-        found.append(_of_coverage(suite))
+        found += _of_certified(counted(suite), "On the suite")
+        found.append(_of_coverage(curves))
     return pd.DataFrame(found)
 
 

@@ -45,17 +45,24 @@ class Board:
             for group, methods in self.groups.items()
         ]
 
-    def at_other_precisions(self) -> list[Job]:
+    def at_each_precision(self) -> list[Job]:
+        """For those of `frontier_models` that are selected, or else for all."""
+        named = [
+            c
+            for c in self.cases
+            if c.wildcards["model"].split("+")[0] in self.section["frontier_models"]
+        ]
+        cases = named or self.cases
         others = [asked for asked in self.section["frontier"] if asked != self.section["precision"]]
         seed = self.config["seed"]
-        return [
+        return self.explained(cases) + [
             self._job(
                 "frontier",
                 call(run.frontier_records, result_of(case), methods, others, self.sizes, seed),
                 case,
                 group,
             )
-            for case in self.cases
+            for case in cases
             for group, methods in only(self.groups, lambda _, method: method.get("asked")).items()
             if others
         ]

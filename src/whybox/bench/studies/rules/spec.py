@@ -34,7 +34,7 @@ def study(config: Config) -> Study:
     )
     scored, tested = records(board.explained()), records(suite.explained())
     metrics, suite_metrics = records(board.measured()), records(suite.measured())
-    curves = records([*suite.explained(), *suite.at_other_precisions()])
+    curves = records(suite.at_each_precision())
     own = [*config["methods"]["neighborhoods"], *config["methods"]["rules"]]
     sizes = board.sizes | {key: known[key] for key in known.keys() & board.sizes.keys()}
     recovered = records(
@@ -147,7 +147,7 @@ def study(config: Config) -> Study:
         "Certified rules",
         "Rule explainers, ours among them, scored on common ground.",
         noting_absent(exhibits, absent(config, section["datasets"])),
-        call(claims, scored, lime, curves),
+        call(claims, scored, lime, tested, curves),
         [
             speed_job(
                 "rules", call(measure, entries, timed["rows_per_class"], timed["scale"], seed)

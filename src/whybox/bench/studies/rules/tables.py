@@ -139,7 +139,10 @@ def frontier(records: pd.DataFrame) -> Table:
     if {"certified", TUNED} <= set(records["method"]):
         heading = "Coverage at the highest perturbation precision that both methods reach"
         views[heading] = matched_coverage(records, "certified", TUNED).reset_index()
-    note = "A method that takes no precision has one point, held to the study's precision."
+    note = (
+        f"Black boxes: {', '.join(records['model'].unique())}. A method that takes no precision "
+        "has one point, held to the study's precision."
+    )
     data = pd.concat([overall, by_dataset]).astype({"asked": str})
     return Table(data, views, [_READING, note, *failure_notes(records)])
 
