@@ -118,7 +118,7 @@ lore:
     rows: 50
     generations: [1, 2, 5, 10, 15, 20, 30]
     size: [100, 250, 500, 1000, 2000]
-  speed: {datasets: [german, adult], rows: 200, peer_rows: 3}  # peer_rows are given to lore-sa
+  speed: {datasets: [german, adult], rows: 100, peer_rows: 2}  # peer_rows are given to lore-sa
 
 rules:  # LORE runs here with the settings above
   datasets: [adult, compas, german]
@@ -157,8 +157,8 @@ rules:  # LORE runs here with the settings above
     seeds: 2
   speed:
     datasets: [german, adult]  # the last one is also for the boosters
-    rows_per_class: 8          # against Anchor
-    rows: 40                   # in a batch
+    rows_per_class: 3          # against Anchor
+    rows: 24                   # in a batch
     trees: 500                 # of a booster
     scale: {rows: 1000000, columns: 1000}
 
@@ -184,7 +184,7 @@ wisca:
   models: [lr, knn, rf, svm, xgb, ann, mlp]
   seeds: {paper-style: 1, hard: 3, real: 3}  # each draws new data or a new split, and a new model
   # For wisca_real_quality. Here a seed keeps the model, and draws the explainers' rows and samples.
-  suite: {datasets: *suite, models: [rf, mlp], seeds: 2}
+  suite: {datasets: *suite, models: [rf], seeds: 2}
   rows: 40       # explained for each dataset, model and seed
   samples: 3000  # about how many queries SHAP and LIME each spend on a row
   panel: [permutation, mdi, shap, lime, integrated_gradients, counterfactual]
@@ -211,7 +211,7 @@ spex:
       iris: {standardize: true, n_init: 1, random_state: 0}
       beans: {standardize: true, n_init: 1, random_state: 0}
     gammas: [0.01, 0.05, 0.1, 0.5, 1, 5, 10]  # the true classes choose a kernel among these
-  speed: {rows: 100000, columns: 50, clusters: 10, repeats: 3}  # and again at ten times the rows
+  speed: {rows: 100000, columns: 50, clusters: 10, repeats: 2}  # and again at ten times the rows
 
 geometry:
   datasets: [wine, cancer]   # for geometry_agreement; the figures draw their own data

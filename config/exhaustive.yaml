@@ -18,3 +18,6 @@ rules:
     rows_per_class: 15
     stability_rows_per_class: 4
     seeds: 5
+
+wisca:
+  suite: {models: [rf, mlp]}

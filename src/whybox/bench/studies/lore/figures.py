@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 
 from whybox.bench.plotting import method_boxes
-from whybox.display.style import BLUE, GREEN, INK, ORANGE, PURPLE, panels, styled
+from whybox.display.style import BLUE, GREEN, INK, ORANGE, panels, styled
 
 _PANELS = {
     "mean fitness": {"fitness_same": "same class", "fitness_diff": "other class"},
@@ -67,9 +67,9 @@ def neighborhood_2d(points: pd.DataFrame) -> Any:
     for ax, kind in zip(axes[0], ("random", "genetic"), strict=True):
         ax.contour(grid.columns, grid.index, grid, levels=[0.5], colors=INK, linewidths=1)
         copies = kinds[kind].groupby(["x0", "x1", "label"]).size().rename("copies").reset_index()
-        for same, color, name in (
-            (True, GREEN, "the row's class"),
-            (False, PURPLE, "the other class"),
+        for same, color, marker, name in (
+            (True, ORANGE, "o", "the row's class"),
+            (False, BLUE, "^", "the other class"),
         ):
             part = copies[(copies["label"] == row["label"]) == same]
             ax.scatter(
@@ -77,7 +77,8 @@ def neighborhood_2d(points: pd.DataFrame) -> Any:
                 part["x1"],
                 9 * np.sqrt(part["copies"]),
                 color,
-                alpha=0.6,
+                marker=marker,
+                alpha=0.7,
                 linewidths=0,
                 label=name,
             )

@@ -81,7 +81,7 @@ def ranks(records: pd.DataFrame, own: list[str]) -> Any:
         for method, rank in ranked.items():
             ax.plot(rank, 0, zorder=4, clip_on=False, **mark_of(str(method), own))
         friedman = f"Friedman's p: {p_text(friedman_p(scores))}"
-        title = f"{MEASURES[measure]}, on {len(scores)} datasets; {friedman}"
+        title = f"{MEASURES[measure]}, datasets: {len(scores)}, {friedman}"
         ax.set_title(title, pad=20)
     return figure
 
