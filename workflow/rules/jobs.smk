@@ -14,7 +14,7 @@ for step in PLAN.steps.values():
             step.name
         input:
             PLAN.inputs_of(step),
-            ancient(PLAN.description(step)),
+            PLAN.description(step),
         output:
             outputs_of(step),
         log:

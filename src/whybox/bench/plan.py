@@ -72,7 +72,10 @@ class Plan:
         return lambda wildcards: self._task(self._job(step, wildcards))
 
     def description(self, step: Step) -> list[str]:
-        """run.json, which comes with any table or figure."""
+        """run.json, which comes with any table or figure.
+
+        It must not be `ancient`: Snakemake looks for no change in a job below one that will run.
+        """
         return self.outputs(self.steps["describe_run"]) if step.name in self.captions else []
 
     def wording(self, step: Step) -> dict[str, str]:

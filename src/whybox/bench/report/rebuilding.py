@@ -30,7 +30,9 @@ def packed_records(
             name = names.setdefault(tuple(paths), f"records/{item['name']}.{argument}.parquet")
             if name not in files:
                 records, packed = read_records(folder / path for path in paths), io.BytesIO()
-                for column in records.filter(regex="failure$|^undefined$"):
+                for column in records.filter(regex="failure$|^undefined$").select_dtypes(
+                    exclude="number"
+                ):
                     records[column] = records[column].map(scrub, na_action="ignore")
                 write_records(records, packed)
                 files[name] = packed.getvalue()
