@@ -11,7 +11,7 @@ def speed_table(records: pd.DataFrame) -> Table:
         return Table(records)
     note = (
         f"Processor: {'; '.join(records['processor'].unique())}. Times are CPU times on one "
-        "thread, unless a row says otherwise, with no other job of the workflow running."
+        "thread, unless a row says otherwise."
     )
     unmeasured = records["value"].isna()
     view = records[["measure", "setting", "value", "target", "met", "detail"]].assign(
