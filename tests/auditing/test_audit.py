@@ -1,5 +1,6 @@
 import numpy as np
 import pandas as pd
+import polars as pl
 import pytest
 from fairlearn.metrics import MetricFrame, demographic_parity_ratio, selection_rate
 from scipy.stats import binomtest
@@ -157,6 +158,31 @@ def test_a_columns_own_values_or_its_dummies_name_it(X):
     assert list(table["changed"]) == list(by_name.to_frame()["changed"])
     with pytest.raises(InputError, match="Pass groups='group'"):
         audit(model, dummies, "group_b", "yes")
+
+
+@pytest.mark.parametrize("form", ["array", "list", "category", "recoded", "polars"])
+def test_a_column_in_another_form_is_still_that_column(X, form):
+    groups = {
+        "array": X["group"].to_numpy(),
+        "list": list(X["group"]),
+        "category": X["group"].astype("category"),
+        "recoded": X["group"].str.upper().rename("kind"),
+        "polars": pl.from_pandas(X["group"]),
+    }[form]
+    result, by_name = (audit(direct, X, g, "yes", n_explained=0) for g in (groups, "group"))
+    assert result.model_gets_column and result.column == ("kind" if form == "recoded" else "group")
+    assert [g.changed for g in result.groups] == [g.changed for g in by_name.groups]
+
+
+@pytest.mark.parametrize("form", ["joined", "banded"])
+def test_a_way_out_never_changes_what_the_groups_are_made_from(X, form):
+    groups, model = {
+        "joined": (X["group"] + X["zone"], lambda X: (X["zone"] == "north") | (X["group"] == "c")),
+        "banded": (pd.cut(X["debt"], [-1, 50, 100]), lambda X: X["debt"] > 50),
+    }[form]
+    result = audit(model, X, groups, True, n_explained=1)
+    assert set(result.to_frame()["way_out"].dropna()) == {0}
+    assert "which the model gets" in result.notes[0] and "changes no decision" not in str(result)
 
 
 def test_small_groups_are_shown_but_not_ranked(X):

@@ -19,6 +19,7 @@ from whybox.core.seeds import generator_from, resolve_seed
 from whybox.core.shares import Share
 from whybox.counterfactuals.constraints import Names
 from whybox.counterfactuals.explainer import CounterfactualExplainer
+from whybox.data.conditions import name_text
 from whybox.data.frames import Value, as_frame, listed, plain
 from whybox.rules.certified.explainer import RuleExplainer
 from whybox.search.decider import Decider
@@ -81,7 +82,7 @@ def audit(
     favoured, favourable = classes == wanted, decider.labels[wanted]
 
     shared |= {"random_state": seed, "n_jobs": n_jobs}
-    frozen = [*listed(immutable), *[grouping.name] * (grouping.column is not None)]
+    frozen = [*listed(immutable), *(reference.schema.names[j] for j in grouping.tied)]
     if grouping.name not in [*reference.schema.names, *decider.view.source.names]:
         frozen = [name for name in frozen if name != grouping.name]  # the model does not get it
     finder = CounterfactualExplainer(
@@ -175,6 +176,9 @@ def _notes(prepared: Prepared, grouping: Grouping) -> list[str]:
     notes = []
     if left_out := int((~prepared.accepted).sum()):
         notes.append(f"Rows that the model refuses are left out: {left_out:,}.")
+    if grouping.column is None and grouping.tied:
+        tied = ", ".join(name_text(prepared.reference.schema.names[j]) for j in grouping.tied)
+        notes.append(f"The groups go with {tied}, which the model gets and no way out changes.")
     columns = prepared.reference.schema.usable.sum() - (grouping.column is not None)
     if columns > MOST_COLUMNS:
         notes.append(

@@ -11,6 +11,7 @@ from whybox.data.frames import Value, as_frame, plain
 from whybox.data.native import as_pandas, is_table
 from whybox.models.columns import fitted_columns
 from whybox.search.prepared import Prepared
+from whybox.search.reference import Reference
 
 MOST_GROUPS = 50
 
@@ -20,6 +21,7 @@ class Grouping(NamedTuple):
     labels: list[Value]  # None stands for a missing value
     of_row: np.ndarray  # positions in `labels`
     column: int | None  # its place in the reference rows, if the model gets it
+    tied: tuple[int, ...]  # the columns that a row cannot change and stay in its group
 
 
 def parted(model: Any, X: Any, groups: Any) -> tuple[Any, Any]:
@@ -39,8 +41,7 @@ def parted(model: Any, X: Any, groups: Any) -> tuple[Any, Any]:
 
 def grouping_of(groups: Hashable | pd.Series, prepared: Prepared) -> Grouping:
     if isinstance(groups, pd.Series):
-        name = "group" if groups.name is None else plain(groups.name)
-        return Grouping(name, *_numbered(groups[prepared.accepted], name), None)
+        return _from_values(groups[prepared.accepted], prepared.reference)
     schema, view = prepared.reference.schema, prepared.decider.view
     if groups not in schema.names:
         if groups not in view.source.names:
@@ -56,11 +57,34 @@ def grouping_of(groups: Hashable | pd.Series, prepared: Prepared) -> Grouping:
     codes, of_row = np.unique(prepared.reference.codes[:, j], return_inverse=True)
     _check_count(len(codes), groups)
     labels = [schema[j].value(code) for code in codes.tolist()]
-    return Grouping(str(groups) if isinstance(groups, str) else plain(groups), labels, of_row, j)
+    return Grouping(_plain_name(groups), labels, of_row, j, (j,))
+
+
+def _from_values(values: pd.Series, reference: Reference) -> Grouping:
+    """The values may be the model's own columns in another form: recoded, joined or banded."""
+    name, names = "group" if values.name is None else plain(values.name), reference.schema.names
+    labels, of_row = _numbered(values, name)
+    first = np.unique(of_row, return_index=True)[1]
+    levels = {
+        j: len(np.unique(codes[first]))
+        for j, codes in enumerate(reference.codes.T)
+        if np.array_equal(codes, codes[first][of_row], equal_nan=True)
+    }
+    tied = [j for j, count in levels.items() if count > 1]
+    if len(tied) == 1 and levels[tied[0]] == len(labels):  # one value of the column a group
+        name = _plain_name(names[tied[0]]) if values.name is None else name
+        return Grouping(name, labels, of_row, tied[0], (tied[0],))
+    # Bands that pandas cuts from a column keep its name.
+    tied += [j for j, column in enumerate(names) if column == values.name and j not in tied]
+    return Grouping(name, labels, of_row, None, tuple(tied))
+
+
+def _plain_name(name: Any) -> Any:
+    return str(name) if isinstance(name, str) else plain(name)
 
 
 def _aligned(groups: Any, frame: pd.DataFrame, by_index: bool) -> pd.Series:
-    values = as_pandas(groups)
+    values = groups.to_pandas() if hasattr(groups, "to_pandas") else as_pandas(groups)
     if isinstance(values, pd.Series) and by_index and not values.index.equals(frame.index):
         if not (values.index.is_unique and frame.index.isin(values.index).all()):
             raise InputError(

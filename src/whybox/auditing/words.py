@@ -74,7 +74,11 @@ def _direct(audit: Audit, judged: list[GroupReport]) -> Section:
     column = name_text(audit.column)
     heading = f"Changing {column} alone"
     if not audit.model_gets_column:
-        return Section(heading, [f"The model does not get {column}, so that changes no decision."])
+        lead = (
+            "The model does not get these groups as one column, so they cannot be changed alone. "
+            "It may still tell them apart by the columns that it does get."
+        )
+        return Section(heading, [lead])
     lead = (
         "Each row is put in every other group, with the rest of its values kept. It counts if some "
         "group turns its decision to or from the favourable one."
