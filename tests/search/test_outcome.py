@@ -102,3 +102,17 @@ def test_an_outcome_that_the_model_cannot_give_is_refused(model, arguments, caus
 def test_a_printed_score_stays_on_its_side_of_the_threshold(threshold, step):
     printed = Outcome("number", threshold).score_words(threshold + step, None).split()[-1]
     assert (float(printed) >= threshold) == (threshold + step >= threshold)
+
+
+@pytest.mark.parametrize("score", [0, 0.123456789, -104.7251, 104.9349, 1234567.891])
+@pytest.mark.parametrize("tolerance", [0.002, 0.2, 5, 1e6])
+def test_a_printed_score_is_fine_enough_to_check_against_the_tolerance(score, tolerance):
+    printed = Outcome("number", tolerance=tolerance).score_words(score, None).split()[-1]
+    assert abs(float(printed) - score) <= tolerance / 1000
+
+
+@pytest.mark.parametrize(
+    ("score", "printed"), [(0.98765, "0.988"), (0.9996, "0.9996"), (0.9999896, "0.99999"), (1, "1")]
+)
+def test_only_a_certainty_prints_as_one(score, printed):
+    assert Outcome("probability").score_words(score, "bad").split()[-1] == printed

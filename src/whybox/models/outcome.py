@@ -65,11 +65,21 @@ class Outcome:
 
     def score_words(self, score: float, label: Value) -> str:
         """Such as 'the probability of "bad" is 0.31'. Rounding passes no threshold."""
-        shown = value_text(_rounded(score, self.threshold, _PRINTED_DIGITS))
+        shown = value_text(_rounded(score, self.threshold, self._digits_to_print(score)))
         if self.score == "number":
             return f"the prediction is {shown}"
         about = value_text(label if self.positive is None else self.positive)
         return f"the probability of {about} is {shown}"
+
+    def _digits_to_print(self, score: float) -> int:
+        """Enough to show a thousandth of the tolerance, or that a probability is short of 1."""
+        if self.tolerance and score:
+            finest = math.log10(abs(score)) - math.log10(self.tolerance) + _PRINTED_DIGITS + 1
+        elif self.score == "probability" and score < 1:
+            finest = -math.log10(1 - score)
+        else:
+            return _PRINTED_DIGITS
+        return math.ceil(min(max(finest, _PRINTED_DIGITS), _KEPT_DIGITS))
 
     def to_dict(self) -> dict[str, Any]:
         return {**vars(self), "labels": list(self.labels)}
