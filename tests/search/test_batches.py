@@ -1,5 +1,9 @@
 """Batches: bad rows, tables and workers."""
 
+import copy
+import dataclasses
+import pickle
+
 import joblib
 import numpy as np
 import pandas as pd
@@ -102,3 +106,12 @@ def test_any_number_of_workers_gives_the_same_answers():
 def test_a_bad_number_of_workers_is_refused(n_jobs):
     with pytest.raises(whybox.InputError, match="n_jobs"):
         whybox.Lore(high, X, n_jobs=n_jobs)
+
+
+def test_a_batch_goes_wherever_a_list_does():
+    batch = whybox.RuleExplainer(high, X, n_counterfactuals=0).explain_many(X[3:5])
+    holder = dataclasses.make_dataclass("Holder", ["found"])(batch)
+    assert dataclasses.asdict(holder)["found"][1]["prediction"] == batch[1].prediction
+    assert type(batch)(batch) == batch == batch[:1] + batch[1:] and type(batch)() == []
+    for same in copy.copy(batch), copy.deepcopy(batch), pickle.loads(pickle.dumps(batch)):
+        assert same == batch and same.to_frame().equals(batch.to_frame())

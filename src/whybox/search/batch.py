@@ -42,12 +42,17 @@ class Batch(list[Result]):
     """One result a row, in order. A row in `failures` has None."""
 
     def __init__(
-        self, results: Iterable[Any], rows: pd.Index, failures: Sequence[Failure] = ()
+        self,
+        results: Iterable[Any] = (),
+        rows: pd.Index | None = None,
+        failures: Sequence[Failure] = (),
     ) -> None:
+        """`results` alone will do, since `dataclasses.asdict` and the like rebuild a list so."""
         super().__init__(results)
         self.failures = list(failures)
         # Kept apart from the list, which its owner may sort or cut.
-        self._rows, self._results = rows, tuple(self)
+        self._rows = pd.RangeIndex(len(self)) if rows is None else rows
+        self._results = tuple(self)
 
     def to_frame(self) -> pd.DataFrame:
         """One line a row, under the rows' own index. `error` says why a row failed."""
