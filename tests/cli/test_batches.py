@@ -13,9 +13,10 @@ import pytest
 from sklearn.compose import make_column_transformer
 from sklearn.linear_model import LogisticRegression
 from sklearn.pipeline import make_pipeline
-from sklearn.preprocessing import OneHotEncoder, StandardScaler
+from sklearn.preprocessing import FunctionTransformer, OneHotEncoder, StandardScaler
 
 from whybox import Explanation, Recourse
+from whybox.cli.output import csv_text
 from whybox.search.explainer import RowExplainer
 
 DECISION = ("--model", "model.joblib", "--threshold", 0.2, "--positive", "bad")
@@ -143,3 +144,50 @@ def test_what_is_too_large_to_train_on_is_refused(run, classes, levels, cause):
     table = {"a": numbers % 7, "shop": "s" + (numbers % levels).astype(str)}
     pd.DataFrame({**table, "y": "c" + (numbers % classes).astype(str)}).to_csv("d.csv", index=False)
     assert cause in run("explain", "d.csv", "--target", "y", "--row", 0, status=2).stderr
+
+
+@pytest.mark.parametrize(
+    "ids", [["007", "7", "010"], ["9007199254740993", "", "4"], ["1.10", "1.1", "1E5"]]
+)
+def test_ids_keep_their_spelling_whatever_the_reference_holds(run, credit, ids):
+    pd.read_csv("book.csv").rename_axis("applicant").to_csv("book.csv")
+    credit[1][:3].assign(applicant=ids).to_csv("day.csv", index=False, sep=";")
+    run(*DAY, "--row", "all", "--method", "counterfactuals", "--csv", "rows.csv")
+    assert list(pd.read_csv("rows.csv", dtype=str, na_filter=False)["applicant"]) == ids
+
+
+def test_an_empty_id_makes_no_floats_of_the_others(run, credit):
+    ids = ["", *map(str, range(1, 400))]
+    pd.read_csv("book.csv").assign(applicant=ids).to_csv("book.csv", index=False)
+    run("explain", "book.csv", *DECISION, "--id", "applicant", "--row", "0-1", "--csv", "rows.csv")
+    assert list(pd.read_csv("rows.csv", dtype=str, na_filter=False)["applicant"]) == ids[:2]
+
+
+def test_whole_numbers_stay_whole_beside_an_empty_cell_or_a_fraction():
+    table = pd.DataFrame(
+        {
+            "count": pd.Series([3, None], dtype="Int64"),
+            "after": pd.Series([2**53 + 1, 0.5], dtype=object),
+            "score": [0.25, np.nan],
+        }
+    )
+    assert csv_text(table).splitlines()[1:] == [f"3,{2**53 + 1},0.25", ",0.5,"]
+    assert csv_text(table[:0]) == "\ufeffcount,after,score\r\n"
+
+
+def _years(dates):
+    return dates.apply(lambda column: (pd.to_datetime(column) - pd.Timestamp("2020")).dt.days / 365)
+
+
+@pytest.mark.parametrize("dtype", [str, "datetime64[us]"])
+def test_a_date_that_decides_takes_a_range_and_is_not_called_set_aside(run, dtype):
+    X = pd.DataFrame({"opened": pd.date_range("2020-01-01", periods=200, freq="5D").astype(dtype)})
+    X["size"] = np.resize([1, 2, 3], 200)
+    columns = make_column_transformer((FunctionTransformer(_years), ["opened"]))
+    y = np.where(X.index < 100, "bad", "good")
+    joblib.dump(make_pipeline(columns, LogisticRegression()).fit(X, y), "model.joblib")
+    X.to_csv("book.csv", index=False) if dtype is str else X.to_parquet("book.csv")
+    asked = ("explain", "book.csv", *DECISION, "--row", 0, "--margin", 0, "--range")
+    said = run(*asked, "opened=2022-06-01..", "--to", "good")
+    assert 'to "2022-06-01"' in said.stdout and "set aside" not in said.stderr
+    assert "must be (low, high)" in run(*asked, "opened=May..June", status=2).stderr

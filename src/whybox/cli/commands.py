@@ -145,8 +145,8 @@ def explain(
         files = {"--csv": csv, "--counterfactuals-csv": counterfactuals_csv, "--html": html}
         output.check_places(files, [data, model, reference or data])
         asked.check_page(html)
-        table, own = rows.load_tables(data, reference, reading)
-        chosen = rows.Chosen(own, rows.row_numbers(row, len(own.frame)), id_column)
+        table, own, ids = rows.load_tables(data, reference, id_column, reading)
+        chosen = rows.Chosen(own, rows.row_numbers(row, len(own.frame)), ids)
         setting = load_setting(
             table, target, model, trust, task, seed, asked.needs_classes, id_column
         )

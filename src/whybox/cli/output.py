@@ -35,5 +35,7 @@ def write(path: Path, text: str) -> None:
 
 def csv_text(table: pd.DataFrame) -> str:
     """For a spreadsheet: no cell runs as a formula, and the mark tells Excel that it is UTF-8."""
-    cells = table.astype(object).map(csv_cell).set_axis(list(map(csv_cell, table.columns)), axis=1)
+    # Not `DataFrame.map`, which makes floats of the whole numbers in a column with an empty cell.
+    lines = [list(map(csv_cell, line)) for line in table.astype(object).to_numpy()]
+    cells = pd.DataFrame(lines, columns=list(map(csv_cell, table.columns)), dtype=object)
     return "\ufeff" + str(cells.to_csv(index=False, lineterminator="\r\n"))

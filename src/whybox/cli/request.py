@@ -13,6 +13,7 @@ from whybox.cli.loading import Setting
 from whybox.core.errors import InputError, check_choice, notify, unknown
 from whybox.data.frames import Value, plain
 from whybox.data.schema import Schema
+from whybox.data.set_aside import reason_to_set_aside
 from whybox.models.black_box import BlackBox
 from whybox.models.outcome import outcome_for
 
@@ -143,6 +144,8 @@ def _assignment(flag: str, name: str, X: pd.DataFrame) -> tuple[str, str]:
 
 def _limits(setting: Setting, name: str, text: str) -> Any:
     column = setting.X.get(name)
+    if column is not None and ".." in text and reason_to_set_aside(column.dropna()) == "dates":
+        return tuple(end.strip() or None for end in text.split(".."))
     if column is None or column.dtype.kind not in "iuf" or name in setting.categorical:
         return _categories(column, text)
     try:
@@ -174,9 +177,9 @@ def _decisions(setting: Setting, decision: dict[str, Any]) -> list[Value]:
 
 
 def _black_box(setting: Setting) -> tuple[BlackBox, np.ndarray]:
-    """With a sample of the rows."""
+    """With a sample of the rows. It is for the explainer to say what is set aside."""
     rows = setting.X.iloc[:: math.ceil(len(setting.X) / _SAMPLE)]
-    schema = Schema.infer(rows, setting.categorical)
+    schema = Schema.infer(rows, setting.categorical, quiet=True)
     return BlackBox(setting.model, schema), schema.encode(rows)
 
 

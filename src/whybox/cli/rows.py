@@ -13,37 +13,53 @@ from whybox.cli.flags import reading_options, split
 from whybox.cli.loading import Setting, Table, load_table
 from whybox.core.errors import InputError, check_choice
 from whybox.data.conditions import name_text, value_text
-from whybox.data.files import read_alike
+from whybox.data.files import read_alike, read_as_spelt
 from whybox.data.frames import Value, plain
 from whybox.data.reading.grid import tidy
 
 _OF_ONE_FILE = ("header", "skip", "sheet")
 
 
-def load_tables(data: str, reference: str | None, flags: dict[str, Any]) -> tuple[Table, Table]:
-    """The reference rows, and those to choose from."""
+def load_tables(
+    data: str, reference: str | None, id_column: str | None, flags: dict[str, Any]
+) -> tuple[Table, Table, pd.Series | None]:
+    """The reference rows, those to choose from, and the IDs of those."""
     if reference is None:
         table = load_table(data, flags)
-        return table, table
+        return table, table, _ids(table.frame, id_column)
     table = load_table(reference, {**flags, **dict.fromkeys(_OF_ONE_FILE)})
     if not Path(data).exists():
-        return table, load_table(data, flags)
+        own = load_table(data, flags)
+        return table, own, _ids(own.frame, id_column)
     options = reading_options(flags)
-    return table, Table(Path(data).name, read_alike(data, table.frame, **options), options)
+    frame = read_alike(data, table.frame, **options)
+    ids = _ids(frame, id_column)
+    if ids is not None and not types.is_string_dtype(ids):  # as a number, 007 has become 7
+        ids = _ids(read_as_spelt(data, str(id_column), **options).to_frame(), id_column)
+    return table, Table(Path(data).name, frame, options), ids
+
+
+def _ids(frame: pd.DataFrame, id_column: str | None) -> pd.Series | None:
+    if id_column is None:
+        return None
+    check_choice("column in --id:", id_column, frame.columns)
+    ids = frame[id_column]
+    # One empty cell makes floats of whole numbers, and 7.0 names nobody.
+    return ids.convert_dtypes() if types.is_float_dtype(ids) else ids
 
 
 @dataclass(frozen=True)
 class Chosen:
     table: Table
     numbers: list[int]
-    id_column: str | None
+    ids: pd.Series | None
 
-    def __post_init__(self) -> None:
-        if self.id_column is not None:
-            check_choice("column in --id:", self.id_column, self.table.frame.columns)
+    @property
+    def id_column(self) -> str | None:
+        return None if self.ids is None else str(self.ids.name)
 
     def id_of(self, row: int) -> Value:
-        return plain(self.table.frame[self.id_column].iloc[row])
+        return None if self.ids is None else plain(self.ids.iloc[row])
 
     def name_of(self, row: int) -> str:
         if self.id_column is None:

@@ -63,6 +63,14 @@ def read_alike(path: str | Path, like: pd.DataFrame, **given: Any) -> pd.DataFra
         return typed_alike(_read_grid(Path(path).expanduser(), options), options, like)
 
 
+def read_as_spelt(path: str | Path, name: str, **given: Any) -> pd.Series:
+    """One column, with none of a text file's cells taken for numbers."""
+    options = Options(**{**given, "categorical": (name,), "numeric": (), "drop": ()})
+    with _naming(path):
+        grid = _read_grid(Path(path).expanduser(), options)
+        return typed_alike(grid, options, pd.DataFrame())[name]
+
+
 @contextmanager
 def _naming(path: str | Path) -> Iterator[None]:
     try:
