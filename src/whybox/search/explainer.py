@@ -1,5 +1,6 @@
 """What the explainers of a row share: taking rows, and explaining them in lockstep."""
 
+import inspect
 import numbers
 import sys
 from abc import ABC, abstractmethod
@@ -7,12 +8,12 @@ from collections.abc import Callable, Hashable, Iterable, Iterator
 from dataclasses import replace
 from functools import cached_property
 from itertools import islice
-from typing import Any, Generic, Literal, TypeVar
+from typing import Any, Generic, Literal, Self, TypeVar
 
 import numpy as np
 import pandas as pd
 
-from whybox.core.errors import InputError, check_choice
+from whybox.core.errors import InputError, check_choice, notify
 from whybox.core.seeds import generator_from, resolve_seed
 from whybox.data.frames import Value, as_rows, plain
 from whybox.search.batch import Batch, Failure, Result
@@ -36,6 +37,13 @@ _MOST_FAILURES_NAMED = 5
 
 
 class RowExplainer(ABC, Generic[Result]):
+    _arguments: tuple[tuple[Any, ...], dict[str, Any]] | None
+
+    def __new__(cls, *args: Any, **kwargs: Any) -> Self:
+        explainer = super().__new__(cls)
+        explainer._arguments = args, kwargs  # for `_ungrouped`
+        return explainer
+
     _max_queries = sys.maxsize  # for each row
 
     def __init__(
@@ -64,6 +72,8 @@ class RowExplainer(ABC, Generic[Result]):
         )  # fmt: skip
         self._source = self._decider.view.source  # the user's own columns
         self._rows_together = _ROWS_TOGETHER
+        if one_hot is not None or not self._decider.view.groups:
+            self._arguments = None
 
     def explain(self, row: Any) -> Result:
         """Explain a Series, a dict or a one-row DataFrame. Columns are matched by name."""
@@ -116,6 +126,16 @@ class RowExplainer(ABC, Generic[Result]):
         order = generator_from(self._seed, "real").permutation(len(codes))
         rows = np.asfortranarray(codes[order[:most]])
         return rows, self._decider.ask(rows)
+
+    @cached_property
+    def _ungrouped(self) -> Self | None:
+        """The same explainer with no groups, for a row that disproves a detected one."""
+        if self._arguments is None:
+            return None
+        args, kwargs = self._arguments
+        notify("A row does not fit the detected groups of dummies, so its columns are kept apart.")
+        kwargs = kwargs | {"one_hot": {}}
+        return type(self)(*args, **kwargs)
 
     def _only_decision(self) -> list[Value]:
         """The decision that every reference row gets, if there is one."""
@@ -205,13 +225,24 @@ class RowExplainer(ABC, Generic[Result]):
         decider, codes = self._decider.under(source), source.encode(frame)
         view = decider.view
         view.check_derived(codes)
+        try:
+            rows = np.ascontiguousarray(view.contract(codes))
+        except InputError:
+            if self._ungrouped is None:
+                raise
+            if half := len(frame) // 2:
+                parts = frame.iloc[:half], frame.iloc[half:]
+                return [result for part in parts for result in self._run(part, novel, search)]
+            if inspect.ismethod(search):
+                search = getattr(self._ungrouped, search.__name__)
+            return self._ungrouped._together(frame, search)
         reference = replace(self._reference, schema=view.schema)
         instances = [
             Instance(
                 row, decider.labels, reference, self._seed, max_queries=self._max_queries,
                 outcome=decider.outcome, view=view, values=source.values(given),
             )
-            for row, given in zip(np.ascontiguousarray(view.contract(codes)), codes, strict=True)
+            for row, given in zip(rows, codes, strict=True)
         ]  # fmt: skip
         return decider.run([(instance, search(instance)) for instance in instances])
 
