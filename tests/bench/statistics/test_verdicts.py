@@ -1,6 +1,7 @@
 import numpy as np
 import pandas as pd
 import pytest
+from scipy import stats
 
 from whybox.bench.statistics.claims import Judge
 from whybox.bench.statistics.comparisons import friedman_p, paired_differences, pairwise_p
@@ -82,3 +83,10 @@ def test_methods_that_are_alike_are_rarely_told_apart():
     ordered = pd.DataFrame(np.sort(rng.random((12, 3))))
     assert friedman_p(ordered) == pytest.approx(np.exp(-12))  # chi-squared is 24, with 2 degrees
     assert pairwise_p(ordered).loc[0, 1] == 6 / 2**12
+
+
+@pytest.mark.parametrize(("datasets", "seed"), [(6, 0), (7, 1), (8, 2), (9, 3), (14, 4)])
+def test_the_signed_rank_test_is_scipys_among_ties_and_zeros(datasets, seed):
+    gains = np.random.default_rng(seed).integers(-2, 5, datasets) / 4
+    p = pairwise_p(pd.DataFrame({"a": gains, "b": 0.0})).loc["a", "b"]
+    assert p == pytest.approx(stats.wilcoxon(gains).pvalue)

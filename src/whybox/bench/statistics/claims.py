@@ -7,13 +7,12 @@ from typing import Any
 
 import pandas as pd
 
-from whybox.bench.statistics.intervals import CASES, Design, Estimate
+from whybox.bench.statistics.intervals import CASES, Bounds, Design, Estimate
 
 HOLDS, FAILS = "holds", "does not hold"
 INCONCLUSIVE, UNINFORMATIVE = "inconclusive", "uninformative"
 VERDICTS = (HOLDS, FAILS, INCONCLUSIVE, UNINFORMATIVE)
 Verdict = dict[str, Any]
-Bounds = tuple[float, float] | None
 SHARE = (0, 1)
 
 

@@ -2,9 +2,10 @@
 
 import math
 from collections.abc import Container, Sequence
-from itertools import combinations
+from itertools import combinations, product
 from typing import Any
 
+import numpy as np
 import pandas as pd
 from scipy import stats
 
@@ -14,6 +15,7 @@ from whybox.core.errors import require
 from whybox.display.numbers import number, with_interval
 
 FEWEST_DATASETS = 6  # on fewer, no signed-rank test can give p < 0.05
+_MOST_PERMUTED = 13  # as in scipy.stats.wilcoxon
 ROW = ["dataset", "split", "prediction", "model", "row"]
 READING = (
     f"With {FEWEST_DATASETS} datasets or more, those are the units, and the test Wilcoxon's. With "
@@ -84,8 +86,16 @@ def _dataset_means(records: pd.DataFrame, measure: str) -> pd.Series:
 
 
 def _signed_rank_p(differences: pd.Series) -> float:
+    """SciPy's value. With ties, SciPy takes half a second, ranking each change of signs anew."""
     differences = differences.round(12)
-    return float(stats.wilcoxon(differences).pvalue) if differences.any() else math.nan
+    if not differences.any():
+        return math.nan
+    if len(differences) > _MOST_PERMUTED:
+        return float(stats.wilcoxon(differences).pvalue)
+    apart = differences[differences != 0]
+    ranks = stats.rankdata(apart.abs()) * np.sign(apart.to_numpy())
+    sums = np.array(list(product((-1, 1), repeat=len(ranks)))) @ ranks
+    return float(np.mean(np.abs(sums) >= abs(ranks.sum())))
 
 
 def _corrected(pairs: list[dict[str, Any]]) -> list[dict[str, Any]]:

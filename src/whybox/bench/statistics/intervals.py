@@ -1,13 +1,16 @@
 """95% intervals for means, the same way in every study. docs/statistics.md gives the reasons."""
 
 import math
+from collections.abc import Callable
 from dataclasses import dataclass
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
 from scipy.special import betaincinv, stdtr, stdtrit
 
+Bounds = tuple[float, float] | None
 _TAIL = 0.025
 _ROUNDING = 1e-12
 
@@ -32,45 +35,16 @@ class Design:
     clusters: tuple[str, ...] = ()
     unit: str = "cases"  # what an observation is, for a reader
 
-    def estimate(
-        self, records: pd.DataFrame, measure: str, bounds: tuple[float, float] | None = None
-    ) -> Estimate:
+    def estimate(self, records: pd.DataFrame, measure: str, bounds: Bounds = None) -> Estimate:
         """The mean of the defined values. `bounds` are the least and most that a value can be."""
-        defined = records[measure].notna()
-        records = records if defined.all() else records[defined]
-        if records.empty:
-            return Estimate(math.nan, math.nan, math.nan, 0)
-        values, weights = records[measure].to_numpy(float), self.weights(records)
-        mean, n = math.fsum(weights * values), len(values)
-        strata = _numbered(records, self.strata)
-        clusters = _numbered(records, self.clusters) if self.clusters else np.arange(n)
-        variance, count, freedom = _spread(values, weights, strata, clusters)
-        if np.ptp(values) < _ROUNDING:
-            mean = float(values[0])
-        if clusters.max() == 0:
-            return Estimate(mean, math.nan, math.nan, n)
-        if variance < _ROUNDING**2:
-            return Estimate(mean, *_unanimous(mean, count, bounds), n)
-        error, t = math.sqrt(variance), stdtrit(freedom, 1 - _TAIL)
-        p = float(2 * stdtr(freedom, -abs(mean) / error))
-        if bounds != (0, 1):
-            return Estimate(mean, mean - t * error, mean + t * error, n, p)
-        # Korn and Graubard (1998): a Clopper-Pearson interval on the sample that is as informative.
-        widest, binary = mean * (1 - mean), np.isin(values, (0, 1)).all()
-        # A few skewed values understate their spread, so one more counts as a yes or no would.
-        variance += 0 if binary else widest / n**2
-        size = widest / variance * (stdtrit(max(n - 1, freedom), 1 - _TAIL) / t) ** 2
-        size = min(size, n) if binary else size
-        return Estimate(mean, *_clopper_pearson(mean * size, size), n, p)
+        return self.estimator(records)(records[measure].to_numpy(float, na_value=np.nan), bounds)
 
-    def weights(self, records: pd.DataFrame) -> np.ndarray:
-        """Of each record, summing to 1."""
-        weights, outer = np.ones(len(records)), np.zeros(len(records), int)
-        for depth in range(len(self.strata)):
-            inner = _numbered(records, self.strata[: depth + 1])
-            weights /= _distinct(inner, outer)
-            outer = inner
-        return weights / np.bincount(outer)[outer]
+    def estimator(self, records: pd.DataFrame) -> Callable[[np.ndarray, Bounds], Estimate]:
+        """`estimate`, for the values of any of the records' measures."""
+        clusters = (
+            _codes(records, self.clusters) if self.clusters else np.arange(len(records))[None]
+        )
+        return partial(_estimate, _codes(records, self.strata), clusters)
 
 
 CASES = Design()
@@ -89,12 +63,56 @@ def design_of(records: pd.DataFrame, by_class: bool = False, general: bool = Fal
     return Design(strata, ("dataset", "row"), "rows")
 
 
-def _numbered(records: pd.DataFrame, columns: tuple[str, ...]) -> np.ndarray:
-    """A number from 0 for each combination of the columns' values."""
-    numbers = np.zeros(len(records), int)
-    for column in columns:
-        codes, values = pd.factorize(records[column], use_na_sentinel=False)
-        numbers = pd.factorize(numbers * len(values) + codes)[0]
+def _estimate(
+    strata: np.ndarray, clusters: np.ndarray, values: np.ndarray, bounds: Bounds
+) -> Estimate:
+    defined = ~np.isnan(values)
+    if not defined.any():
+        return Estimate(math.nan, math.nan, math.nan, 0)
+    values, weights = values[defined], _weights(strata[:, defined])
+    mean, n = math.fsum(weights * values), len(values)
+    strata, clusters = _numbered(strata[:, defined]), _numbered(clusters[:, defined])
+    variance, count, freedom = _spread(values, weights, strata, clusters)
+    if np.ptp(values) < _ROUNDING:
+        mean = float(values[0])
+    if clusters.max() == 0:
+        return Estimate(mean, math.nan, math.nan, n)
+    if variance < _ROUNDING**2:
+        return Estimate(mean, *_unanimous(mean, count, bounds), n)
+    error, t = math.sqrt(variance), stdtrit(freedom, 1 - _TAIL)
+    p = float(2 * stdtr(freedom, -abs(mean) / error))
+    if bounds != (0, 1):
+        return Estimate(mean, mean - t * error, mean + t * error, n, p)
+    # Korn and Graubard (1998): a Clopper-Pearson interval on the sample that is as informative.
+    widest, binary = mean * (1 - mean), np.isin(values, (0, 1)).all()
+    # A few skewed values understate their spread, so one more counts as a yes or no would.
+    variance += 0 if binary else widest / n**2
+    size = widest / variance * (stdtrit(max(n - 1, freedom), 1 - _TAIL) / t) ** 2
+    size = min(size, n) if binary else size
+    return Estimate(mean, *_clopper_pearson(mean * size, size), n, p)
+
+
+def _weights(strata: np.ndarray) -> np.ndarray:
+    """Of each record, summing to 1."""
+    weights, outer = np.ones(strata.shape[1]), np.zeros(strata.shape[1], int)
+    for depth in range(len(strata)):
+        inner = _numbered(strata[: depth + 1])
+        weights /= _distinct(inner, outer)
+        outer = inner
+    return weights / np.bincount(outer)[outer]
+
+
+def _codes(records: pd.DataFrame, columns: tuple[str, ...]) -> np.ndarray:
+    """A row for each column, with a number for each of its values."""
+    codes = [pd.factorize(records[column], use_na_sentinel=False)[0] for column in columns]
+    return np.array(codes, int).reshape(len(columns), len(records))
+
+
+def _numbered(codes: np.ndarray) -> np.ndarray:
+    """A number from 0 for each combination of the codes."""
+    numbers = np.zeros(codes.shape[1], int)
+    for column in codes:
+        numbers = pd.factorize(numbers * (column.max() + 1) + column)[0]
     return numbers
 
 
@@ -124,9 +142,7 @@ def _spread(
     return float(variance), float(1 / (shares**2).sum()), max(float(freedom), 1.0)
 
 
-def _unanimous(
-    mean: float, count: float, bounds: tuple[float, float] | None
-) -> tuple[float, float]:
+def _unanimous(mean: float, count: float, bounds: Bounds) -> tuple[float, float]:
     """Equal values leave room for a share of others that were not met, which could be anything."""
     if bounds is None:
         return math.nan, math.nan

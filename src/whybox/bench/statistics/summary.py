@@ -3,6 +3,7 @@
 from collections.abc import Callable, Container, Mapping, Sequence
 from typing import Any
 
+import numpy as np
 import pandas as pd
 
 from whybox.bench.failures import failed
@@ -28,20 +29,20 @@ def summarize(
     Those are `_sd`; `_n` and `_undefined`, which count the records with and without a value; and
     under a group's `design`, `_low` and `_high`. Measures lie in [0, 1] unless `unbounded`.
     """
-    rows = []
+    rows, records = [], records.reset_index(drop=True)
+    failures = failed(records).to_numpy()
+    measured = records[list(measures)].astype(float).to_numpy()
     for key, group in records.groupby(list(by), sort=False):
         row = dict(zip(by, key, strict=True))
-        row |= {"rows": len(group), "failed": int(failed(group).sum())}
-        sampled = design(group) if design else None
-        for measure in measures:
-            values = group[measure].astype(float)
-            found = {"mean": values.mean(), "sd": values.std(), "n": values.count()}
-            if sampled:
-                own = group[list({*sampled.strata, *sampled.clusters})].assign(value=values)
-                found |= sampled.estimate(
-                    own, "value", None if measure in unbounded else (0, 1)
-                )._asdict()
-            found["undefined"] = len(group) - found["n"]
+        row |= {"rows": len(group), "failed": int(failures[group.index].sum())}
+        estimate = design(group).estimator(group) if design else None
+        for measure, values in zip(measures, measured[group.index].T, strict=True):
+            defined = values[~np.isnan(values)]
+            found: dict[str, Any] = {"n": len(defined), "undefined": len(values) - len(defined)}
+            found["mean"] = defined.mean() if len(defined) else np.nan
+            found["sd"] = defined.std(ddof=1) if len(defined) > 1 else np.nan
+            if estimate:
+                found |= estimate(values, None if measure in unbounded else (0, 1))._asdict()
             row |= {measure: found["mean"]} | {f"{measure}_{part}": found[part] for part in parts}
         rows.append(row)
     columns = [f"{m}{suffix}" for m in measures for suffix in ("", *(f"_{part}" for part in parts))]
