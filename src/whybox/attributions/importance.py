@@ -53,7 +53,6 @@ def _ordered_by_effect(explanandum: Explanandum, predictions: np.ndarray) -> np.
             explanandum.reference[:, j], return_inverse=True, return_counts=True
         )
         effect = np.bincount(level, predictions[:, -1]) / sizes
-        features[:, k] = (
-            level if explanandum.schema[j].numeric else effect.argsort().argsort()[level]
-        )
+        ranks = effect.argsort(kind="stable").argsort()
+        features[:, k] = level if explanandum.schema[j].numeric else ranks[level]
     return features

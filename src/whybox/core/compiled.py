@@ -29,7 +29,10 @@ event.register("numba:compile", _FirstCompilation())
 
 
 def compiled(function: Callable[..., Any] | None = None, /, **options: Any) -> Any:
-    """`numba.njit`, cached on disk where a folder is writable, else compiled by each process."""
+    """`numba.njit`, cached on disk where a folder is writable, else compiled by each process.
+
+    `fastmath` rounds by the processor, so a search that used it would find other answers elsewhere.
+    """
     if function is None:
         return partial(compiled, **options)
     try:

@@ -11,7 +11,10 @@ from sklearn.base import BaseEstimator, ClassifierMixin, RegressorMixin
 
 
 class _ANN(BaseEstimator):
-    """ReLU layers trained by Adam. A tenth of the rows decides when to stop."""
+    """ReLU layers trained by Adam. A tenth of the rows decides when to stop.
+
+    In float32, processors would train different networks, and a batch's size could tip a row.
+    """
 
     def __init__(
         self,
@@ -34,10 +37,10 @@ class _ANN(BaseEstimator):
             torch.manual_seed(self.random_state)
             layers = []
             for inputs, width in pairwise([X.shape[1], *self.hidden, outputs]):
-                layers += [torch.nn.Linear(inputs, width), torch.nn.ReLU()]
+                layers += [torch.nn.Linear(inputs, width, dtype=torch.float64), torch.nn.ReLU()]
             network = torch.nn.Sequential(*layers[:-1])
             optimizer = torch.optim.Adam(network.parameters(), self.learning_rate, fused=True)
-            rows = torch.tensor(X, dtype=torch.float32)
+            rows = torch.tensor(X, dtype=torch.float64)
             order, cut = torch.randperm(len(X)), max(1, len(X) // 10)
             watched, train = order[:cut], order[cut:]
             best_loss, best_epoch, best = np.inf, 0, network
@@ -53,8 +56,7 @@ class _ANN(BaseEstimator):
                 elif epoch - best_epoch >= self.patience:
                     break
         self.n_epochs_ = epoch + 1
-        # In float32, the size of a batch can tip a row that lies on the boundary.
-        self.network_ = best.double().eval().requires_grad_(False)
+        self.network_ = best.eval().requires_grad_(False)
 
     def _forward(self, X: np.ndarray) -> Any:
         return self.network_(torch.as_tensor(X, dtype=torch.float64))
@@ -76,7 +78,7 @@ class ANNClassifier(ClassifierMixin, _ANN):
 class ANNRegressor(RegressorMixin, _ANN):
     def fit(self, X: np.ndarray, y: np.ndarray) -> "ANNRegressor":
         self._train(
-            X, torch.tensor(y, dtype=torch.float32)[:, None], 1, torch.nn.functional.mse_loss
+            X, torch.tensor(y, dtype=torch.float64)[:, None], 1, torch.nn.functional.mse_loss
         )
         return self
 

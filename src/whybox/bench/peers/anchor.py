@@ -1,7 +1,9 @@
 """The `anchor-exp` package as a leaderboard method."""
 
 import math
+from functools import partial
 from typing import Any
+from unittest.mock import patch
 
 import numpy as np
 import pandas as pd
@@ -16,6 +18,8 @@ from whybox.data.frames import plain
 from whybox.data.rule import Rule
 
 _PERCENTILES = {"quartile": range(25, 100, 25), "decile": range(10, 100, 10)}
+# The package sorts candidates that tie, and the order of NumPy's default depends on the processor.
+_STABLE_SORT = partial(np.argsort, kind="stable")
 
 
 class Anchor(Peer):
@@ -55,7 +59,7 @@ class Anchor(Peer):
             return (self.black_box.classify(self.codes(rows)) == label).astype(int)
 
         # `explain_instance` keeps only rounded text and drops `beam_size`, so its steps are called.
-        with global_seed(seed_from(self.seed, x.tolist())):
+        with global_seed(seed_from(self.seed, x.tolist())), patch("numpy.argsort", _STABLE_SORT):
             sample, predicates = self._explainer.get_sample_fn(x, agrees)
             beam = require("anchor.anchor_base", "benchmark").AnchorBaseBeam
             found = beam.anchor_beam(sample, **self._search)

@@ -40,7 +40,7 @@ def refit(
     _backfit(weights, bins.take(kept, axis=1), agrees[kept], importance, numeric, _SWEEPS)
 
 
-@compiled(fastmath=True, error_model="numpy")
+@compiled(error_model="numpy")
 def _backfit(
     weights: np.ndarray,
     bins: np.ndarray,
@@ -66,7 +66,7 @@ def _backfit(
             _scale(odds, bins[j], step, factor)
 
 
-@compiled(fastmath=True, error_model="numpy")
+@compiled(error_model="numpy")
 def _thinned(
     weights: np.ndarray, bins: np.ndarray, agrees: np.ndarray, importance: np.ndarray
 ) -> tuple[np.ndarray, np.ndarray]:
@@ -83,7 +83,7 @@ def _thinned(
     return kept[:count], stands_for[:count]
 
 
-@compiled(fastmath=True)
+@compiled
 def _scale(odds: np.ndarray, bins: np.ndarray, log_odds: np.ndarray, factor: np.ndarray) -> None:
     for b in range(WIDTH):
         factor[b] = np.exp(np.float32(log_odds[b]))
@@ -91,7 +91,7 @@ def _scale(odds: np.ndarray, bins: np.ndarray, log_odds: np.ndarray, factor: np.
         odds[i] = min(max(odds[i] * factor[bins[i]], _LEAST_ODDS), _MOST_ODDS)
 
 
-@compiled(fastmath=True)
+@compiled
 def _sum_by_bin(terms: np.ndarray, bins: np.ndarray) -> np.ndarray:
     # Four tallies in turn, or each addition to a crowded bin would wait for the last.
     tallies, whole = np.zeros((4, WIDTH), terms.dtype), len(terms) // 4
@@ -103,7 +103,7 @@ def _sum_by_bin(terms: np.ndarray, bins: np.ndarray) -> np.ndarray:
     return (tallies[0] + tallies[1] + tallies[2] + tallies[3]).astype(np.complex128)
 
 
-@compiled(fastmath=True, error_model="numpy")
+@compiled(error_model="numpy")
 def _penalized_step(
     weights: np.ndarray, gradient: np.ndarray, curvature: np.ndarray, numeric: bool
 ) -> np.ndarray:

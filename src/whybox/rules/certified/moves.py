@@ -61,7 +61,7 @@ def moves_from(allowed: np.ndarray, land: Landscape) -> Moves:
     return Moves(column, sets, error / land.base.shape[1], coverage, length)
 
 
-@compiled(fastmath=True, error_model="numpy")
+@compiled(error_model="numpy")
 def _error_tables(
     allowed: np.ndarray,
     used: np.ndarray,

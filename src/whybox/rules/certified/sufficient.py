@@ -56,7 +56,7 @@ def log_odds(error: float) -> float:
     return float(np.log(error / (1 - error)))
 
 
-@compiled(fastmath=True)
+@compiled
 def _gains(
     weights: np.ndarray, own: np.ndarray, base: np.ndarray
 ) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
@@ -72,7 +72,7 @@ def _gains(
     return scores, gains, factors
 
 
-@compiled(fastmath=True, error_model="numpy")
+@compiled(error_model="numpy")
 def _errors(
     scores: np.ndarray, gains: np.ndarray, factors: np.ndarray, pinned: np.ndarray
 ) -> tuple[float, np.ndarray]:
@@ -84,10 +84,22 @@ def _errors(
     for i in range(len(odds)):
         odds[i] = np.exp(min(odds[i], np.float32(40)))
         error += one / (one + odds[i])
+    errors = np.empty_like(odds)
     for j in range(len(gains)):
-        total = np.float32(0)
         for i in range(len(odds)):
             factor = one / factors[j, i] if pinned[j] else factors[j, i]
-            total += one / (one + odds[i] * factor)
-        toggled[j] = total
+            errors[i] = one / (one + odds[i] * factor)
+        toggled[j] = _sum_in_halves(errors)
     return error / len(odds), toggled / len(odds)
+
+
+@compiled
+def _sum_in_halves(values: np.ndarray) -> float:
+    """As fast as vectors allow, in an order that no processor changes. It spoils `values`."""
+    while len(values) > 1:
+        half = (len(values) + 1) // 2
+        lower, upper = values[:half], values[half:]
+        for i in range(len(upper)):
+            lower[i] += upper[i]
+        values = lower
+    return values[0]
