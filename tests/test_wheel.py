@@ -40,7 +40,6 @@ def test_the_wheel_holds_the_workflow_templates_data_and_command(wheel):
     assert names >= {
         "whybox/__init__.pyi",
         "whybox/benchmark/Snakefile",
-        "whybox/benchmark/environment.yml",
         "whybox/benchmark/config/quick.yaml",
         "whybox/benchmark/workflow/profiles/slurm/config.yaml",
         "whybox/data/bundle/german.csv.gz",

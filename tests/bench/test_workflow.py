@@ -41,8 +41,7 @@ def clone(tmp_path_factory):
     folder = tmp_path_factory.mktemp("clone")
     for name in ("src", "workflow", "profiles", "config", "examples", "notebooks"):
         shutil.copytree(ROOT / name, folder / name)
-    for name in ("Snakefile", "environment.yml"):
-        shutil.copy(ROOT / name, folder)
+    shutil.copy(ROOT / "Snakefile", folder)
     with pytest.MonkeyPatch.context() as patch:
         patch.setenv("PYTHONPATH", str(folder / "src"))
         patch.setenv("PATH", str(Path(sys.executable).parent), prepend=os.pathsep)

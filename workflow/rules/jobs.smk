@@ -20,8 +20,6 @@ for step in PLAN.steps.values():
         log:
             PLAN.log(step),
         localrule: step.local
-        conda:
-            ENVIRONMENT
         threads: workflow.cores if step.alone else 1
         resources:
             mem_mb=step.megabytes,
@@ -29,8 +27,8 @@ for step in PLAN.steps.values():
         params:
             **PLAN.wording(step),
             task=PLAN.task_of(step),
-        script:
-            JOB
+        run:
+            run_forked(params.task, list(output), log[0], fresh=PLAN.steps[rule].alone)
 
 
 for target, files in PLAN.targets.items():

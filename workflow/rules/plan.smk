@@ -3,8 +3,9 @@
 import sys
 from pathlib import Path
 
+from whybox.bench.forking import run_forked
 from whybox.bench.plan import Plan
-from whybox.bench.resuming import clear_stale_lock, dated_by_content
+from whybox.bench.resuming import clear_stale_lock
 from whybox.bench.validation import check_config
 from whybox.core.errors import InputError
 
@@ -24,9 +25,6 @@ except InputError as error:
 
 if workflow.is_main_process:
     clear_stale_lock()
-
-ENVIRONMENT = str(ROOT / "environment.yml")
-JOB = dated_by_content(ROOT / "workflow/scripts/job.py")
 
 
 def outputs_of(step):

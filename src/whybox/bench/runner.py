@@ -1,7 +1,6 @@
 """Run one job: load its inputs, call its function, and store what that returns."""
 
 import json
-import os
 import pickle
 import pkgutil
 import sys
@@ -14,13 +13,9 @@ from whybox.bench.timing import peak_megabytes
 from whybox.core.atomic import replacing, write_text
 from whybox.core.errors import InputError
 
-_THREAD_LIMITS = ("OMP", "OPENBLAS", "MKL", "NUMBA")
-
 
 def run_job(task: str, outputs: list[str], log: str) -> None:
-    """`task` is from `Plan.task_of`. The thread limits precede every numeric import."""
-    os.environ.update({f"{library}_NUM_THREADS": "1" for library in _THREAD_LIMITS})
-    os.environ["MPLBACKEND"] = "Agg"
+    """`task` is from `Plan.task_of`."""
     console, started, asked = sys.stderr, time.perf_counter(), json.loads(task)
     with Path(log).open("w", buffering=1, encoding="utf-8") as sys.stdout:
         sys.stderr = sys.stdout

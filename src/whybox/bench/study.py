@@ -1,4 +1,4 @@
-"""A study as typed data. The workflow makes its rules from this; docs/contributing.md shows how.
+"""A study as typed data. The workflow makes its rules from this; docs/architecture.md shows how.
 
 A job is a call of a plain function. Passing it `records(jobs)` makes it wait for those jobs, so a
 study names only its tables, figures, claims and speed, and the jobs behind them follow.
