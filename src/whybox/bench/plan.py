@@ -19,7 +19,7 @@ from whybox.bench.studies.rules import spec as rules
 from whybox.bench.studies.spex import spec as spex
 from whybox.bench.studies.whole import spec as whole
 from whybox.bench.studies.wisca import spec as wisca
-from whybox.bench.study import Config, Exhibit, Input, Job, Step, Study, call
+from whybox.bench.study import SUFFIXES, Config, Exhibit, Input, Job, Step, Study, call
 from whybox.data.download import download_all
 
 Wildcards = Mapping[str, str]
@@ -33,7 +33,6 @@ STUDIES: list[Callable[[Config], Study]] = [
     whole.study,
 ]
 _FILES, _CODE = ("path", "test_path", "file"), ("estimator", "address")  # keys of config entries
-_SUFFIXES = {"tables": ("csv", "md", "tex"), "figures": ("png", "pdf")}
 
 
 class Plan:
@@ -92,18 +91,17 @@ class Plan:
         return f"{self.folder}/logs/{PurePath(step.name, *wildcards)}.log"
 
     def _all_inputs(self, job: Job) -> list[str]:
-        loaded = [path for argument in _inputs(job).values() for path in self._paths(argument)]
+        loaded = [path for argument in job.call.inputs.values() for path in self._paths(argument)]
         data = [e[key] for e in job.reads if isinstance(e, dict) for key in _FILES if key in e]
         return [*loaded, *self._files(r for r in job.reads if isinstance(r, Job)), *data]
 
     def _task(self, job: Job) -> str:
-        function, inputs = job.call.function, _inputs(job)
-        address = address_of(function)
+        address, inputs = address_of(job.call.function), job.call.inputs
         code = [e[key] for e in job.reads if isinstance(e, dict) for key in _CODE if key in e]
         code += [read for read in job.reads if isinstance(read, str)]
         task: dict[str, Any] = {
             "function": address,
-            "arguments": {k: v for k, v in job.call.arguments.items() if k not in inputs},
+            "arguments": job.call.plain_arguments,
             "inputs": {name: [each.form, self._paths(each)] for name, each in inputs.items()},
             "code": digest(address, *code),
             "wording": self.wording(job.step),
@@ -114,7 +112,7 @@ class Plan:
         uses = Counter(exhibit.name for exhibit in study.exhibits)
         jobs = []
         for exhibit in study.exhibits:
-            files = tuple(f"{exhibit.kind}/{exhibit.name}.{s}" for s in _SUFFIXES[exhibit.kind])
+            files = tuple(f"{exhibit.kind}/{exhibit.name}.{s}" for s in SUFFIXES[exhibit.kind])
             step = Step(exhibit.name, files, megabytes=2000, minutes=10)
             if uses[exhibit.name] > 1:  # both a table and a figure
                 step = replace(step, name=f"{exhibit.name}_{exhibit.kind.removesuffix('s')}")
@@ -128,7 +126,7 @@ class Plan:
         key = job.step.name, frozenset(job.wildcards.items())
         if key not in self._jobs:
             self.steps[job.step.name], self._jobs[key] = job.step, job
-            for earlier in [*job.reads, *(j for i in _inputs(job).values() for j in i.jobs)]:
+            for earlier in [*job.reads, *(j for i in job.call.inputs.values() for j in i.jobs)]:
                 if isinstance(earlier, Job):
                     self._add(earlier)
         return job
@@ -141,7 +139,3 @@ class Plan:
 
     def _paths(self, argument: Input) -> list[str]:
         return [f"{self.folder}/{job.outputs[argument.output]}" for job in argument.jobs]
-
-
-def _inputs(job: Job) -> dict[str, Input]:
-    return {name: value for name, value in job.call.arguments.items() if isinstance(value, Input)}

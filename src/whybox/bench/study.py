@@ -14,6 +14,7 @@ import pandas as pd
 from whybox.display.table import Table
 
 Config = dict[str, Any]
+SUFFIXES = {"tables": ("csv", "md", "tex"), "figures": ("png", "pdf")}
 Parameters = ParamSpec("Parameters")
 Returned = TypeVar("Returned", covariant=True)
 
@@ -22,6 +23,14 @@ Returned = TypeVar("Returned", covariant=True)
 class Call(Generic[Returned]):
     function: Callable[..., Returned]
     arguments: dict[str, Any]
+
+    @property
+    def inputs(self) -> dict[str, "Input"]:
+        return {name: value for name, value in self.arguments.items() if isinstance(value, Input)}
+
+    @property
+    def plain_arguments(self) -> dict[str, Any]:
+        return {k: value for k, value in self.arguments.items() if not isinstance(value, Input)}
 
 
 def call(

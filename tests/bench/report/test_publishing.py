@@ -115,7 +115,7 @@ def test_verify_names_what_a_missing_download_leaves_out_and_checks_the_rest(mak
     verify(**make_run(beans=None))
     said = capsys.readouterr().err
     assert re.search("Not downloaded here: beans.*snakemake download", said)
-    assert "Not compared: claims (1 rows), scores (2 rows)" in said
+    assert "Not compared: scores (2 rows), claims (1 rows)" in said
     with pytest.raises(InputError, match="iris, cart"):
         verify(**make_run(beans=None, score=0.6))
 

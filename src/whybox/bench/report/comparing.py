@@ -9,7 +9,7 @@ TOLERANCE = f"{ABSOLUTE:g} + {RELATIVE:g} of the published value"
 
 def differences(fresh: pd.DataFrame, published: pd.DataFrame) -> list[str]:
     """One line for each column, row or cell that differs. Timings are ignored."""
-    fresh, published = _without_timings(fresh), _without_timings(published)
+    fresh, published = without_timings(fresh), without_timings(published)
     found = _unmatched("column", list(fresh), list(published))
     shared = [column for column in published if column in fresh]
     keys = _keys(fresh[shared], published[shared])
@@ -26,7 +26,7 @@ def differences(fresh: pd.DataFrame, published: pd.DataFrame) -> list[str]:
     return found
 
 
-def _without_timings(table: pd.DataFrame) -> pd.DataFrame:
+def without_timings(table: pd.DataFrame) -> pd.DataFrame:
     if "measure" in table:
         table = table[~table["measure"].str.contains("cpu", case=False)]
     return table[[column for column in table if "cpu" not in column.lower()]]

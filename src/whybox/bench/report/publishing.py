@@ -11,17 +11,17 @@ from whybox.bench.console import tell
 from whybox.bench.report.index import index_page
 from whybox.bench.report.provenance import read_run
 from whybox.bench.report.rebuilding import packed_records
+from whybox.bench.study import SUFFIXES
 from whybox.core.errors import InputError
 
 MAX_MEGABYTES = 15
-_SUFFIXES = {"tables": ("csv", "md", "tex"), "figures": ("png", "pdf")}
 
 
 def publish(run: Path, contents: list[dict[str, Any]], published: str, data_dir: str) -> None:
     """Replace the folder `published` whole, or leave it as it is."""
     described, target = read_run(run), Path(published)
     _refuse_another_run(described["config"]["run"], target)
-    names = [f"{c['kind']}/{c['name']}.{s}" for c in contents for s in _SUFFIXES[c["kind"]]]
+    names = [f"{c['kind']}/{c['name']}.{s}" for c in contents for s in SUFFIXES[c["kind"]]]
     files = {name: (run.parent / name).read_bytes() for name in [*names, run.name]}
     files["README.md"] = index_page(described, contents, run.parent).encode()
     scrub = cache(partial(without_local_paths, data_dir=data_dir))

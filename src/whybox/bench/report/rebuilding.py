@@ -7,10 +7,13 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
+import pandas as pd
+
 from whybox.bench.console import tell
 from whybox.bench.records import read_records, write_records
 from whybox.bench.runner import store
 from whybox.core.errors import InputError
+from whybox.display.table import Table
 
 RECIPES, FORMAT, VERSION = "records/tables.json", "whybox.tables", 1
 
@@ -29,11 +32,7 @@ def packed_records(
         for argument, paths in item["recipe"]["inputs"].items():
             name = names.setdefault(tuple(paths), f"records/{item['name']}.{argument}.parquet")
             if name not in files:
-                records, packed = read_records(folder / path for path in paths), io.BytesIO()
-                for column in records.filter(regex="failure$|^undefined$").select_dtypes(
-                    exclude="number"
-                ):
-                    records[column] = records[column].map(scrub, na_action="ignore")
+                records, packed = scrubbed_records(folder, paths, scrub), io.BytesIO()
                 write_records(records, packed)
                 files[name] = packed.getvalue()
             inputs[argument] = name
@@ -43,22 +42,40 @@ def packed_records(
     return files | {RECIPES: json.dumps(listed, ensure_ascii=False).encode()}
 
 
-def rebuild(published: str, target: str) -> None:
-    """It explains no row, and fails if a table differs from the published one."""
-    folder = Path(published)
+def scrubbed_records(folder: Path, paths: list[str], scrub: Callable[[str], str]) -> pd.DataFrame:
+    records = read_records(folder / path for path in paths)
+    for column in records.filter(regex="failure$|^undefined$").select_dtypes(exclude="number"):
+        records[column] = records[column].map(scrub, na_action="ignore")
+    return records
+
+
+def published_recipes(folder: Path) -> dict[str, dict[str, Any]]:
     listed = json.loads((folder / RECIPES).read_bytes()) if (folder / RECIPES).is_file() else {}
     if (listed.get("format"), listed.get("version")) != (FORMAT, VERSION):
         raise InputError(f"There is no {RECIPES} of version {VERSION} in {folder}.")
-    different = []
-    for name, recipe in listed["tables"].items():
-        if not recipe["function"].startswith("whybox.bench."):
-            raise InputError(f"The table {name} is made by {recipe['function']}, not by whybox.")
-        inputs = {key: read_records(folder / path) for key, path in recipe["inputs"].items()}
-        table = pkgutil.resolve_name(recipe["function"])(**inputs, **recipe["arguments"])
+    return listed["tables"]
+
+
+def published_records(folder: Path, recipe: dict[str, Any]) -> dict[str, pd.DataFrame]:
+    return {argument: read_records(folder / path) for argument, path in recipe["inputs"].items()}
+
+
+def table_from(recipe: dict[str, Any], inputs: dict[str, pd.DataFrame]) -> Table:
+    if not recipe["function"].startswith("whybox.bench."):
+        raise InputError(f"A table is made by {recipe['function']}, not by whybox.")
+    return pkgutil.resolve_name(recipe["function"])(**inputs, **recipe["arguments"])
+
+
+def rebuild(published: str, target: str) -> None:
+    """It explains no row, and fails if a table differs from the published one."""
+    folder, different = Path(published), []
+    recipes = published_recipes(folder)
+    for name, recipe in recipes.items():
+        table = table_from(recipe, published_records(folder, recipe))
         files = [Path(target, f"{name}.{suffix}") for suffix in ("csv", "md", "tex")]
         store(table, files, recipe["wording"])
         if files[1].read_bytes() != (folder / "tables" / files[1].name).read_bytes():
             different.append(name)
     if different:
         raise InputError(f"These tables in {target} differ from {folder}: {', '.join(different)}.")
-    tell(f"Rebuilt {len(listed['tables'])} tables in {target}, the same as the published ones.")
+    tell(f"Rebuilt {len(recipes)} tables in {target}, the same as the published ones.")

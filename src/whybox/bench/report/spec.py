@@ -12,7 +12,7 @@ from whybox.bench.report.selection import selected_datasets, shareable_config
 from whybox.bench.report.speed import speed_table
 from whybox.bench.report.verdicts import claims_table
 from whybox.bench.report.verifying import verify
-from whybox.bench.study import Call, Config, Input, Job, Step, Study, call, path_of, records, table
+from whybox.bench.study import Call, Config, Job, Step, Study, call, path_of, records, table
 
 PUBLISHED = "results/published"
 
@@ -78,7 +78,7 @@ def closing_jobs(
             call(publish, run, _contents(published, recipes=True), *folders), jobs(published)
         ),
         Step("verify", (), local=True).job(
-            call(verify, run, _contents(reported), *folders), jobs(reported)
+            call(verify, run, _contents(reported, recipes=True), *folders), jobs(reported)
         ),
         Step("rebuild", (), local=True).job(call(rebuild, PUBLISHED, "results/rebuilt")),
     ]
@@ -96,9 +96,9 @@ def _contents(studies: Sequence[Study], recipes: bool = False) -> list[dict[str,
 
 def _recipe(made_by: Call[Any]) -> dict[str, Any]:
     """A table's function, and its arguments: plain data, and records under the run's folder."""
-    inputs = {name: value for name, value in made_by.arguments.items() if isinstance(value, Input)}
+    inputs = made_by.inputs.items()
     return {
         "function": address_of(made_by.function),
-        "arguments": {k: v for k, v in made_by.arguments.items() if k not in inputs},
-        "inputs": {k: [job.outputs[v.output] for job in v.jobs] for k, v in inputs.items()},
+        "arguments": made_by.plain_arguments,
+        "inputs": {name: [job.outputs[each.output] for job in each.jobs] for name, each in inputs},
     }
