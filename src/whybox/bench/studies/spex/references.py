@@ -5,6 +5,7 @@ from functools import cached_property
 from typing import Any
 
 import numpy as np
+import pandas as pd
 from scipy.spatial.distance import cdist
 from sklearn.cluster import KMeans, SpectralClustering
 from sklearn.metrics import adjusted_rand_score
@@ -16,6 +17,7 @@ from whybox.clustering.kernels import Kernel, kernel_kmeans
 _SPECTRAL_SEED, _KERNEL_SEED = 570, 42  # the authors'
 _MOST_ROWS_FOR_ARPACK = 2000  # it factorizes the graph; LOBPCG only multiplies by it
 _SEARCH_ITERATIONS, _MEDIAN_ITERATIONS = 100, 300
+_NUDGE = 1e-7  # of a column's deviation: far above rounding, and far below any measurement
 
 
 @dataclass(frozen=True, eq=False)
@@ -59,7 +61,9 @@ def spectral(sample: Sample, n_neighbors: int) -> Reference:
 def kmeans(sample: Sample, random_state: int, standardize: bool, n_init: int = 1) -> Reference:
     space = sample.standardized if standardize else sample.X
     model = KMeans(sample.k, n_init=n_init, random_state=random_state)
-    return Reference("k-means", _renumbered(model.fit_predict(space)), space)
+    # On a grid of values many distances tie, and the processor's rounding would settle them.
+    nudges = np.random.default_rng(0).normal(0, _NUDGE * space.std(axis=0), space.shape)
+    return Reference("k-means", _renumbered(model.fit_predict(space + nudges)), space)
 
 
 def kmedians(start: Reference) -> Reference:
@@ -98,4 +102,5 @@ def _kernel_reference(X: np.ndarray, kernel: Kernel, k: int, seed: int, **limits
 
 
 def _renumbered(labels: np.ndarray) -> np.ndarray:
-    return np.unique(labels, return_inverse=True)[1]
+    """As they first appear. The numbers that an eigensolver gives depend on the processor."""
+    return pd.factorize(labels)[0]
