@@ -11,7 +11,7 @@ from whybox.display.style import INK, method_color
 _MARKERS = {
     "certified": "*",
     "whybox": "*",
-    "whybox-nearest": "H",
+    "whybox-nearest": "P",
     "lore": "o",
     "anchor": "s",
     "anchor-tuned": "D",
@@ -82,5 +82,5 @@ def method_boxes(ax: Any, records: pd.DataFrame, measure: str, own: Sequence[str
     )
     for box, method in zip(drawn["boxes"], groups, strict=True):
         color = mark_of(method, own)["color"]
-        box.set(facecolor=color, edgecolor=color)
+        box.set(facecolor=(color, 0.5), edgecolor=color)
     ax.grid(axis="y")

@@ -26,6 +26,7 @@ INDIGO, OLIVE, WINE, TEAL, SAND, PURPLE = (
 )
 GREY, INK = "#999999", "#222222"
 PALETTE = (BLUE, ORANGE, GREEN, RED, PINK, SKY, INDIGO, OLIVE, WINE, TEAL, SAND, PURPLE)
+CLASS_MARKERS = ("o", "^", "s", "v", "D")  # for print in grey; five pair with twelve colors 60 ways
 
 # In each study our method is red and the paper's is blue.
 _METHODS = {

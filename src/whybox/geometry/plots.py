@@ -11,7 +11,16 @@ import pandas as pd
 
 from whybox.core.errors import InputError, check_count
 from whybox.data.conditions import printable, value_text
-from whybox.display.style import INK, PALETTE, RED, SKY, left_out, note_left_out, panels, styled
+from whybox.display.style import (
+    CLASS_MARKERS,
+    INK,
+    PALETTE,
+    SKY,
+    left_out,
+    note_left_out,
+    panels,
+    styled,
+)
 from whybox.geometry.mappings import named_columns
 from whybox.geometry.text import measure_lines
 
@@ -20,6 +29,8 @@ if TYPE_CHECKING:
     from whybox.geometry.placement import Placement
 
 _MOST_POINTS_DRAWN = 5000
+ROW_MARK: dict[str, Any] = {"marker": "*", "markersize": 13, "linestyle": "", "zorder": 5}
+ROW_MARK |= {"color": INK, "markerfacecolor": "white", "label": "row"}
 
 
 @styled()
@@ -67,16 +78,21 @@ def boundary_figure(boundary: Boundary, features: Iterable[Hashable] | None) -> 
 
 
 def draw_classes(axes: Any, points: pd.DataFrame, labels: Any, faint: bool = False) -> None:
-    """The first two columns of `points`, colored by class."""
+    """The first two columns of `points`, with a color and a marker for each class."""
+    from matplotlib.markers import MarkerStyle
+
     codes, classes = pd.factorize(np.asarray(labels), sort=True)
-    colors = np.resize(PALETTE, len(classes))
-    size, alpha = (4, 0.35) if faint else (9, 0.8)
+    colors, markers = (np.resize(each, len(classes)) for each in (PALETTE, CLASS_MARKERS))
+    size, alpha = (5, 0.5) if faint else (10, 0.85)
     # One scatter for all classes, so that none is painted over another.
     x, y = points[:_MOST_POINTS_DRAWN].to_numpy().T[:2]
-    axes.scatter(x, y, size, colors[codes[: len(x)]], alpha=alpha, linewidths=0, rasterized=True)
-    for label, color in zip(classes, colors, strict=True):
+    codes = codes[: len(x)]
+    dots = axes.scatter(x, y, size, colors[codes], alpha=alpha, linewidths=0, rasterized=True)
+    shapes = [m.get_path().transformed(m.get_transform()) for m in map(MarkerStyle, markers)]
+    dots.set_paths([shapes[code] for code in codes])
+    for label, color, marker in zip(classes, colors, markers, strict=True):
         name = f" {label}" if isinstance(label, str) else f"class {label}"  # "_x" would be hidden
-        axes.scatter([], [], color=color, label=printable(name))
+        axes.scatter([], [], color=color, marker=marker, label=printable(name))
     axes.set(xlabel=printable(str(points.columns[0])), ylabel=printable(str(points.columns[1])))
 
 
@@ -94,10 +110,10 @@ def draw_intervals(axes: Any, placement: Placement, features: Sequence[Hashable]
             end = row.copy()
             end[k] = bound if np.isfinite(bound) else edge
             style = "|-|,widthA=0,widthB=0.4" if np.isfinite(bound) else "->"
-            arrow = {"arrowstyle": style, "color": RED, "lw": 1.8, "shrinkA": 0, "shrinkB": 0}
+            arrow = {"arrowstyle": style, "color": INK, "lw": 1.5, "shrinkA": 0, "shrinkB": 0}
             axes.annotate("", end, row, arrowprops=arrow, annotation_clip=False)
             axes.update_datalim([end])
-    axes.plot(*row, "o", color=RED, markeredgecolor="white", markersize=8, label="row", zorder=5)
+    axes.plot(*row, **ROW_MARK)
 
 
 def draw_legend(figure: Any) -> None:

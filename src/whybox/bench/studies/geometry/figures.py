@@ -11,7 +11,7 @@ from sklearn.neighbors import KNeighborsClassifier
 
 from whybox.bench.studies.geometry.ellipse import ROW, interpreted, mapping, model
 from whybox.core.seeds import generator_from, seed_from
-from whybox.display.style import GREY, INK, PALETTE, RED, panels, styled
+from whybox.display.style import GREY, INK, PALETTE, panels, styled
 from whybox.geometry import plots
 from whybox.geometry.boundary import decision_boundary
 from whybox.geometry.interpreting import approximation, interpretation
@@ -90,9 +90,9 @@ def ellipse_figure(sample_size: int, seed: int) -> Any:
     after.remove()
     unused.remove()
     after = figure.add_subplot(before.get_gridspec()[:, 1], projection="3d", computed_zorder=False)
-    colors = np.where(labels == "inside", *PALETTE[:2])
-    after.scatter(*image.to_numpy().T, c=colors, s=7, linewidths=0, depthshade=False)
-    after.scatter(*row, color=RED, edgecolor="white", s=60, depthshade=False)
+    for (_, points), color, marker in zip(image.groupby(labels), PALETTE, "o^", strict=False):
+        after.scatter(*points.to_numpy().T, c=color, marker=marker, s=7, lw=0, depthshade=False)
+    after.plot(*row, **plots.ROW_MARK)
     after.set(**dict(zip(("xlabel", "ylabel", "zlabel"), image.columns, strict=True)))
     after.locator_params(nbins=4)
     after.view_init(elev=18, azim=-155)
@@ -118,7 +118,7 @@ def _draw_plane(solid: Any, flat: Any, plane: Plane, image: pd.DataFrame, labels
         flat, pd.DataFrame({"its terms in x1² and x1": across, "x2²": image["x2²"]}), labels
     )
     ends = np.array([across.min(), plane.threshold])
-    flat.plot(ends, (plane.threshold - ends) / c, color=GREY, lw=2, label="plane")
+    flat.plot(ends, (plane.threshold - ends) / c, color=INK, lw=1, label="plane")
     flat.set_title("The same plane, seen edge on")
 
 

@@ -36,15 +36,16 @@ def study(config: Config) -> Study:
         figure(
             "geometry_boundary",
             "A decision boundary and a trace",
-            "Half moons and a kNN classifier (the paper's example 1). In the last panel the red "
-            "lines show how far the row can move in each feature alone: a bar is a boundary, and "
-            "an arrow means none within the data. See how many inequalities x1 needs.",
+            "Half moons and a kNN classifier (the paper's example 1). In the last panel the lines "
+            "from the star show how far the row can move in each feature alone: a bar is a "
+            "boundary, and an arrow means none within the data. See how many inequalities x1 "
+            "needs.",
             call(figures.boundary_figure, size, seed),
         ),
         figure(
             "geometry_approximation",
             "An approximation in two of three features",
-            "Two overlapping elliptic classes, colored by prediction (example 2). The left panel "
+            "Two overlapping elliptic classes, marked by prediction (example 2). The left panel "
             "shows the feature that the approximation drops, and the right the two that it keeps. "
             "Compare their agreement with the model.",
             call(figures.approximation_figure, size, seed),

@@ -10,7 +10,7 @@ from whybox.bench.studies.rules.estimates import at_best, counted, estimates, fr
 from whybox.bench.studies.rules.measures import MEASURES
 from whybox.bench.studies.rules.methods import FROZEN
 from whybox.core.errors import require
-from whybox.display.style import GREY, panels, styled
+from whybox.display.style import GREY, INK, panels, styled
 
 _X, _Y = "heldout_coverage", "perturbation_precision"
 _RANKED = ["precise_coverage", "precise", "heldout_coverage"]
@@ -64,7 +64,6 @@ def ranks(records: pd.DataFrame, own: list[str]) -> Any:
             ax.set_axis_off()
             continue
         ranked = scores.rank(axis=1, ascending=False).mean()
-        colors = {method: mark_of(method, own)["color"] for method in scores}
         formats = {
             "label_fmt_left": "{label} ({rank:.2f})",
             "label_fmt_right": "({rank:.2f}) {label}",
@@ -73,7 +72,7 @@ def ranks(records: pd.DataFrame, own: list[str]) -> Any:
             ranked,
             pairwise_p(scores),
             ax=ax,
-            color_palette=colors,
+            color_palette=dict.fromkeys(scores, INK),
             marker_props={"s": 0},
             text_h_margin=0.1,
             **formats,

@@ -1,5 +1,6 @@
 """The SpEx study's figures."""
 
+from itertools import cycle
 from typing import Any
 
 import pandas as pd
@@ -11,7 +12,7 @@ from whybox.bench.studies.spex.partitions import drawn_partitions
 from whybox.bench.studies.spex.references import spectral
 from whybox.bench.studies.spex.sample import Sample
 from whybox.core.seeds import seed_from
-from whybox.display.style import INK, PALETTE, method_color, panels, styled
+from whybox.display.style import CLASS_MARKERS, INK, PALETTE, method_color, panels, styled
 
 _MOON_ROWS, _MOON_NOISE, _MOON_NEIGHBORS = 500, 0.05, 20
 
@@ -31,9 +32,6 @@ def spex_partitions(
     return partition_panels(drawn, notes)
 
 
-_MARKERS = "o^sD"  # for more clusters than colors
-
-
 @styled()
 def partition_panels(drawn: pd.DataFrame, notes: list[str]) -> Any:
     """A row a dataset, a column a panel. `drawn` has points, and cuts, which have an `x_end`."""
@@ -45,10 +43,8 @@ def partition_panels(drawn: pd.DataFrame, notes: list[str]) -> Any:
         for ax, (title, panel) in zip(line, dataset.groupby("panel", sort=False), strict=True):
             # Numbered from the left, so that a cluster tends to keep its color along the row.
             clusters = sorted((rows for _, rows in panel.groupby("cluster")), key=_position)
-            for number, points in enumerate(clusters):
-                turn, color = divmod(number, len(PALETTE))
-                style = {"c": PALETTE[color], "marker": _MARKERS[turn % len(_MARKERS)]}
-                ax.scatter(points["x"], points["y"], s=3, linewidths=0, **style)
+            for points, color, marker in zip(clusters, cycle(PALETTE), cycle(CLASS_MARKERS)):
+                ax.scatter(points["x"], points["y"], 5, color, marker=marker, linewidths=0)
             for cut in panel.dropna(subset="x_end").itertuples():
                 ax.plot([cut.x, cut.x_end], [cut.y, cut.y_end], color=INK, linewidth=0.8)
             ax.set_title(f"{title}\nARI {panel['ari'].iloc[0]:.2f}", fontsize=7.5)

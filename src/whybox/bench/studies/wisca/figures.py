@@ -28,8 +28,8 @@ def rankings_figure(scores: pd.DataFrame, absent: list[str]) -> Any:
     signed = [f"{name} (signed)" for name in BASELINES]
     methods = [method for method in scores["method"].unique() if method not in signed]
     datasets = list(scores["dataset"].unique())
-    size = (min(7 / min(len(datasets), 4), 3.5), 0.75 + 0.11 * len(methods) + 1 / len(datasets))
-    figure, grid = one_panel_each(datasets, 4, size)
+    size = (min(7 / min(len(datasets), 5), 3.5), 0.75 + 0.12 * len(methods) + 1 / len(datasets))
+    figure, grid = one_panel_each(datasets, 5, size)
     for dataset, axes in grid.items():
         own = scores[scores["dataset"] == dataset]
         means = own.pivot_table("score", "method", "feature").reindex(methods)
@@ -92,11 +92,8 @@ def _draw(axes: Any, scores: pd.DataFrame) -> None:
     dots[0].set_label("one model")
     axes.set_yticks(range(len(shown)), feature_labels(scores, shown))
     note = left_out(len(shown), scores["feature"].nunique())
-    axes.set(
-        xlabel=f"score, scaled to [0, 1]\n{note}".strip(),
-        xlim=(0, 1.03),
-        ylim=(len(shown) - 0.4, -0.6),
-    )
+    axes.set_xlabel(f"score, scaled to [0, 1]\n{note}".strip(), loc="right")
+    axes.set(xlim=(0, 1.03), ylim=(len(shown) - 0.4, -0.6))
 
 
 MARK = "★"

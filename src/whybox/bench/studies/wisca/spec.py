@@ -129,7 +129,7 @@ def study(config: Config) -> Study:
         figure(
             "wisca_rankings",
             "Every method's scores, with the expected features marked",
-            "The expected features are starred, left of the red line, and the highest-scoring "
+            "The expected features are starred, left of the line, and the highest-scoring "
             "others follow. A good method is dark on the left and pale on the right. The first "
             "seed is shown, and the signed baselines are left out.",
             call(figures.rankings_figure, scores, missing),
