@@ -1,3 +1,4 @@
+from functools import partial
 from pathlib import Path
 
 import numpy as np
@@ -101,7 +102,9 @@ def test_common_ground_matches_closed_forms():
 
 
 @pytest.mark.parametrize("discretizer", ["quartile", "decile"])
-def test_our_anchor_is_the_packages_own_answer(case, discretizer):
+def test_our_anchor_is_the_packages_own_answer(case, discretizer, monkeypatch):
+    # Left alone, the package settles ties as the processor's sort happens to.
+    monkeypatch.setattr(np, "argsort", partial(np.argsort, kind="stable"))
     anchor = Anchor(case.model, case.X_train, random_state=3, discretizer=discretizer)
     for position in range(3):
         row = case.X_test.iloc[[position]]
