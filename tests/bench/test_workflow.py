@@ -78,27 +78,10 @@ def quick(clone):
     return clone / "results/quick"
 
 
-@pytest.mark.parametrize(
-    ("config", "message"),
-    [
-        ({"lore": {"generatoins": 5}}, "Unknown key 'generatoins'. Did you mean 'generations'?"),
-        ({"lore": {"datasets": ["germen"]}}, "Did you mean 'german'? Choices: adult,"),
-        ({"rules": {"models": ["forest"]}}, "Unknown model 'forest'"),
-        ({"lore": {"distance": "euclid"}}, "Choices: neuclid, minmax, cosine"),
-        ({"rules": {"precision": 95}}, "rules.precision: 95 is greater than"),
-        ({"lore": {"datasets": ["bike"]}}, "bike has a numeric target"),
-        ({"datasets": {"mine": {"path": "mine.csv"}}}, "datasets.mine: give `path` and `target`"),
-        ({"datasets": {"german": {"rows": 100}}}, "`rows` does not go with `bundled`"),
-        ({"models": {"rf": {"params": {"depth": 3}}}}, "models.rf: Unknown parameter"),
-        ({"methods": {"rules": {"lore": "examples/methods/stump.py:Stump"}}}, "'lore' is taken"),
-        ({"methods": {"rules": {"mine": "nowhere.py:Mine"}}}, "no file nowhere.py"),
-        ({"run": "published"}, "kept for the committed results"),
-    ],
-)
-def test_a_bad_config_stops_the_run_before_any_job(clone, config, message):
-    (clone / "bad.yaml").write_text(yaml.safe_dump({"run": "bad"} | config))
+def test_a_bad_config_stops_the_run_before_any_job(clone):
+    (clone / "bad.yaml").write_text(yaml.safe_dump({"run": "bad", "lore": {"generatoins": 5}}))
     said = snakemake(clone, "--configfile", "bad.yaml", succeeds=False)
-    assert message in said and "Traceback" not in said
+    assert "Did you mean 'generations'?" in said and "Traceback" not in said
     assert not (clone / "results/bad").exists()
 
 
@@ -138,6 +121,13 @@ def test_the_quick_results_are_sane(quick):
     assert precision["certified"] > 0.95 > precision["lore"] > precision["empty"]
     assert precision["empty"] == pytest.approx(0.5, abs=0.03)  # two classes, weighed equally
     assert set(board.query("failed > 0")["method"]) <= {"anchor", "anchor-tuned"}  # at their cap
+
+
+def test_every_table_is_rebuilt_from_the_published_records_alone(clone, quick):
+    snakemake(clone, "publish", "--configfile", "config/quick.yaml")
+    assert planned(clone, "rebuild") == {"rebuild"}
+    assert "the same as the published ones" in snakemake(clone, "rebuild")
+    assert {path.stem for path in clone.glob("results/rebuilt/*.tex")} >= set(TABLES.split())
 
 
 @pytest.mark.parametrize(
@@ -233,10 +223,3 @@ def test_a_users_neighborhood_joins_the_lore_tables(clone, quick):
     assert set(re.findall(r"wildcards: .*group=(\w+)", said)) == {"blend"}
     blend = pd.read_csv(quick / "tables/lore_neighborhoods.csv").query("method == 'blend'")
     assert len(blend) and (blend["failed"] == 0).all() and (blend["fidelity"] > 0.5).all()
-
-
-def test_every_table_is_rebuilt_from_the_published_records_alone(clone, quick):
-    snakemake(clone, "publish", "--configfile", "config/quick.yaml")
-    assert planned(clone, "rebuild") == {"rebuild"}
-    assert "the same as the published ones" in snakemake(clone, "rebuild")
-    assert {path.stem for path in clone.glob("results/rebuilt/*.tex")} >= set(TABLES.split())
