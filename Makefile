@@ -5,7 +5,7 @@ BIN := .venv/bin
 LOWEST := .venv/lowest
 INSTALLED := .venv/.installed
 
-.PHONY: quick reproduce test lint format lock check-tables check-lowest
+.PHONY: quick reproduce test lint format lock check-examples check-tables check-lowest
 
 quick: $(INSTALLED)  ## every target at a small size, into results/quick/
 	$(BIN)/snakemake --cores $(CORES) --configfile config/quick.yaml
@@ -14,7 +14,7 @@ reproduce: $(INSTALLED)  ## the full benchmark, into results/full/
 	$(BIN)/snakemake --cores $(CORES)
 
 test: lint  ## the checks, then the tests
-	$(BIN)/pytest --numprocesses auto --maxprocesses 4 --dist loadfile
+	$(BIN)/pytest --numprocesses auto --maxprocesses 4 --dist loadfile -m "not examples"
 
 lint: $(INSTALLED)
 	$(BIN)/ruff check .
@@ -23,6 +23,9 @@ lint: $(INSTALLED)
 	$(BIN)/lint-imports
 	$(BIN)/snakefmt --check Snakefile workflow
 	$(BIN)/snakemake --lint
+
+check-examples: $(INSTALLED)  ## the notebooks, and the manual's examples of extending the benchmark
+	$(BIN)/pytest -m examples
 
 check-tables:  ## compile each published table in a two-column paper; it needs pdflatex
 	$(PYTHON) scripts/check_tables.py results/published

@@ -14,6 +14,8 @@ import yaml
 
 import whybox
 
+pytestmark = pytest.mark.examples
+
 ROOT = Path(__file__).parents[2]
 PAGE = (ROOT / "docs/benchmarking.md").read_text()
 COMMAND = shlex.split(re.search(r"^whybox (reproduce .*)", PAGE, re.MULTILINE)[1], comments=True)

@@ -188,6 +188,7 @@ def test_the_same_command_resumes_a_killed_run(clone):
     assert (clone / "results/killed/tables/black_boxes.csv").exists()
 
 
+@pytest.mark.examples
 def test_the_contributors_example_adds_a_table_in_one_folder(clone, quick):
     page = (ROOT / "docs/architecture.md").read_text()
     function, entry = re.findall(r"```python\n(.*?)```", page, re.DOTALL)
@@ -203,6 +204,7 @@ def test_the_contributors_example_adds_a_table_in_one_folder(clone, quick):
         path.unlink()
 
 
+@pytest.mark.examples
 @pytest.mark.parametrize("name", sorted(path.name for path in (ROOT / "notebooks").glob("*.ipynb")))
 def test_notebooks_run(clone, quick, name):
     notebook = nbformat.read(clone / "notebooks" / name, as_version=4)
@@ -215,6 +217,7 @@ def test_notebooks_run(clone, quick, name):
         assert len(board) and (board["conditions"] == 1).all()
 
 
+@pytest.mark.examples
 def test_a_users_neighborhood_joins_the_lore_tables(clone, quick):
     plugin = "methods={neighborhoods: {blend: 'examples/methods/blend.py:blend'}}"
     said = snakemake(
