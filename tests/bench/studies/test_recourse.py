@@ -172,6 +172,27 @@ def test_dice_takes_a_table_of_categories_alone(loans):
     assert (found["job"].item(), found["grade"].item()) == ("pilot", row["grade"].item())
 
 
+@needs_dice
+def test_dice_keeps_equal_losses_in_their_order(loans, monkeypatch):
+    from dice_ml.explainer_interfaces.dice_genetic import DiceGenetic
+
+    orders = []
+
+    def find(self, *args, **kwargs):
+        orders.append(self.compute_loss(None, None, None)[:, 1].argsort().tolist())
+        raise LookupError
+
+    losses = np.column_stack([np.arange(300), np.arange(300) % 3]).astype(float)
+    monkeypatch.setattr(DiceGenetic, "compute_loss", lambda *args: losses)
+    monkeypatch.setattr(DiceGenetic, "generate_counterfactuals", find)
+    X = loans[["job", "grade", "owner"]][:200]
+    options = {"constraints": Constraints(), "random_state": 0, "max_calls": 500}
+    method = dice.Dice(lambda f: f["job"] == "pilot", X, X["owner"], method="genetic", **options)
+    with pytest.raises(LookupError):
+        method.explain(X[X["job"] == "none"][:1], True, 1)
+    assert orders == [sorted(range(300), key=lambda member: member % 3)]
+
+
 def test_a_missing_dice_is_a_named_skip(monkeypatch):
     config = yaml.safe_load((ROOT / "config/config.yaml").read_text())
     config["recourse"]["published"] = {}

@@ -72,6 +72,9 @@ class Dice(Peer):
             explainer = dice_ml.Dice(
                 self._data, dice_ml.Model(model, backend="sklearn"), self._method
             )
+            if self._method == "genetic":
+                losses = explainer.compute_loss
+                explainer.compute_loss = lambda *args: losses(*args).view(_StablySorted)
             try:
                 answer = explainer.generate_counterfactuals(
                     query,
@@ -116,6 +119,13 @@ class Dice(Peer):
     def _decimals(self, j: int) -> int:
         """A hundredth of a deviation: DiCE walks back towards the row one such step a call."""
         return max(1, math.ceil(2 - math.log10(deviation(self._real[:, j]) or 1)))
+
+
+class _StablySorted(np.ndarray):
+    """DiCE sorts a population by its losses, and NumPy leaves ties to the processor's sort."""
+
+    def argsort(self, *args: Any, **kwargs: Any) -> Any:
+        return np.asarray(self).argsort(*args, **kwargs, kind="stable")
 
 
 class _Model:
