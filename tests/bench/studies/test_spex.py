@@ -66,6 +66,16 @@ def test_iris_gives_the_papers_figures_and_repeats_exactly():
     pd.testing.assert_frame_equal(records, run_dataset(entry, **settings)[0])
 
 
+def test_ref_is_undefined_where_the_graph_has_more_pieces_than_clusters(tmp_path):
+    """Far-apart pairs: 20 pieces when a row's neighbors are itself and its twin."""
+    x = np.repeat(np.arange(20) * 10.0, 2) + np.tile([0, 1], 20)
+    records, _ = run_file(tmp_path, pd.DataFrame({"x": x, "kind": np.where(x < 100, "a", "b")}))
+    sweep = select(records, "neighbors", "paper").set_index("neighbors")
+    assert sweep["ref"].isna().to_dict() == {2: True, 20: False}
+    assert sweep["ari"].notna().all()
+    assert "more pieces" in sweep.loc[2, "undefined"]
+
+
 def test_embeddings_of_512_columns(tmp_path):
     X, kind = make_blobs(360, 512, centers=3, random_state=0)
     frame = pd.DataFrame(X.astype("float32")).add_prefix("e").assign(kind=kind)

@@ -6,6 +6,7 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
+from scipy.sparse.csgraph import connected_components
 from scipy.spatial.distance import cdist
 from sklearn.cluster import KMeans, SpectralClustering
 from sklearn.metrics import adjusted_rand_score
@@ -27,6 +28,7 @@ class Reference:
     space: np.ndarray  # the rows as they were clustered: raw or standardized
     kernel: Kernel | None = None
     n_neighbors: int = 0
+    pieces: int = 1  # of a spectral reference's graph
 
     @cached_property
     def centers(self) -> np.ndarray:
@@ -55,7 +57,8 @@ def spectral(sample: Sample, n_neighbors: int) -> Reference:
         random_state=_SPECTRAL_SEED,
     )
     labels = _renumbered(model.fit_predict(sample.standardized))
-    return Reference("spectral", labels, sample.standardized, n_neighbors=n_neighbors)
+    pieces, _ = connected_components(model.affinity_matrix_, directed=False)
+    return Reference("spectral", labels, sample.standardized, None, n_neighbors, pieces)
 
 
 def kmeans(sample: Sample, random_state: int, standardize: bool, n_init: int = 1) -> Reference:

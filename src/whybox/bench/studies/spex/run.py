@@ -63,8 +63,7 @@ def run_dataset(
         records += study.beside_the_paper(spectral(neighbors), matched_kmeans, gammas)
     records += study.untuned(spectral(neighbors), seeds, folds)
     for count in neighbor_sweep if beside_the_paper else ():
-        key = {"experiment": "neighbors", "setting": "paper"}
-        records += study.scored(key, spectral(count), ["spex-knn"])
+        records += study.by_neighbors(spectral(count))
 
     rows, columns = sample.X.shape
     about = {"dataset": data.name, "rows": rows, "columns": columns, "changes": sample.changes}
@@ -114,6 +113,16 @@ class _Experiments:
             yield from self._for_kernels(draw)._with_kernel(
                 key, references.untuned_kernel, self._seed("kernel", draw)
             )
+
+    def by_neighbors(self, spectral: Reference) -> Iterator[Record]:
+        """With more pieces than clusters, rounding alone decides which the reference joins."""
+        key = {"experiment": "neighbors", "setting": "paper"}
+        arbitrary = {
+            "ref": np.nan,
+            "undefined": "the graph has more pieces than there are clusters",
+        }
+        for record in self.scored(key, spectral, ["spex-knn"]):
+            yield record | arbitrary if spectral.pieces > self.sample.k else record
 
     def scored(
         self,

@@ -118,7 +118,8 @@ def spex_neighbors(records: pd.DataFrame, absent: list[str], published: dict[str
     data = _beside(data, published, ["dataset", "neighbors"], _SCORES)
     notes = [
         "REF is against a spectral reference with as many neighbors. With very few, that graph "
-        "falls into more pieces than there are clusters, and the reference is arbitrary."
+        "falls into more pieces than there are clusters. The reference is then arbitrary, and "
+        "REF is undefined."
     ]
     return _table(data, {"": _readable(data.drop(columns="status"))}, notes, records, absent)
 
