@@ -101,3 +101,10 @@ def test_chance_alone_passes_and_a_measure_that_goes_missing_does_not():
     gaps.loc[ROWS + 30 :, "stability"] = np.nan
     (fault,) = beyond_drift(gaps, measured(), ["mlp"])
     assert "stability undefined has mean 0.5; published 0" in fault
+
+
+def test_a_batchs_cost_may_move_under_the_mlp_alone():
+    published = measured().assign(queries=1400.0)
+    for model, passes in (("mlp", True), ("rf", False)):
+        fresh = published.assign(queries=np.where(published["model"] == model, 1000.0, 1400.0))
+        assert (beyond_drift(fresh, published, ["mlp"]) == []) == passes

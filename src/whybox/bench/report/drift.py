@@ -11,6 +11,7 @@ import pandas as pd
 from whybox.bench.report.comparing import differences, without_timings
 
 ERRORS = 4  # by chance, one mean in 16,000 moves further
+_OF_A_BATCH = ["calls", "queries"]  # shared among its rows, so they have no error over rows
 _STORED_WHOLE = ["explanation", "counterfactual"]  # JSON, whose measures have their own columns
 
 
@@ -61,7 +62,7 @@ def _under(records: pd.DataFrame, mlps: Collection[str]) -> pd.Series:
 def _by_method(records: pd.DataFrame) -> dict[str, pd.DataFrame]:
     """Each measure, and whether it is defined."""
     measures = without_timings(records).select_dtypes(["number", "bool"]).astype(float)
-    measures = measures.drop(columns="row", errors="ignore")
+    measures = measures.drop(columns=["row", *_OF_A_BATCH], errors="ignore")
     measures = measures.join(measures.isna().astype(float).add_suffix(" undefined"))
     methods = records.get("method", pd.Series("the model", records.index))
     return dict(list(measures.groupby(methods, sort=False)))
