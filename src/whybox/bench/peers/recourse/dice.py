@@ -125,7 +125,8 @@ class _StablySorted(np.ndarray):
     """DiCE sorts a population by its losses, and NumPy leaves ties to the processor's sort."""
 
     def argsort(self, *args: Any, **kwargs: Any) -> Any:
-        return np.asarray(self).argsort(*args, **kwargs, kind="stable")
+        kwargs["kind"] = "stable"
+        return np.asarray(self).argsort(*args, **kwargs)
 
 
 class _Model:
