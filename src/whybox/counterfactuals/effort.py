@@ -36,7 +36,9 @@ class Effort:
         return np.where(self._numeric & ~np.isnan(scaled), scaled, self.changed(rows))
 
     def __call__(self, rows: np.ndarray) -> np.ndarray:
-        return (self.steps(rows) + self._per_change * self.changed(rows)) @ self._costs
+        by_column = (self.steps(rows) + self._per_change * self.changed(rows)) * self._costs
+        # Efforts often tie, and a matrix product's last bit depends on the processor and the batch.
+        return by_column.sum(axis=-1)
 
     def best(self, rows: np.ndarray, count: int, capped: bool = True) -> np.ndarray:
         """The cheapest row for each set of changed columns that holds no other such set."""
