@@ -76,6 +76,17 @@ def test_ref_is_undefined_where_the_graph_has_more_pieces_than_clusters(tmp_path
     assert "more pieces" in sweep.loc[2, "undefined"]
 
 
+def test_an_arbitrary_reference_has_no_ref_in_any_experiment(tmp_path):
+    x = np.repeat(np.arange(20) * 10.0, 2) + np.tile([0, 1], 20)
+    frame = pd.DataFrame({"x": x, "kind": np.where(x < 100, "a", "b")})
+    records, partitions = run_file(tmp_path, frame, neighbors=2, neighbor_sweep=[2])
+    spectral = records[records["reference"] == "spectral"]
+    assert set(spectral["experiment"]) == {"quality", "leaves", "held out", "neighbors"}
+    assert spectral["ref"].isna().all() and spectral["undefined"].str.contains("pieces").all()
+    assert records.loc[records["reference"] == "k-means", "ref"].notna().all()
+    assert "more pieces" in every_output(records, partitions)[0]
+
+
 def test_embeddings_of_512_columns(tmp_path):
     X, kind = make_blobs(360, 512, centers=3, random_state=0)
     frame = pd.DataFrame(X.astype("float32")).add_prefix("e").assign(kind=kind)

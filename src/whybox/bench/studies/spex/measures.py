@@ -1,5 +1,7 @@
 """How a partition is scored, the same way for every method."""
 
+from typing import Any
+
 import numpy as np
 from sklearn.metrics import adjusted_mutual_info_score, adjusted_rand_score
 
@@ -8,13 +10,22 @@ from whybox.bench.studies.spex.references import Reference
 _WITH_CENTERS = ("k-means", "k-medians")
 
 
-def scores(clusters: np.ndarray, classes: np.ndarray, reference: Reference) -> dict[str, float]:
+def scores(clusters: np.ndarray, classes: np.ndarray, reference: Reference) -> dict[str, Any]:
     return {
         "ari": adjusted_rand_score(classes, clusters),
         "ami": adjusted_mutual_info_score(classes, clusters),
-        "ref": adjusted_rand_score(reference.labels, clusters),
+        **agreement(clusters, reference),
         "price": price(clusters, reference) if reference.name in _WITH_CENTERS else np.nan,
     }
+
+
+def agreement(
+    clusters: np.ndarray, reference: Reference, rows: np.ndarray | slice = slice(None)
+) -> dict[str, Any]:
+    """REF, or the reason that there is none. `clusters` are those of the `rows`."""
+    if reference.arbitrary:
+        return {"ref": np.nan, "undefined": "the graph has more pieces than there are clusters"}
+    return {"ref": adjusted_rand_score(reference.labels[rows], clusters)}
 
 
 def price(leaves: np.ndarray, reference: Reference) -> float:

@@ -28,7 +28,7 @@ class Reference:
     space: np.ndarray  # the rows as they were clustered: raw or standardized
     kernel: Kernel | None = None
     n_neighbors: int = 0
-    pieces: int = 1  # of a spectral reference's graph
+    arbitrary: bool = False  # whether rounding alone decided the clusters
 
     @cached_property
     def centers(self) -> np.ndarray:
@@ -58,7 +58,13 @@ def spectral(sample: Sample, n_neighbors: int) -> Reference:
     )
     labels = _renumbered(model.fit_predict(sample.standardized))
     pieces, _ = connected_components(model.affinity_matrix_, directed=False)
-    return Reference("spectral", labels, sample.standardized, None, n_neighbors, pieces)
+    return Reference(
+        "spectral",
+        labels,
+        sample.standardized,
+        n_neighbors=n_neighbors,
+        arbitrary=pieces > sample.k,  # every way to join the pieces is then as good
+    )
 
 
 def kmeans(sample: Sample, random_state: int, standardize: bool, n_init: int = 1) -> Reference:

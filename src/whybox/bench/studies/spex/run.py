@@ -10,12 +10,11 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
-from sklearn.metrics import adjusted_rand_score
 
 from whybox.bench.failures import Failure, attempt
 from whybox.bench.studies.spex import references
 from whybox.bench.studies.spex.layout import KERNEL_SAMPLE, as_records
-from whybox.bench.studies.spex.measures import merged, scores
+from whybox.bench.studies.spex.measures import agreement, merged, scores
 from whybox.bench.studies.spex.methods import (
     METHODS,
     METHODS_BEYOND_K,
@@ -115,14 +114,7 @@ class _Experiments:
             )
 
     def by_neighbors(self, spectral: Reference) -> Iterator[Record]:
-        """With more pieces than clusters, rounding alone decides which the reference joins."""
-        key = {"experiment": "neighbors", "setting": "paper"}
-        arbitrary = {
-            "ref": np.nan,
-            "undefined": "the graph has more pieces than there are clusters",
-        }
-        for record in self.scored(key, spectral, ["spex-knn"]):
-            yield record | arbitrary if spectral.pieces > self.sample.k else record
+        return self.scored({"experiment": "neighbors", "setting": "paper"}, spectral, ["spex-knn"])
 
     def scored(
         self,
@@ -182,7 +174,7 @@ class _Experiments:
                 if test.sum() < 2:
                     yield record | {"undefined": "a fold of one row has no pairs"}
                 else:
-                    yield record | {"ref": adjusted_rand_score(labels[test], tree.predict(X[test]))}
+                    yield record | agreement(tree.predict(X[test]), reference, test)
 
     def _seed(self, *purpose: Any) -> int:
         return seed_from(self.seed, self.sample.name, *purpose)
