@@ -108,3 +108,10 @@ def test_a_batchs_cost_may_move_under_the_mlp_alone():
     for model, passes in (("mlp", True), ("rf", False)):
         fresh = published.assign(queries=np.where(published["model"] == model, 1000.0, 1400.0))
         assert (beyond_drift(fresh, published, ["mlp"]) == []) == passes
+
+
+def test_only_the_global_trees_depth_may_move_for_all_rows_at_once():
+    for method, passes in (("global", True), ("lore", False)):
+        published = measured().assign(method=method, depth=7)
+        fresh = published.assign(depth=np.where(published["model"] == "mlp", 8, 7))
+        assert (beyond_drift(fresh, published, ["mlp"]) == []) == passes

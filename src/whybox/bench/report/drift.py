@@ -12,6 +12,7 @@ from whybox.bench.report.comparing import differences, without_timings
 
 ERRORS = 4  # by chance, one mean in 16,000 moves further
 _OF_A_BATCH = ["calls", "queries"]  # shared among its rows, so they have no error over rows
+_OF_A_MODEL = {"global": ["depth"]}  # likewise: all of a model's rows share one tree
 _STORED_WHOLE = ["explanation", "counterfactual"]  # JSON, whose measures have their own columns
 
 
@@ -65,7 +66,10 @@ def _by_method(records: pd.DataFrame) -> dict[str, pd.DataFrame]:
     measures = measures.drop(columns=["row", *_OF_A_BATCH], errors="ignore")
     measures = measures.join(measures.isna().astype(float).add_suffix(" undefined"))
     methods = records.get("method", pd.Series("the model", records.index))
-    return dict(list(measures.groupby(methods, sort=False)))
+    return {
+        method: own.drop(columns=_OF_A_MODEL.get(method, []), errors="ignore")
+        for method, own in measures.groupby(methods, sort=False)
+    }
 
 
 def _cell_by_cell(fresh: pd.DataFrame, published: pd.DataFrame) -> list[str]:

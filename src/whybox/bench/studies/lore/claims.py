@@ -7,11 +7,13 @@ import pandas as pd
 from whybox.bench.failures import counting_failures
 from whybox.bench.peers.baselines import BASELINES
 from whybox.bench.statistics.claims import Judge, values_of
-from whybox.bench.statistics.intervals import design_of
+from whybox.bench.statistics.intervals import Design, design_of
 from whybox.bench.studies.lore.tables import PAPER_MODELS, RATES
 
 _ROW = ["dataset", "model", "row"]
 _paper = Judge("lore", "paper", design_of)
+# A black box has one global tree for all its rows, so they are one observation of it.
+_by_black_box = Judge("lore", "paper", Design(("dataset",), ("dataset", "model"), "black boxes"))
 
 
 def claims(records: pd.DataFrame, distances: pd.DataFrame, sweeps: pd.DataFrame) -> pd.DataFrame:
@@ -20,6 +22,7 @@ def claims(records: pd.DataFrame, distances: pd.DataFrame, sweeps: pd.DataFrame)
     )
     found = []
     for other in (*BASELINES, "global"):
+        judge = _by_black_box if other == "global" else _paper
         better = (
             "Local trees beat a global one"
             if other == "global"
@@ -30,9 +33,9 @@ def claims(records: pd.DataFrame, distances: pd.DataFrame, sweeps: pd.DataFrame)
                 measure.replace("_", "-"),
                 (of(measure, method="lore"), of(measure, method=other)),
             )
-            found.append(_paper.beats(f"{better} on {name}", f"{name}, lore minus {other}", *sides))
+            found.append(judge.beats(f"{better} on {name}", f"{name}, lore minus {other}", *sides))
         found.append(
-            _paper.beats(
+            judge.beats(
                 f"LORE's trees are shallower than those of {other}",
                 f"tree depth, lore minus {other}",
                 of("depth", method="lore"),
