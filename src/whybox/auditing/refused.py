@@ -77,7 +77,7 @@ def _cheapest(
 
     weights, own = _weights(view.schema, costs), codes(recourse.row)
     ways = [
-        (float(steps(codes(c.row), own, view.schema) @ weights), len(c.changes))
+        (float((steps(codes(c.row), own, view.schema) * weights).sum()), len(c.changes))
         for c in recourse.counterfactuals
     ]
     return min(ways, default=None)
