@@ -8,7 +8,7 @@ import pytest
 
 from whybox import InputError
 from whybox.bench.records import write_records
-from whybox.bench.report.drift import beyond_drift
+from whybox.bench.report.drift import beyond_drift, claims_beyond_drift
 from whybox.bench.report.publishing import publish
 from whybox.bench.report.rebuilding import table_from
 from whybox.bench.report.verifying import verify
@@ -110,8 +110,28 @@ def test_a_batchs_cost_may_move_under_the_mlp_alone():
         assert (beyond_drift(fresh, published, ["mlp"]) == []) == passes
 
 
-def test_only_the_global_trees_depth_may_move_for_all_rows_at_once():
+def test_only_the_global_tree_may_move_for_all_rows_at_once_and_it_may_not_go_missing():
     for method, passes in (("global", True), ("lore", False)):
-        published = measured().assign(method=method, depth=7)
-        fresh = published.assign(depth=np.where(published["model"] == "mlp", 8, 7))
+        fresh, published = (measured(mlp=shift).assign(method=method) for shift in (0.2, 0))
         assert (beyond_drift(fresh, published, ["mlp"]) == []) == passes
+    missing, published = (measured(mlp=shift).assign(method="global") for shift in (np.nan, 0))
+    (fault,) = beyond_drift(missing, published, ["mlp"])
+    assert "global under the MLP: stability undefined has mean 1" in fault
+
+
+@pytest.mark.parametrize(
+    ("measure", "shift", "drifted", "passes"),
+    [
+        ("hit rate, less that of the best: geometric", 0, ["wisca"], True),
+        ("hit rate, less that of the best: geometric", 0.3, ["wisca"], False),
+        ("hit rate, less that of the best: geometric", 0, ["lore"], False),
+        ("recall, less that of the best: voting", 0, ["wisca"], False),
+    ],
+)
+def test_a_claims_best_rival_may_change_where_the_mlp_did(measure, shift, drifted, passes):
+    judge, values = Judge("wisca", "ours"), measured()["stability"]
+    fresh, published = (
+        pd.DataFrame([judge.mean("It leads", words, values + by, above=0)])
+        for words, by in ((measure, shift), ("hit rate, less that of the best: voting", 0))
+    )
+    assert (claims_beyond_drift(fresh, published, drifted) == []) == passes

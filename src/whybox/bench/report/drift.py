@@ -12,7 +12,8 @@ from whybox.bench.report.comparing import differences, without_timings
 
 ERRORS = 4  # by chance, one mean in 16,000 moves further
 _OF_A_BATCH = ["calls", "queries"]  # shared among its rows, so they have no error over rows
-_OF_A_MODEL = {"global": ["depth"]}  # likewise: all of a model's rows share one tree
+_ONE_TREE = "global"  # its rows share a tree, so none of its measures has an error over rows
+_RIVAL = r"(?<=the best): .*"  # named in a claim's measure; close ones can change places
 _STORED_WHOLE = ["explanation", "counterfactual"]  # JSON, whose measures have their own columns
 
 
@@ -47,8 +48,12 @@ def claims_beyond_drift(
     loose = [claims["study"].isin(studies) for claims in (fresh, published)]
     wording = ["study", "source", "claim", "kind", "measure", "needs"]
     found = _cell_by_cell(fresh[~loose[0]], published[~loose[1]])
-    found += _cell_by_cell(fresh.loc[loose[0], wording], published.loc[loose[1], wording])
-    both = fresh[loose[0]].merge(published, on=wording, suffixes=("", "_was"))
+    new, old = (
+        claims[kept].replace({"measure": _RIVAL}, "", regex=True)
+        for claims, kept in zip((fresh, published), loose, strict=True)
+    )
+    found += _cell_by_cell(new[wording], old[wording])
+    both = new.merge(old, on=wording, suffixes=("", "_was"))
     return found + [
         f"{row.claim}: {row.estimate:.4g}, whose interval misses that of {row.estimate_was:.4g}"
         for row in both.itertuples()
@@ -64,11 +69,11 @@ def _by_method(records: pd.DataFrame) -> dict[str, pd.DataFrame]:
     """Each measure, and whether it is defined."""
     measures = without_timings(records).select_dtypes(["number", "bool"]).astype(float)
     measures = measures.drop(columns=["row", *_OF_A_BATCH], errors="ignore")
-    measures = measures.join(measures.isna().astype(float).add_suffix(" undefined"))
+    undefined = measures.isna().astype(float).add_suffix(" undefined")
     methods = records.get("method", pd.Series("the model", records.index))
     return {
-        method: own.drop(columns=_OF_A_MODEL.get(method, []), errors="ignore")
-        for method, own in measures.groupby(methods, sort=False)
+        method: own if method == _ONE_TREE else measures.loc[own.index].join(own)
+        for method, own in undefined.groupby(methods, sort=False)
     }
 
 

@@ -101,7 +101,7 @@ class _Records:
         return faults and [*faults, *found]
 
     def _claims(self, fresh: pd.DataFrame, old: pd.DataFrame) -> list[str]:
-        both = fresh.merge(old, on=["study", "claim", "measure"], suffixes=("", "_was"))
+        both = fresh.merge(old, on=["study", "source", "claim"], suffixes=("", "_was"))
         self.notes += [
             f"Another verdict: {row.claim}: {row.verdict} here; published {row.verdict_was}."
             for row in both[both["verdict"] != both["verdict_was"]].itertuples()
