@@ -2,16 +2,21 @@
 
 import multiprocessing
 import os
+import threading
+from multiprocessing.connection import wait
 from multiprocessing.context import ForkServerProcess, SpawnProcess
 
 from whybox.bench.runner import run_job
 
 _ENVIRONMENT = {f"{name}_NUM_THREADS": "1" for name in ("OMP", "OPENBLAS", "MKL", "NUMBA")}
 _ENVIRONMENT["MPLBACKEND"] = "Agg"
+# Snakemake runs jobs from threads, and `start` polls every child. An exit code can be read only
+# once: a second thread that reads it takes a job that succeeded for one that failed.
+_EXIT_CODES = threading.Lock()
 
 
 class JobFailed(Exception):
-    """The job has already said why, on the console and in its log."""
+    """A job that raised has already said why, on the console and in its log."""
 
 
 def run_forked(task: str, outputs: list[str], log: str, fresh: bool = False) -> None:
@@ -20,10 +25,15 @@ def run_forked(task: str, outputs: list[str], log: str, fresh: bool = False) -> 
     # A child imports its parent's main module too, which is Snakemake's.
     multiprocessing.set_forkserver_preload(["snakemake.cli", "whybox.bench.preloaded"])
     job = (SpawnProcess if fresh else ForkServerProcess)(target=_run, args=(task, outputs, log))
-    job.start()
-    job.join()
+    with _EXIT_CODES:
+        job.start()
+    wait([job.sentinel])
+    with _EXIT_CODES:
+        job.join()
     if code := job.exitcode:
-        raise JobFailed(f"The job was killed by signal {-code}." if code < 0 else f"See {log}.")
+        if code < 0:
+            raise JobFailed(f"The job was killed by signal {-code}.")
+        raise JobFailed(f"The job ended with exit code {code}. See {log}.")
 
 
 def _run(task: str, outputs: list[str], log: str) -> None:
