@@ -11,7 +11,7 @@ import pandas as pd
 
 from whybox.core.errors import InputError, check_between, check_count, notify, unknown
 from whybox.data.column import Column
-from whybox.data.conditions import value_text
+from whybox.data.conditions import value_words
 from whybox.data.dates import Date
 from whybox.data.frames import plain
 from whybox.data.schema import Schema
@@ -47,7 +47,7 @@ class Constraints:
         }
         if not (feasible is None or callable(feasible)):
             raise InputError(f"feasible must be a function of a DataFrame; got {feasible!r}.")
-        self._feasible = feasible
+        self.feasible = feasible
         self.max_changes = width if max_changes is None else check_count("max_changes", max_changes)
         self._frozen = set(schema.positions(immutable, "immutable"))
         self._rising = set(schema.positions(increase_only, "increase_only"))
@@ -59,7 +59,7 @@ class Constraints:
         }
         _refuse_contradictions(
             schema,
-            derived={schema.names.index(view.source.names[one.position]) for one in view.derived},
+            derived=set(view.parts),
             immutable=self._frozen,
             increase_only=self._rising,
             decrease_only=self._falling,
@@ -70,7 +70,7 @@ class Constraints:
         for j, dummies in self._dummies.items():  # a group costs what its dearest dummy does
             weights.setdefault(j, max((weights[k] for k in dummies if k in weights), default=1.0))
         self.costs = np.array([weights.get(j, 1.0) for j in range(width)])
-        self._frozen |= set(np.flatnonzero(~schema.usable).tolist())
+        self._frozen |= set(np.flatnonzero(~view.free).tolist())
         self._ranks = {
             j: _ranks(schema[j], order) for j, order in _by_position(schema, ordered, "ordered")
         }
@@ -94,20 +94,23 @@ class Constraints:
         """The least and greatest value that a numeric column may change to."""
         low, high = self._limits.get(j, (-math.inf, math.inf))
         low, high = max(low, column.low), min(high, column.high)
-        if j in self._rising:
+        if j in self._rising and not math.isnan(own):
             low = max(low, own)
-        if j in self._falling:
+        if j in self._falling and not math.isnan(own):
             high = min(high, own)
         return (float(math.ceil(low)), float(math.floor(high))) if column.integer else (low, high)
 
     def permits(self, j: int, column: Column, own: float, codes: np.ndarray) -> np.ndarray:
-        """Which values column `j` may change to, from `own`. NaN is never among them."""
-        one_way = j in self._rising or j in self._falling
-        if j in self._frozen or (one_way and math.isnan(own)):
+        """Which values column `j` may change to, from `own`. NaN is never among them.
+
+        A missing value may be filled in, whichever way the column must move.
+        """
+        if j in self._frozen:
             return np.zeros(len(codes), dtype=bool)
         if column.numeric:
             low, high = self.reach(j, column, own)
             permitted = (codes >= low) & (codes <= high) & (codes != own)
+            permitted &= codes != column.marker  # which would make it missing
             return permitted & (codes == self.on_steps(j, column, own, codes))
         permitted = (codes != own) & ~np.isnan(codes)
         for level, k in enumerate(self._dummies.get(j, ())):
@@ -118,7 +121,8 @@ class Constraints:
                 permitted &= stays | self.permits(k, dummy, now, np.array([then]))
         if j in self._choices:
             permitted &= np.isin(codes, self._choices[j])
-        if one_way:  # a category outside the order is neither higher nor lower
+        if (j in self._rising or j in self._falling) and not math.isnan(own):
+            # A category outside the order is neither higher nor lower.
             rank = self._ranks[j]
             climb = np.array([rank.get(code, math.nan) for code in codes.tolist()]) - rank.get(
                 own, math.nan
@@ -141,12 +145,12 @@ class Constraints:
 
     def possible(self, rows: np.ndarray, view: View) -> np.ndarray:
         """Which changed rows pass `feasible`, and have a value for each derived column."""
-        if not (len(rows) and (self._feasible or view.derived)):
+        if not (len(rows) and (self.feasible or view.derived)):
             return np.ones(len(rows), bool)
         expanded, defined = view.expand_checked(rows)
-        if self._feasible is None:
+        if self.feasible is None:
             return defined
-        answers = one_a_row(self._feasible, view.source.decode(expanded), "feasible")
+        answers = one_a_row(self.feasible, view.source.decode(expanded), "feasible")
         if not answers.dropna().isin([True, False]).all():
             raise InputError(f"feasible must return True or False; got {answers.tolist()[:3]}.")
         return defined & answers.isin([True]).to_numpy()
@@ -178,10 +182,14 @@ def _step(column: Column, step: Any) -> float:
         raise InputError(f"{where} is {step!r}, but the column holds only whole numbers.")
     if size > column.high - column.low:
         raise InputError(
-            f"{where} is {step!r}, but the column spans only {value_text(column.low)} to "
-            f"{value_text(column.high)}, so it could never change."
+            f"{where} is {step!r}, but the column spans only {_span(column)}, so it could "
+            "never change."
         )
     return size
+
+
+def _span(column: Column) -> str:
+    return " to ".join(value_words(column.value(end)) for end in (column.low, column.high))
 
 
 def _by_position(schema: Schema, mapping: Any, parameter: str) -> Iterable[tuple[int, Any]]:
@@ -235,8 +243,8 @@ def _limits(column: Column, limits: Any) -> tuple[float, float]:
             if low > column.high or high < column.low:
                 notify(
                     f"The range for {column.name!r} lies outside its values in the data "
-                    f"({column.value(column.low)} to {column.value(column.high)}). Counterfactuals "
-                    "stay within those, so this column will not change."
+                    f"({_span(column)}). Counterfactuals stay within those, so this column will "
+                    "not change."
                 )
             return low, high
     raise InputError(

@@ -9,6 +9,7 @@ from whybox.core.errors import check_count
 from whybox.counterfactuals.constraints import Names
 from whybox.counterfactuals.finder import Finder
 from whybox.counterfactuals.recourse import Recourse
+from whybox.search.caveats import far_values
 from whybox.search.explainer import RowExplainer
 from whybox.search.instance import Instance
 from whybox.search.lockstep import Search
@@ -84,7 +85,8 @@ class CounterfactualExplainer(RowExplainer[Recourse]):
 
     def _explain(self, instance: Instance) -> Search[Recourse]:
         yield from instance.identify()
-        found, notes = yield from self._finder.find(instance, self._real)
+        caveats = far_values(instance) + (yield from self._unnamed_causes(instance))
+        found, notes = yield from self._finder.find(instance, self._decider, self._real)
         return Recourse(
             instance.prediction,
             tuple(found),
@@ -93,5 +95,5 @@ class CounterfactualExplainer(RowExplainer[Recourse]):
             score=(yield from instance.score(instance.row, instance.own_class)),
             outcome=instance.outcome,
             queries=instance.queries,
-            notes=tuple(notes),
+            notes=(*notes, *caveats),
         )

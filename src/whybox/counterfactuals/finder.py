@@ -28,7 +28,8 @@ class Finder:
         self, decider: Decider, count: int, target: Any, margin: Any, **constraints: Any
     ) -> None:
         self.count = check_count("n_counterfactuals", count, least=0)
-        self._constraints = Constraints(decider.view, **constraints)
+        self._given = constraints
+        self._constraints = {decider.view.groups: Constraints(decider.view, **constraints)}
         self._target = _known_label(target, decider)
         self._decider, self._goals = decider, goals_for(margin, decider.outcome)
 
@@ -38,7 +39,11 @@ class Finder:
         return other
 
     def find(
-        self, instance: Instance, sample: Callable[[Instance], Labelled], reserved: int = 0
+        self,
+        instance: Instance,
+        decider: Decider,
+        sample: Callable[[Instance], Labelled],
+        reserved: int = 0,
     ) -> Search[tuple[list[Counterfactual], list[str]]]:
         """With notes for the reader. `reserved` of the instance's queries are left for later.
 
@@ -53,12 +58,14 @@ class Finder:
             some, reference = sample(instance), instance.reference
             if not whole or len(some.rows) == len(reference):
                 return some
-            said = self._decider.of_reference(reference)
-            return self._decider.labelled(reference.codes, said, instance)
+            said = decider.of_reference(reference)
+            return decider.labelled(reference.codes, said, instance)
 
+        if (groups := decider.view.groups) not in self._constraints:  # a row disproved them
+            self._constraints[groups] = Constraints(decider.view, **self._given)
         left = instance.queries_left - reserved
         search = CounterfactualSearch(
-            instance, real, self._constraints, self._goals, self._target, self.count, left
+            instance, real, self._constraints[groups], self._goals, self._target, self.count, left
         )
         found = yield from search.run()
         if found:

@@ -19,7 +19,7 @@ class Nearby:
     def __init__(self, instance: Instance) -> None:
         schema, row, rng = instance.schema, instance.row, instance.generator("nearby")
         levels = rng.permuted(np.tile(_LEVELS[:, None], len(row)), axis=0)
-        self._row, self._numeric = row, schema.numeric & schema.usable
+        self._row, self._numeric = row, schema.numeric & instance.view.free
         self._whole = np.array([column.integer for column in schema])
         self._dates = [(j, column) for j, column in enumerate(schema) if column.calendar]
         self._low = np.where(self._numeric, np.fmin([c.low for c in schema], row), -np.inf)
@@ -27,7 +27,7 @@ class Nearby:
         self._noise = ndtri(levels) * instance.reference.deviations * self._numeric
         # Rounding at random lets a column of a few whole numbers move too.
         dither = (rng.random(levels.shape) - 0.5) * (self._whole & self._numeric)
-        redrawn = (levels < _REDRAWN) & ~schema.numeric & schema.usable
+        redrawn = (levels < _REDRAWN) & ~schema.numeric & instance.view.free
         shifted = row + _SHIFT * self._noise + dither
         self._similar = np.where(redrawn, instance.reference.sample(SIZE, rng), shifted)
 

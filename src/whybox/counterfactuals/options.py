@@ -1,11 +1,13 @@
 """The single changes that a counterfactual of one row is built from."""
 
+import math
 from typing import NamedTuple
 
 import numpy as np
 
 from whybox.counterfactuals.constraints import Constraints
 from whybox.data.column import Column
+from whybox.data.rounding import shown_decimals
 from whybox.search.instance import Instance
 
 # Parts of the way to a column's limit, in order of importance: wide data gets only the first.
@@ -70,6 +72,21 @@ def tidy(column: Column, numbers: np.ndarray, tolerance: np.ndarray | float) -> 
             [round(n, int(d)) for n, d in zip(numbers.tolist(), digits.tolist(), strict=True)]
         )
     return column.valid(numbers) + 0.0
+
+
+def shortened(column: Column, numbers: np.ndarray, towards: float) -> np.ndarray:
+    """Computed numbers with the few decimals that are shown, moved towards another but not past."""
+    if column.integer or column.calendar:
+        return numbers
+    short = numbers.copy()
+    for at, number in enumerate(numbers.tolist()):
+        if (decimals := shown_decimals(column.value(number))) is not None:
+            nearest = round(number, decimals)
+            if (nearest - number) * (towards - number) < 0:
+                nearest += math.copysign(10.0**-decimals, towards - number)
+            low, high = sorted([number, towards])
+            short[at] = min(max(round(nearest, decimals), low), high)
+    return column.stored(short)
 
 
 def _numbers(instance: Instance, j: int, low: float, high: float, by_range: bool) -> np.ndarray:

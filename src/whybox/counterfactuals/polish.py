@@ -5,10 +5,11 @@ import numpy as np
 from whybox.counterfactuals.constraints import Constraints
 from whybox.counterfactuals.effort import Effort
 from whybox.counterfactuals.goals import Goal
-from whybox.counterfactuals.options import tidy, varied
+from whybox.counterfactuals.options import shortened, tidy, varied
 from whybox.counterfactuals.probe import Probe
 from whybox.data.column import Column
 from whybox.search.lockstep import Search
+from whybox.search.nearness import differs
 
 _MOST_ROUNDS = 5
 
@@ -60,4 +61,41 @@ def drawn_near(
         short = values[first - 1] if first else short
         if not len(values) or abs(row[j] - short) * finest <= abs(row[j] - start):
             break
+    return row
+
+
+def with_short_number(
+    row: np.ndarray,
+    j: int,
+    column: Column,
+    own: float,
+    constraints: Constraints,
+    probe: Probe,
+    goal: Goal,
+) -> Search[np.ndarray]:
+    """Round a number that came from a real row or the end of a range, if the goal still holds."""
+    values = np.concatenate([shortened(column, row[[j]], end) for end in (column.low, column.high)])
+    if not len(values := values[values != row[j]]):
+        return row
+    rows = varied(row, j, values[constraints.permits(j, column, own, values)])
+    return next(iter(rows[(yield from probe.meets(rows, goal))]), row)
+
+
+def without_idle_changes(
+    row: np.ndarray, original: np.ndarray, probe: Probe, scored: bool
+) -> Search[np.ndarray]:
+    """Undo each change that moves neither the decision nor the score.
+
+    Such a change can help to meet a goal, since it stops nearby rows from varying that column.
+    """
+    while len(changed := np.flatnonzero(differs(row, original))) > 1:
+        undone = np.tile(row, (len(changed), 1))
+        undone[np.arange(len(changed)), changed] = original[changed]
+        idle = yield from probe.flips(undone)
+        if scored and idle.any():
+            leads, _ = yield from probe.leads(np.vstack([undone, row]))
+            idle &= (leads[:-1] >= leads[-1]) | np.isclose(leads[:-1], leads[-1], 1e-6, 0)
+        if not idle.any():
+            break
+        row = undone[idle.argmax()]
     return row

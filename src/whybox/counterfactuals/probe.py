@@ -28,6 +28,7 @@ class Probe:
     ) -> None:
         self._instance, self._constraints, self._target = instance, constraints, target
         self.left = budget
+        self.has_limits = bool(constraints.feasible or instance.view.derived)  # for `possible`
 
     @contextmanager
     def spending(self, share: float) -> Iterator[None]:

@@ -1,75 +1,108 @@
 """A counterfactual's rule: the range round each changed value that keeps the new class."""
 
-from collections.abc import Callable
+from itertools import islice, product
 
 import numpy as np
 
-from whybox.counterfactuals.options import Options, varied
+from whybox.counterfactuals.options import Options, shortened, varied
+from whybox.counterfactuals.probe import Probe
 from whybox.counterfactuals.result import Counterfactual, counterfactual_at
+from whybox.data.boxes import Box
+from whybox.data.column import Column
 from whybox.data.conditions import Categories, Condition, Interval
-from whybox.data.rule import Rule
 from whybox.search.instance import Instance
 from whybox.search.lockstep import Search, together
 from whybox.search.nearness import differs
 
 _SAMPLE = 100  # rows that measure the rule's precision
 _PROBES = 12  # values that look for holes in a stretch
+_FREE_PROBES = 256  # the same for `feasible`, which costs no query
 
-Classify = Callable[[np.ndarray], Search[np.ndarray]]
+Ranges = dict[int, np.ndarray]  # for each changed column, values that were tried, in order
 
 
 def with_rule(
-    instance: Instance, row: np.ndarray, options: Options, classify: Classify
+    instance: Instance, row: np.ndarray, options: Options, probe: Probe
 ) -> Search[Counterfactual]:
     """Precision is measured with all changed columns drawn afresh from their ranges at once."""
     changed = np.flatnonzero(differs(row, instance.row)).tolist()
     (outcome,) = yield from instance.classify(row[None])
-    rng = instance.generator(f"ranges {changed}")
+    rng, reference = instance.generator(f"ranges {changed}"), instance.reference
 
-    def range_of(j: int) -> Search[Condition]:
-        column, values = instance.schema[j], np.unique(np.append(options.of(j), row[j]))
-        if np.isnan(row[j]):
-            return Categories(column.name, (), missing=True)
+    def works(j: int, values: np.ndarray) -> Search[np.ndarray]:
+        rows = varied(row, j, values)
+        return ((yield from probe.classify(rows)) == outcome) & probe.possible(rows)
+
+    def range_of(j: int) -> Search[np.ndarray]:
+        column, new, old = instance.schema[j], row[j], instance.row[j]
+        if np.isnan(new):
+            return row[[j]]
+        values = np.unique(np.append(options.of(j), new))
         values = values[~np.isnan(values)]
-        kept = (yield from classify(varied(row, j, values))) == outcome
         if not column.numeric:
-            return Categories(column.name, tuple(map(column.value, values[kept])))
-        stretch = Interval(column.name, *_stretch(values, kept, row[j], instance.row[j]))
-        probes = instance.reference.draw(j, stretch, row[j], _PROBES, rng)
-        kept = np.append(kept, (yield from classify(varied(row, j, probes))) == outcome)
-        return Interval(
-            column.name, *_stretch(np.append(values, probes), kept, row[j], instance.row[j])
-        )
+            return values[(yield from works(j, values))]
+        values = shortened(column, values, new)
+        run = _run(values, values[~(yield from works(j, values))], new, old)
+        probes = reference.draw(j, _condition(column, run), new, _PROBES, rng)
+        probes = shortened(column, probes, new)
+        holes = probes[~(yield from works(j, probes))]
+        if probe.has_limits:
+            held = reference.tally(j)[0]
+            held = held[(held > run[0]) & (held < run[-1])]
+            held = held[:: len(held) // _FREE_PROBES + 1]
+            holes = np.append(holes, held[~probe.possible(varied(row, j, held))])
+        return _run(np.append(run, probes), holes, new, old)
 
-    conditions = yield from together(map(range_of, changed))
-    sample = np.tile(row, (_SAMPLE, 1))
-    for j, condition in zip(changed, conditions, strict=True):
-        sample[:, j] = instance.reference.draw(j, condition, row[j], _SAMPLE, rng)
-    precision = float(np.mean((yield from classify(sample)) == outcome))
-    rule = Rule(tuple(conditions), instance.labels[outcome])
-    return (yield from counterfactual_at(instance, row, outcome, rule, precision))
+    ranges = dict(zip(changed, (yield from together(map(range_of, changed))), strict=True))
+    while True:
+        box, sample = _box(instance, ranges), np.tile(row, (_SAMPLE, 1))
+        for j, condition in box.items():
+            sample[:, j] = reference.draw(j, condition, row[j], _SAMPLE, rng)
+        if not probe.has_limits or max(map(len, ranges.values())) == 1:
+            break
+        # Ranges that are feasible one at a time need not be so together.
+        if probe.possible(np.vstack([sample, _corners(instance, row, ranges)])).all():
+            break
+        ranges = {j: _nearer_half(values, row[j]) for j, values in ranges.items()}
+    precision = float(np.mean((yield from probe.classify(sample)) == outcome))
+    return (yield from counterfactual_at(instance, row, outcome, box, outcome, precision))
 
 
 def with_exact_rule(instance: Instance, row: np.ndarray) -> Search[Counterfactual]:
     """The rule that holds only the new values. For a row already labelled, it costs no query."""
     (outcome,) = yield from instance.classify(row[None])
-    conditions: list[Condition] = []
-    for j in np.flatnonzero(differs(row, instance.row)).tolist():
-        column, code = instance.schema[j], float(row[j])
-        if np.isnan(code):
-            conditions.append(Categories(column.name, (), missing=True))
-        elif column.numeric:
-            conditions.append(Interval(column.name, code, code))
-        else:
-            conditions.append(Categories(column.name, (column.value(code),)))
-    rule = Rule(tuple(conditions), instance.labels[outcome])
-    return (yield from counterfactual_at(instance, row, outcome, rule, precision=1.0))
+    box = _box(instance, {j: row[[j]] for j in np.flatnonzero(differs(row, instance.row)).tolist()})
+    return (yield from counterfactual_at(instance, row, outcome, box, outcome, precision=1.0))
 
 
-def _stretch(values: np.ndarray, kept: np.ndarray, new: float, old: float) -> tuple[float, float]:
-    """The ends of the unbroken run of kept values round `new`, on its side of `old`."""
-    breaks = np.append(values[~kept], old)
+def _box(instance: Instance, ranges: Ranges) -> Box:
+    return {j: _condition(instance.schema[j], values) for j, values in ranges.items()}
+
+
+def _condition(column: Column, values: np.ndarray) -> Condition:
+    if np.isnan(values[0]):
+        return Categories(column.name, (), missing=True)
+    if column.numeric:
+        return Interval(column.name, float(values[0]), float(values[-1]))
+    return Categories(column.name, tuple(map(column.value, values)))
+
+
+def _run(values: np.ndarray, holes: np.ndarray, new: float, old: float) -> np.ndarray:
+    """The values round `new` that no hole, nor `old`, parts from it."""
+    breaks = np.append(holes, old)
     above = breaks[breaks < new].max(initial=-np.inf)
     below = breaks[breaks > new].min(initial=np.inf)
-    run = values[(values > above) & (values < below)]
-    return float(run.min()), float(run.max())
+    return np.union1d(values[(values > above) & (values < below)], new)
+
+
+def _corners(instance: Instance, row: np.ndarray, ranges: Ranges) -> np.ndarray:
+    ends = (np.unique(v[[0, -1]]) if instance.schema[j].numeric else v for j, v in ranges.items())
+    corners = list(islice(product(*ends), 4 * _FREE_PROBES))
+    rows = np.tile(row, (len(corners), 1))
+    rows[:, list(ranges)] = corners
+    return rows
+
+
+def _nearer_half(values: np.ndarray, new: float) -> np.ndarray:
+    nearest = np.argsort(np.abs(values - new), kind="stable")
+    return np.sort(values[nearest[: (len(values) + 1) // 2]])

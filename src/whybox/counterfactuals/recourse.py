@@ -43,7 +43,9 @@ class Recourse(Stored):
             "queries": self.queries,
             "notes": list(self.notes),
             "row": list(self.values),
-            "columns": self.layout.to_list(),
+            "columns": self.layout.to_list(
+                [self.values, *(c.values for c in self.counterfactuals)]
+            ),
         }
 
     @classmethod

@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 import numpy as np
 import pandas as pd
 
-from whybox.data.boxes import with_dates
+from whybox.data.boxes import Box, rule_about
 from whybox.data.frames import Value
 from whybox.data.layout import Layout
 from whybox.data.rule import Rule
@@ -41,9 +41,8 @@ class Counterfactual:
     score: float | None = None
     outcome: Outcome = field(default_factory=Outcome, repr=False)
     follows: dict[Any, Change] = field(default_factory=dict, repr=False)
-    _codes: np.ndarray | None = field(
-        default=None, repr=False, compare=False
-    )  # for a rule's search
+    # For a rule's search.
+    _codes: np.ndarray | None = field(default=None, repr=False, compare=False)
 
     @property
     def row(self) -> pd.DataFrame:
@@ -60,12 +59,21 @@ class Counterfactual:
 
 
 def counterfactual_at(
-    instance: Instance, row: np.ndarray, row_class: int, rule: Rule, precision: float | None = None
+    instance: Instance,
+    row: np.ndarray,
+    row_class: int,
+    box: Box,
+    promised: int,
+    precision: float | None = None,
 ) -> Search[Counterfactual]:
+    """The model gives the row `row_class`, and the rule of `box` says `promised`."""
     schema, source = instance.schema, instance.view.source
+    row = instance.view.completed(row[None])[0]
+    chosen = differs(row, instance.row)
+    chosen[list(instance.view.parts)] = False
     changes = {
         schema[j].name: Change(schema[j].value(instance.row[j]), schema[j].value(row[j]))
-        for j in np.flatnonzero(differs(row, instance.row)).tolist()
+        for j in np.flatnonzero(chosen).tolist()
     }
     before, after = instance.view.expand(np.stack([instance.row, row]))
     values, follows = list(instance.values), {}
@@ -76,8 +84,8 @@ def counterfactual_at(
     return Counterfactual(
         changes,
         instance.labels[row_class],
-        with_dates(rule, schema),
-        float(steps(row, instance.row, schema).sum()),
+        rule_about(row, box, schema, instance.labels[promised]),
+        float((steps(row, instance.row, schema) * chosen).sum()),
         precision,
         tuple(values),
         instance.layout,

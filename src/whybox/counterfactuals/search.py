@@ -7,7 +7,12 @@ from whybox.counterfactuals.effort import Effort
 from whybox.counterfactuals.flips import FlipSearch, Real
 from whybox.counterfactuals.goals import Goal
 from whybox.counterfactuals.options import Options, single_changes
-from whybox.counterfactuals.polish import drawn_near, pruned
+from whybox.counterfactuals.polish import (
+    drawn_near,
+    pruned,
+    with_short_number,
+    without_idle_changes,
+)
 from whybox.counterfactuals.probe import OutOfQueries, Probe
 from whybox.counterfactuals.ranges import with_exact_rule, with_rule
 from whybox.counterfactuals.result import Counterfactual
@@ -15,6 +20,7 @@ from whybox.counterfactuals.sturdy import SturdySearch
 from whybox.data.frames import Value
 from whybox.search.instance import Instance
 from whybox.search.lockstep import Search, together
+from whybox.search.nearness import differs
 
 _MOST_SHARED = 2 / 3  # of an alternative's columns, with a counterfactual before it
 
@@ -48,10 +54,11 @@ class CounterfactualSearch:
                 if len(met := (yield from self._meeting())):
                     break
         spare = 2 if self.goal.is_flip else 0
-        polished = yield from together(
-            map(self._polished, self._effort.best(met, self._count + spare))
-        )
-        rows = np.array([row for row in polished if row is not None]).reshape(-1, len(self._row))
+        rows = self._effort.best(met, self._count + spare)
+        with self._probe.spending(1 if self.goal.is_flip else 0.9):
+            rows = self._stacked((yield from together(map(self._polished, rows))))
+        if not self.goal.is_flip:
+            rows = yield from self._needed(rows)
         return (yield from together(map(self._with_rule, (yield from self._different(rows)))))
 
     def _options(self, may_go_missing: bool) -> Options:
@@ -102,11 +109,39 @@ class CounterfactualSearch:
                 row = yield from drawn_near(
                     row, j, schema[j], self._row[j], self._constraints, *tools
                 )
+                row = yield from with_short_number(
+                    row, j, schema[j], self._row[j], self._constraints, self._probe, self.goal
+                )
                 kept = kept if self.goal.is_flip else row
             return (yield from pruned(row, self._row, *tools))  # so that it is minimal as it stands
         except OutOfQueries:
             self.cut_short = True
             return kept
+
+    def _needed(self, rows: np.ndarray) -> Search[np.ndarray]:
+        """The rows without their idle changes. `goal` falls to the best that some then meet."""
+
+        def lean(row: np.ndarray) -> Search[np.ndarray | None]:
+            scored = self._instance.outcome.score is not None
+            try:
+                return (yield from without_idle_changes(row, self._row, self._probe, scored))
+            except OutOfQueries:
+                self.cut_short = True
+                return None
+
+        leaner = self._stacked((yield from together(map(lean, rows))))
+        met = np.array([not differs(rows, row).any(axis=1).all() for row in leaner], bool)
+        if met.all():  # none had an idle change
+            return leaner
+        for self.goal in self._goals[self._goals.index(self.goal) :]:  # noqa: B020
+            with self._probe.spending(1):
+                met[~met] = yield from self._probe.meets(leaner[~met], self.goal)
+            if met.any():
+                return leaner[met]
+        return leaner
+
+    def _stacked(self, rows: list[np.ndarray | None]) -> np.ndarray:
+        return np.array([row for row in rows if row is not None]).reshape(-1, len(self._row))
 
     def _different(self, rows: np.ndarray) -> Search[np.ndarray]:
         """The best, and the other ways out that ask for no more changes than it, or for two.
@@ -128,6 +163,6 @@ class CounterfactualSearch:
 
     def _with_rule(self, row: np.ndarray) -> Search[Counterfactual]:
         try:
-            return (yield from with_rule(self._instance, row, self.options, self._probe.classify))
+            return (yield from with_rule(self._instance, row, self.options, self._probe))
         except OutOfQueries:
             return (yield from with_exact_rule(self._instance, row))

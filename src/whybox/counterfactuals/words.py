@@ -2,9 +2,10 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING
+import math
+from typing import TYPE_CHECKING, cast
 
-from whybox.data.conditions import Condition, Interval, name_text, value_text
+from whybox.data.conditions import Condition, Interval, name_text, value_text, value_words
 from whybox.data.frames import Value
 from whybox.data.rule import Rule
 from whybox.display.numbers import percent
@@ -19,8 +20,18 @@ def change_words(feature: object, change: Change) -> str:
     verb = "change"
     if all(_is_number(value) for value in change):
         verb = "raise" if change.after > change.before else "lower"  # type: ignore[operator]
-    before, after = map(value_text, change)
+    before, after = from_and_to(change)
     return f"{verb} {name_text(feature)} from {before} to {after}"
+
+
+def from_and_to(change: Change) -> tuple[str, str]:
+    """Rounding never hides how far a number moves."""
+    start, end = cast(tuple[float, float], change)
+    slack = abs(end - start) / 100 if all(map(_is_number, change)) else math.inf
+    return (
+        value_words(start, same=lambda number: abs(number - start) <= slack),
+        value_words(end, same=lambda number: abs(number - end) <= slack),
+    )
 
 
 def sentence(counterfactual: Counterfactual) -> str:
@@ -77,15 +88,11 @@ def _following(counterfactual: Counterfactual) -> str:
     """What becomes of derived columns. Dummies need no words, as their group has them."""
     dummies = {name for group in counterfactual.changes for name in getattr(group, "dummies", ())}
     moved = [
-        f"{name_text(name)} {value_text(_short(change.after))}"
+        f"{name_text(name)} {value_words(change.after)}"
         for name, change in counterfactual.follows.items()
         if name not in dummies
     ]
     return f"That makes {', and '.join(moved)}. " if moved else ""
-
-
-def _short(value: Value) -> Value:
-    return float(f"{value:.6g}") if isinstance(value, float) else value
 
 
 def _score_words(counterfactual: Counterfactual) -> str:

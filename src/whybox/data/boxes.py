@@ -7,6 +7,7 @@ import pandas as pd
 
 from whybox.data.column import Column
 from whybox.data.conditions import Categories, Condition, Interval
+from whybox.data.frames import Value
 from whybox.data.rule import Rule
 from whybox.data.schema import Schema
 
@@ -46,26 +47,31 @@ def categories_condition(column: Column, allowed: np.ndarray, missing: bool) -> 
     """The shorter of "in" and "not in" for a mask over the column's categories."""
     negated = allowed.sum() > len(allowed) / 2
     values = tuple(column.labels[code] for code in np.flatnonzero(allowed != negated))
-    return Categories(column.name, values, bool(negated), bool(missing and column.has_missing))
+    missing = bool(missing and column.has_missing)
+    return Categories(column.name, values, bool(negated), missing, column.marker)
 
 
 def cut_condition(column: Column, above: float, up_to: float, missing: bool) -> Condition:
     """above < value <= up_to. On whole numbers both ends are closed: "> 25" reads ">= 26"."""
     missing, above, up_to = bool(missing and column.has_missing), float(above), float(up_to)
     if above >= up_to:
-        return Categories(column.name, (), missing=True)
+        return Categories(column.name, (), missing=True, marker=column.marker)
     if column.integer:
         above, up_to = float(np.floor(above)) + 1, float(np.floor(up_to))
+    if column.flag and (above == 1 or up_to == 0):  # "is 1", not "is at least 1"
+        above = up_to = float(above == 1)
     low_open = above > -np.inf and not column.integer
-    return Interval(column.name, column.end(above), column.end(up_to), low_open, missing=missing)
+    low, high = column.end(above), column.end(up_to)
+    return Interval(column.name, low, high, low_open, missing=missing, marker=column.marker)
 
 
-def with_dates(rule: Rule, schema: Schema) -> Rule:
-    """The rule, with the ends of its intervals on dates as dates."""
-    conditions = (
-        replace(c, low=schema[j].end(c.low), high=schema[j].end(c.high))
-        if isinstance(c, Interval)
-        else c
-        for j, c in box_of(rule, schema).items()
-    )
-    return Rule(tuple(conditions), rule.prediction)
+def rule_about(row: np.ndarray, box: Box, schema: Schema, prediction: Value) -> Rule:
+    """The box as a rule for one row, which speaks of a missing value only where the row has one."""
+    conditions = []
+    for j, condition in box.items():
+        column, missing = schema[j], condition.missing and bool(np.isnan(row[j]))
+        if isinstance(condition, Interval):
+            low, high = column.end(condition.low), column.end(condition.high)
+            condition = replace(condition, low=low, high=high)
+        conditions.append(replace(condition, missing=missing, marker=column.marker))
+    return Rule(tuple(conditions), prediction)

@@ -10,9 +10,9 @@ import pandas as pd
 from pandas.api import types
 
 from whybox.core.errors import InputError, notify
-from whybox.data.dates import Calendar, Date, as_days
-from whybox.data.frames import EXACT_IN_FLOAT, Value, as_decimal, plain
-from whybox.data.set_aside import reason_to_set_aside
+from whybox.data.dates import Calendar, as_days
+from whybox.data.frames import EXACT_IN_FLOAT, Value, as_decimal, plain, unmarked
+from whybox.data.set_aside import MANY, PERSONAL_SHARE, reason_to_set_aside
 
 MAX_CATEGORIES = 10_000
 _NUMBER_KINDS = {"integer", "floating", "mixed-integer-float", "decimal"}
@@ -28,29 +28,41 @@ class Column:
     low: float = 0.0
     high: float = 0.0
     has_missing: bool = False
-    missing_value: Any = (
-        np.nan
-    )  # models tell None from NaN in object columns, so the user's own is kept
+    missing_value: Any = np.nan  # the user's own, since models tell None from NaN
+    marker: Value = None  # a value, such as -999, that the model reads as missing
+    flag: bool = False  # it holds the numbers 0 and 1, and no others
+    personal: bool = False  # its values may identify people, so they are never listed
     set_aside: str | None = None  # why no explanation may name the column
     calendar: Calendar | None = None  # set for dates that are coded as numbers of days
 
     @classmethod
-    def infer(cls, values: pd.Series, categorical: bool = False) -> "Column":
-        missing = values.isna().to_numpy()
+    def infer(
+        cls,
+        values: pd.Series,
+        categorical: bool = False,
+        marker: Value = None,
+        reason: str | None = None,
+    ) -> "Column":
+        """`reason` sets it aside, whatever it holds."""
+        column = cls(plain(values.name), values.dtype)
+        if marker is not None and column._can_hold(marker) and not values.isin([0, 1]).all():
+            column = replace(column, marker=marker, missing_value=marker)
+        missing = unmarked(values, column.marker).isna().to_numpy()
         present = values[~missing] if missing.any() else values
-        column = cls(plain(values.name), values.dtype, has_missing=bool(missing.any()))
-        if missing.any() and values.dtype == object:
+        column = replace(column, has_missing=bool(missing.any()))
+        if missing.any() and values.dtype == object and column.marker is None:
             column = replace(column, missing_value=values.iloc[missing.argmax()])
         kind = types.infer_dtype(present)
         try:
-            reason = None if categorical else reason_to_set_aside(present)
+            reason = reason or (None if categorical else reason_to_set_aside(present))
             if kind in _NUMBER_KINDS and not (categorical or reason):
                 numbers = column.encode(present)
                 low, high = (numbers.min(), numbers.max()) if len(numbers) else (0.0, 0.0)
                 if kind != "integer" or max(-low, high) < EXACT_IN_FLOAT:
                     whole = bool((numbers == np.rint(numbers)).all())
                     column = replace(column, integer=whole, decimal=kind == "decimal")
-                    return replace(column, low=float(low), high=float(high))
+                    flag = whole and (low, high) == (0, 1)
+                    return replace(column, low=float(low), high=float(high), flag=flag)
                 reason = "identifiers"
             categories = _categories(present)
         except TypeError as error:
@@ -62,21 +74,37 @@ class Column:
             )
         if kind in ("string", "mixed", "mixed-integer") and not (reason or categorical):
             _notice_stray_words(column.name, categories)
-        return replace(column, categories=categories, set_aside=reason)
+        personal = bool(reason) or len(categories) > max(MANY, PERSONAL_SHARE * len(present))
+        return replace(column, categories=categories, set_aside=reason, personal=personal)
 
-    def as_dates(self, codes: np.ndarray) -> "tuple[Column, np.ndarray] | None":
-        """This column of dates as a numeric one, and the codes under it, if its form allows."""
-        values = pd.Series(self.decode(codes))
-        if (calendar := Calendar.of(values.dropna())) is None:
+    def nameable(self, codes: np.ndarray) -> "tuple[Column, np.ndarray] | None":
+        """This set-aside column in a form that a rule can name, and the codes under it.
+
+        Text has none: a rule on it would list other people's.
+        """
+        values = pd.Series(self.decode(codes), name=self.name)
+        if self.set_aside == "identifiers":
+            column = Column.infer(values.rename("number"), marker=self.marker)
+            column = replace(column, name=self.name, personal=True)
+            return (column, column.encode(values)) if column.numeric else None
+        if self.set_aside != "dates":
             return None
+        column = replace(self, set_aside=None, personal=False)
+        if (calendar := Calendar.of(values.dropna())) is None:
+            return (column, codes) if len(self.labels) <= MANY else None
         days = as_days(values)
         low, high = float(np.nanmin(days)), float(np.nanmax(days))
-        column = replace(self, categories=None, set_aside=None, calendar=calendar)
+        column = replace(column, categories=None, calendar=calendar)
         return replace(column, integer=not (days % 1 > 0).any(), low=low, high=high), days
 
     @property
     def numeric(self) -> bool:
         return self.categories is None
+
+    @property
+    def fixed(self) -> bool:
+        """Whether no change may touch it: it is set aside, or a number that identifies the row."""
+        return bool(self.set_aside) or (self.numeric and self.personal)
 
     @cached_property
     def labels(self) -> list[Value]:
@@ -95,6 +123,7 @@ class Column:
 
     def encode(self, values: pd.Series) -> np.ndarray:
         """Codes for the values, with NaN for a missing value."""
+        values = unmarked(values, self.marker)
         if self.categories is None:
             return self._encode_numbers(values)
         codes = self._positions(values).astype(float)
@@ -108,6 +137,8 @@ class Column:
         """The values of the codes, as an array or Series of the column's own dtype."""
         if self.calendar:
             return self.calendar.decode(codes, self.missing_value)
+        if self.numeric and self.marker is not None:
+            codes = np.where(np.isnan(codes), self.missing_value, codes)
         if self.categories is not None:
             values = self._pool.take(np.where(np.isnan(codes), -1, codes).astype(np.intp))
         elif self.decimal:
@@ -138,13 +169,14 @@ class Column:
 
     def end(self, code: float) -> float:
         """A code as the end of an interval, which prints as a date if the column holds dates."""
-        return Date(code, self.calendar.zoned) if self.calendar and math.isfinite(code) else code
+        return self.calendar.end(code) if self.calendar and math.isfinite(code) else code
 
     def valid(self, numbers: np.ndarray) -> np.ndarray:
         """The nearest numbers that this numeric column can hold."""
         numbers = np.clip(numbers, self.low, self.high)
-        if self.calendar and not self.integer:
-            return np.clip(self.calendar.tidy(numbers), self.low, self.high)
+        if self.calendar:
+            tidy = np.rint(numbers) if self.integer else self.calendar.tidy(numbers)
+            return np.clip(self.stored(tidy), self.low, self.high)
         return np.rint(numbers) if self.integer else self.stored(numbers)
 
     def stored(self, numbers: np.ndarray) -> np.ndarray:
@@ -159,28 +191,32 @@ class Column:
 
     def unseen(self, values: pd.Series) -> np.ndarray:
         """Which values are of a kind new to the column: missing, a category or a fraction."""
+        values = unmarked(values, self.marker)
         if self.categories is None:
             numbers = self._encode_numbers(values)
-            return np.where(
-                np.isnan(numbers), not self.has_missing, self.integer & (numbers % 1 > 0)
-            )
+            new = ~np.isin(numbers, (0, 1)) if self.flag else self.integer & (numbers % 1 > 0)
+            return np.where(np.isnan(numbers), not self.has_missing, new)
         return np.where(values.isna(), not self.has_missing, self._positions(values) < 0)
 
     def admit(self, values: pd.Series) -> "Column":
         """This column, widened to hold the values. Existing codes keep their meaning."""
-        new = values[self.unseen(values)]
+        new = unmarked(values, self.marker)[self.unseen(values)]
         if new.empty:
             return self
-        if new.isna().any() and isinstance(self.dtype, np.dtype) and self.dtype.kind in "iub":
+        complete = isinstance(self.dtype, np.dtype) and self.dtype.kind in "iub"
+        if new.isna().any() and complete and self.marker is None:
             raise self._refusal(None, f"cannot be held by its type, {self.dtype}")
         column = replace(self, has_missing=self.has_missing or bool(new.isna().any()))
         if self.categories is None:
-            return replace(column, integer=self.integer and bool(new.isna().all()))
+            numbers = self._encode_numbers(new.dropna())
+            whole = self.integer and not (numbers % 1).any()
+            return replace(column, integer=whole, flag=self.flag and not len(numbers))
         added = new.dropna().astype(object).unique().tolist()
         for value in added:
             if not self._can_hold(value):
                 known = ", ".join(repr(plain(category)) for category in self.categories[:12])
-                raise self._refusal(value, f"is not one of its categories ({known})")
+                listing = "" if self.personal else f" ({known})"
+                raise self._refusal(value, f"is not one of its categories{listing}")
         return replace(column, categories=self.categories.append(pd.Index(added, dtype=object)))
 
     def _can_hold(self, value: Any) -> bool:
@@ -188,7 +224,7 @@ class Column:
             return False
         try:
             return bool(pd.Series([value], dtype=object).astype(self.dtype).iloc[0] == value)
-        except (TypeError, ValueError):
+        except (OverflowError, TypeError, ValueError):
             return False
 
     def _positions(self, values: pd.Series) -> np.ndarray:
@@ -206,7 +242,9 @@ class Column:
             days = as_days(values)
             if (bad := (self.stored(days) != days) & values.notna().to_numpy()).any():
                 example = self.value(self.high)
-                raise self._refusal(values.iloc[bad.argmax()], f"is not a date like {example}")
+                raise self._refusal(
+                    values.iloc[bad.argmax()], f"is not a date or time like {example}"
+                )
             return days
         native = isinstance(values.dtype, np.dtype) and values.dtype.kind in "iuf"
         if native and values.dtype == self.dtype:

@@ -4,7 +4,8 @@ import datetime
 import json
 import math
 import re
-from dataclasses import dataclass
+from collections.abc import Callable
+from dataclasses import dataclass, field
 from typing import Any
 
 import numpy as np
@@ -12,15 +13,17 @@ import pandas as pd
 
 from whybox.core.errors import InputError
 from whybox.data.dates import Date, as_days
-from whybox.data.frames import Value, column_of, plain
+from whybox.data.frames import Value, column_of, plain, unmarked
 from whybox.data.group import feature_from_dict, feature_to_dict
+from whybox.data.rounding import shown_decimals
 
 
 @dataclass(frozen=True)
 class Interval:
     """`low` <= feature <= `high`, strict at an open end. `missing` says whether NaN counts.
 
-    On dates, an end is a `Date`, which may be given as a date or its ISO text.
+    On dates and durations, an end is a `Date`, which may be given as such a value or its text.
+    `marker` is a value, such as -999, that stands for a missing one in this column.
     """
 
     feature: Any
@@ -29,10 +32,11 @@ class Interval:
     low_open: bool = False
     high_open: bool = False
     missing: bool = False
+    marker: Value = field(default=None, repr=False, compare=False)
 
     def __post_init__(self) -> None:
         for end in ("low", "high"):
-            if isinstance(value := getattr(self, end), str | datetime.date):
+            if isinstance(value := getattr(self, end), str | datetime.date | datetime.timedelta):
                 object.__setattr__(self, end, Date.parse(value))
 
     @property
@@ -40,7 +44,7 @@ class Interval:
         return isinstance(self.low, Date) or isinstance(self.high, Date)
 
     def covers(self, frame: Any) -> np.ndarray:
-        values = column_of(frame, self.feature)
+        values = unmarked(column_of(frame, self.feature), self.marker)
         if self.low == -math.inf and self.high == math.inf:
             return values.notna().to_numpy() | self.missing
         if self.on_dates:
@@ -87,9 +91,10 @@ class Categories:
     values: tuple[Value, ...]
     negated: bool = False
     missing: bool = False
+    marker: Value = field(default=None, repr=False, compare=False)
 
     def covers(self, frame: Any) -> np.ndarray:
-        codes, distinct = pd.factorize(column_of(frame, self.feature))
+        codes, distinct = pd.factorize(unmarked(column_of(frame, self.feature), self.marker))
         return np.array([*map(self.accepts, distinct), self.missing])[codes]
 
     def accepts(self, value: Any) -> bool:
@@ -119,6 +124,18 @@ def value_text(value: Value) -> str:
     return str(plain(value)).removesuffix(".0")
 
 
+def value_words(value: Value, *, same: Callable[[float], Any] = lambda _: True) -> str:
+    """`value_text` for a reader: a computed number reads "about 0.8993".
+
+    It keeps as many decimals as it takes for `same`, such as a condition, to answer as before.
+    """
+    if not isinstance(value, float) or (decimals := shown_decimals(value)) is None:
+        return value_text(value)
+    while same(short := round(value, decimals)) != same(value):
+        decimals += 1
+    return "about " * (short != value) + value_text(short)
+
+
 def name_text(feature: Any) -> str:
     """A column name, in backticks where it could be read as part of the rule."""
     name = printable(str(feature))
@@ -134,14 +151,15 @@ def printable(text: str) -> str:
 
 
 def condition_to_dict(condition: Condition) -> dict[str, Any]:
+    fields = {k: v for k, v in vars(condition).items() if k != "marker" or v is not None}
     if isinstance(condition, Categories):
         named = {"values": list(condition.values), **feature_to_dict(condition.feature)}
-        return {"type": "categories", **vars(condition), **named}
+        return {"type": "categories", **fields, **named}
     ends = {
         end: None if math.isinf(v := getattr(condition, end)) else plain(v)
         for end in ("low", "high")
     }
-    return {"type": "interval", **vars(condition), **ends}
+    return {"type": "interval", **fields, **ends}
 
 
 def condition_from_dict(stored: dict[str, Any]) -> Condition:

@@ -1,6 +1,7 @@
-"""Dates as numbers of days since 1970, so that they are searched like any other number."""
+"""Dates and periods as days since 1970, and durations as days, to be searched as numbers."""
 
 import datetime
+import re
 from dataclasses import dataclass
 from typing import Any
 
@@ -12,6 +13,7 @@ _DAY = 86_400_000_000  # microseconds
 _SECOND = 1_000_000
 _STEPS = {"s": _SECOND, "ms": 1000, "us": 1, "ns": 1}
 _FORMATS = {"%Y-%m-%d": _DAY, "%Y-%m-%d %H:%M:%S": _SECOND, "%Y-%m-%dT%H:%M:%S": _SECOND}
+_DURATION = re.compile(r"-?\d+ days?\b.*")
 
 
 class Date(float):
@@ -29,6 +31,8 @@ class Date(float):
         if isinstance(value, Date):
             return value
         (days,) = as_days(pd.Series([value], dtype=object))
+        if _is_duration(value) and not np.isnan(days):
+            return Duration(days)
         if np.isnan(days) or (isinstance(value, str) and value[4:5] != "-"):  # not 2998.5
             raise ValueError(f"{value!r} is not a date such as 2024-01-31")
         return cls(days, pd.Timestamp(value).tz is not None)
@@ -41,20 +45,46 @@ class Date(float):
         return repr(str(self))
 
 
+class Duration(Date):
+    """The end of an interval on durations."""
+
+    def __str__(self) -> str:
+        return str(pd.Timedelta(round(self * _DAY), "us")).removesuffix(" 00:00:00")
+
+
 def as_days(values: pd.Series) -> np.ndarray:
-    """NaN for what is not a date or its ISO text. Times with a zone count in UTC."""
-    if not isinstance(values.dtype, pd.DatetimeTZDtype) and values.dtype.kind != "M":
-        kinds = (str, datetime.date, np.datetime64)
-        values = values.astype(object)
-        values = values.where([isinstance(value, kinds) for value in values])
-    times = pd.to_datetime(values, errors="coerce", utc=True, format="ISO8601")
-    times = times.dt.tz_localize(None).to_numpy("datetime64[us]")
+    """NaN for what is no date, period or duration, nor the text of one.
+
+    A period counts from its start, and a time with a zone in UTC.
+    """
+    if isinstance(values.dtype, pd.PeriodDtype):
+        values = values.dt.start_time
+    if values.dtype.kind not in "mM":
+        values = pd.Series([_as_time(value) for value in values], dtype=object)
+    if values.dtype.kind == "m" or any(map(_is_duration, values.dropna().iloc[:1])):
+        times = pd.to_timedelta(values, errors="coerce").to_numpy("timedelta64[us]")
+    else:
+        dates = pd.to_datetime(values, errors="coerce", utc=True, format="ISO8601")
+        times = dates.dt.tz_localize(None).to_numpy("datetime64[us]")
     return np.where(np.isnat(times), np.nan, times.astype(np.int64) / _DAY)
+
+
+def _as_time(value: Any) -> Any:
+    if isinstance(value, pd.Period):
+        return value.start_time
+    kinds = (str, datetime.date, datetime.timedelta, np.datetime64, np.timedelta64)
+    return value if isinstance(value, kinds) else None
+
+
+def _is_duration(value: Any) -> bool:
+    if isinstance(value, str):
+        return bool(_DURATION.fullmatch(value))
+    return isinstance(value, datetime.timedelta | np.timedelta64)
 
 
 @dataclass(frozen=True)
 class Calendar:
-    """The form in which one column holds its dates."""
+    """The form in which one column holds its dates, periods or durations."""
 
     dtype: Any
     step: int  # the finest that the form can hold, in microseconds
@@ -72,22 +102,40 @@ class Calendar:
             forms = [cls(dtype, _DAY, objects=types.is_object_dtype(dtype))]
         elif dtype.kind == "M":
             forms = [cls(dtype, _STEPS[present.dt.unit], zoned=present.dt.tz is not None)]
+        elif dtype.kind == "m":
+            forms = [cls(dtype, _STEPS[present.dt.unit])]
+        elif isinstance(dtype, pd.PeriodDtype):
+            forms = [cls(dtype, _SECOND)]
         else:
             return None
         if present.empty or np.isnan(days).any():
             return None
         return next((f for f in forms if (f.decode(days).array == present.array).all()), None)
 
+    @property
+    def durations(self) -> bool:
+        return bool(self.dtype.kind == "m")
+
+    @property
+    def periods(self) -> bool:
+        return isinstance(self.dtype, pd.PeriodDtype)
+
+    def end(self, days: float) -> Date:
+        return Duration(days) if self.durations else Date(days, self.zoned)
+
     def held(self, days: np.ndarray) -> np.ndarray:
-        """The nearest that the column can hold."""
-        return _rounded(days, self.step)
+        """The nearest that the column can hold, or the start of the period."""
+        return as_days(self.decode(days)) if self.periods else _rounded(days, self.step)
 
     def tidy(self, days: np.ndarray) -> np.ndarray:
         """Made-up times need no fractions of a second."""
         return _rounded(days, max(self.step, _SECOND))
 
     def decode(self, days: np.ndarray, missing_value: Any = None) -> pd.Series:
-        times = pd.Series(np.rint(self.held(days) * _DAY).astype("datetime64[us]"))
+        kind = "timedelta64[us]" if self.durations else "datetime64[us]"
+        times = pd.Series(np.rint(_rounded(days, self.step) * _DAY).astype(kind))
+        if self.periods:
+            return times.dt.to_period(self.dtype.freq)
         if self.zoned:
             times = times.dt.tz_localize("UTC")
         if self.format or self.step == _DAY:
@@ -96,7 +144,9 @@ class Calendar:
         return times.astype(self.dtype)
 
     def text(self, days: float) -> str:
-        date = str(Date(days, self.zoned))
+        if self.periods:
+            return str(self.decode(np.array([days]))[0])
+        date = str(self.end(days))
         return pd.Timestamp(date).strftime(self.format) if self.format else date
 
 

@@ -1,5 +1,6 @@
 """What users pass as data or rows, as DataFrames and plain Python values."""
 
+import math
 import numbers
 import re
 from collections.abc import Hashable, Iterable, Mapping, Sequence
@@ -8,6 +9,7 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
+from scipy import sparse
 
 from whybox.core.errors import InputError, unknown
 from whybox.data.dates import Date
@@ -16,6 +18,7 @@ from whybox.data.native import as_pandas
 
 Value = str | int | float | bool | None
 EXACT_IN_FLOAT = 2**53
+_MOST_SPARSE_CELLS = 250_000_000  # 2 GB, once it is dense
 
 
 def plain(value: Any) -> Value:
@@ -52,11 +55,20 @@ def as_categories(values: pd.Series) -> pd.Series:
     return values
 
 
+def unmarked(values: pd.Series, marker: Value) -> pd.Series:
+    """With the model's marker for a missing value, such as -999, as a missing value."""
+    return values if marker is None else values.mask((values == marker).fillna(False).astype(bool))
+
+
+def index_column(level: int) -> str:
+    """The name under which a level of the index travels with its row, where the model reads it."""
+    return f"(index {level + 1})" if level else "(index)"
+
+
 def as_frame(X: Any) -> pd.DataFrame:
     """`X` as a DataFrame with rows and distinct column names. An array's are x0, x1, ..."""
-    X = as_pandas(X)
+    X = as_dense(X)
     if not isinstance(X, pd.DataFrame):
-        refuse_sparse(X)
         array = np.asarray(X)
         if array.ndim != 2:
             raise InputError(
@@ -80,16 +92,16 @@ def as_frame(X: Any) -> pd.DataFrame:
 
 def as_rows(rows: Any, names: Sequence[Hashable]) -> pd.DataFrame:
     """One row or many, with exactly the named columns. Arrays are matched by position."""
-    rows = as_pandas(rows)
+    rows, indexed = as_dense(rows), isinstance(rows, pd.DataFrame)
     if isinstance(rows, pd.Series):
         _refuse_duplicates(rows.index, "The row")
-        rows = rows.to_dict()
-    if isinstance(rows, Mapping):
+    if isinstance(rows, Mapping | pd.Series):
         rows = [rows]
     if isinstance(rows, list | tuple) and all(isinstance(r, Mapping | pd.Series) for r in rows):
-        rows = pd.DataFrame(
-            [dict(row) for row in rows], columns=None if rows else names, dtype=object
-        )
+        labels = [getattr(row, "name", None) for row in rows]
+        indexed = all(label is not None for label in labels)
+        cells, index = [dict(row) for row in rows], pd.Index(labels) if indexed else None
+        rows = pd.DataFrame(cells, index, None if rows else names, dtype=object)
     if not isinstance(rows, pd.DataFrame):
         array = np.atleast_2d(
             rows if isinstance(rows, np.ndarray) else np.array(rows, dtype=object)
@@ -101,6 +113,10 @@ def as_rows(rows: Any, names: Sequence[Hashable]) -> pd.DataFrame:
             )
         return pd.DataFrame(array, columns=names)
     absent = [name for name in names if name not in rows.columns]
+    for level in range(rows.index.nlevels * indexed):
+        if (name := index_column(level)) in absent:
+            rows = rows.assign(**{name: rows.index.get_level_values(level)})
+            absent.remove(name)
     if absent:
         raise InputError(f"The row lacks these columns: {', '.join(map(repr, absent))}.")
     rows = rows[list(names)]
@@ -110,7 +126,7 @@ def as_rows(rows: Any, names: Sequence[Hashable]) -> pd.DataFrame:
 
 def column_of(frame: Any, feature: Hashable) -> pd.Series:
     """One column by name. In an array, x3 is the fourth."""
-    frame = as_pandas(frame)
+    frame = as_dense(frame)
     if isinstance(frame, pd.Series | Mapping):
         frame = pd.DataFrame([dict(frame)], dtype=object)
     elif not isinstance(frame, pd.DataFrame):
@@ -125,6 +141,18 @@ def column_of(frame: Any, feature: Hashable) -> pd.Series:
     if position and int(position[1]) in frame.columns:
         return frame[int(position[1])]
     raise unknown("column", feature, frame.columns)
+
+
+def as_dense(X: Any) -> Any:
+    """A sparse matrix as an array, and another library's table as a pandas frame."""
+    if not sparse.issparse(X):
+        return as_pandas(X)
+    if (cells := math.prod(X.shape)) > _MOST_SPARSE_CELLS:
+        raise InputError(
+            f"The sparse matrix has {cells:,} cells, zeros included; the limit is "
+            f"{_MOST_SPARSE_CELLS:,}. Pass a sample of its rows."
+        )
+    return X.toarray()
 
 
 def refuse_sparse(X: Any) -> None:

@@ -2,7 +2,7 @@
 
 import datetime
 import re
-from collections.abc import Sequence
+from collections.abc import Hashable, Iterable, Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -10,7 +10,7 @@ import numpy as np
 import pandas as pd
 
 from whybox.core.declared import wrong_type
-from whybox.data.frames import Value, as_decimal, plain
+from whybox.data.frames import Value, as_decimal, index_column, plain, unmarked
 
 _MISSING_VALUES = {"None": None, "<NA>": pd.NA}
 _KINDS = {"b": (bool,), "i": (int,), "u": (int,), "f": (int, float)}
@@ -23,12 +23,19 @@ class Layout:
     missing_values: tuple[Any, ...]  # what stands for a missing value in each column
     decimals: frozenset[Any] = frozenset()  # the columns that hold `Decimal` objects
     dates: frozenset[Any] = frozenset()  # and those that hold `datetime.date` objects
+    personal: frozenset[Any] = frozenset()  # and those whose categories may be other people
+    index: tuple[Hashable, ...] = ()  # the levels of the index, which are the last columns
 
     def frame(self, values: Sequence[Value]) -> pd.DataFrame:
         """The values as a one-row DataFrame."""
         typed = (self._typed(*cell) for cell in zip(self.names, values, strict=True))
         cells = zip(self.names, typed, self.dtypes, self.missing_values, strict=True)
-        return pd.DataFrame({name: _cell(*cell) for name, *cell in cells})
+        return indexed(pd.DataFrame({name: _cell(*cell) for name, *cell in cells}), self.index)
+
+    def unmarked(self, frame: pd.DataFrame) -> pd.DataFrame:
+        """With each column's marker for a missing value as a missing value."""
+        pairs = zip(self.names, self.missing_values, strict=True)
+        return pd.DataFrame({name: unmarked(frame[name], plain(gap)) for name, gap in pairs})
 
     def _typed(self, name: Any, value: Value) -> Any:
         if value is not None and name in self.dates:
@@ -47,7 +54,9 @@ class Layout:
                 raise wrong_type(f"{where}[{name!r}]", value, f"a value of dtype {dtype}")
         return tuple(values)
 
-    def to_list(self) -> list[dict[str, Any]]:
+    def to_list(self, shown: Iterable[Sequence[Value]]) -> list[dict[str, Any]]:
+        """Of a personal column's categories, only those in the rows `shown` are listed."""
+        values = dict(zip(self.names, zip(*shown, strict=True), strict=True))
         entries = []
         for name, dtype, missing_value in zip(
             self.names, self.dtypes, self.missing_values, strict=True
@@ -55,22 +64,39 @@ class Layout:
             entries.append({"name": name, "dtype": str(dtype)})
             if missing_value is None or missing_value is pd.NA:
                 entries[-1]["gap"] = str(missing_value)
+            elif plain(missing_value) is not None:
+                entries[-1]["marker"] = missing_value
             if name in self.decimals:
                 entries[-1]["decimal"] = True
             if name in self.dates:
                 entries[-1]["date"] = True
             if isinstance(dtype, pd.CategoricalDtype):
                 categories = [plain(category) for category in dtype.categories]
+                if name in self.personal:
+                    categories = [category for category in categories if category in values[name]]
                 entries[-1] |= {"categories": categories, "ordered": bool(dtype.ordered)}
+        for entry, level in zip(entries[::-1], self.index[::-1], strict=False):
+            entry["index"] = plain(level)
         return entries
 
     @classmethod
     def from_list(cls, entries: list[dict[str, Any]]) -> "Layout":
         names = tuple(entry["name"] for entry in entries)
-        missing_values = (_MISSING_VALUES.get(entry.get("gap", ""), np.nan) for entry in entries)
+        missing_values = tuple(
+            _MISSING_VALUES.get(entry.get("gap", ""), entry.get("marker", np.nan))
+            for entry in entries
+        )
         decimals = frozenset(entry["name"] for entry in entries if entry.get("decimal"))
         dates = frozenset(entry["name"] for entry in entries if entry.get("date"))
-        return cls(names, tuple(map(_dtype, entries)), tuple(missing_values), decimals, dates)
+        index = tuple(entry["index"] for entry in entries if "index" in entry)
+        return cls(names, tuple(map(_dtype, entries)), missing_values, decimals, dates, index=index)
+
+
+def indexed(frame: pd.DataFrame, levels: tuple[Hashable, ...]) -> pd.DataFrame:
+    """With the columns that carry these levels as its index."""
+    if not levels:
+        return frame
+    return frame.set_index(list(map(index_column, range(len(levels))))).rename_axis(list(levels))
 
 
 def _dtype(entry: dict[str, Any]) -> Any:

@@ -6,6 +6,16 @@ from collections.abc import Iterator
 import numpy as np
 
 _DIGITS_TRIED = 18
+_TYPED_DECIMALS = 8  # a number with more was computed, and nobody knows it by its digits
+_SHOWN_DECIMALS = 4
+
+
+def shown_decimals(value: object) -> int | None:
+    """How many decimals of a computed number to show. None for a value that is shown whole."""
+    if type(value) is not float or not value or not math.isfinite(value):
+        return None
+    zeros = max(0, -1 - math.floor(math.log10(abs(value))))
+    return None if round(value, zeros + _TYPED_DECIMALS) == value else zeros + _SHOWN_DECIMALS
 
 
 def short_between(low: float, high: float) -> float:
@@ -40,6 +50,14 @@ def round_dates(near: float) -> Iterator[float]:
         starts = time.astype(f"datetime64[{unit}]") + np.arange(2)
         days = starts.astype("datetime64[s]").astype(np.int64) / 86_400
         yield from sorted(days.tolist(), key=lambda day: abs(day - near))
+
+
+def round_durations(near: float, *ends: float) -> Iterator[float]:
+    """Round numbers of days from one end to the other, then the hours and minutes by `near`."""
+    yield from (days for days in round_numbers(near, *ends) if not days % 1)
+    for a_day in (24, 24 * 4, 24 * 60, 24 * 60 * 60):
+        both = ((math.floor(near * a_day) + k) / a_day for k in range(2))
+        yield from sorted(both, key=lambda days: abs(days - near))
 
 
 def short_cut(below: float, above: float) -> float:

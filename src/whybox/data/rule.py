@@ -9,8 +9,7 @@ import pandas as pd
 
 from whybox.core.errors import InputError
 from whybox.data.conditions import Condition, condition_from_dict, condition_to_dict, value_text
-from whybox.data.frames import Value, plain
-from whybox.data.native import as_pandas
+from whybox.data.frames import Value, as_dense, plain
 
 
 @dataclass(frozen=True)
@@ -32,7 +31,7 @@ class Rule:
 
     def covers(self, frame: Any) -> np.ndarray:
         """Which rows meet every condition."""
-        frame = as_pandas(frame)
+        frame = as_dense(frame)
         one_row = isinstance(frame, pd.Series | Mapping) or np.ndim(frame) == 1
         covered = np.ones(1 if one_row else len(frame), dtype=bool)
         for condition in self.conditions:

@@ -1,17 +1,18 @@
 """A table's columns. Methods work on a float matrix of codes; users and models see frames."""
 
-from collections.abc import Hashable, Iterable, Iterator
+from collections.abc import Hashable, Iterable, Iterator, Mapping
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any
 
 import numpy as np
 import pandas as pd
+from scipy import sparse
 
 from whybox.core.errors import InputError, notify, unknown
 from whybox.data.column import Column
-from whybox.data.frames import Value, as_frame, as_rows, listed
-from whybox.data.layout import Layout
+from whybox.data.frames import Value, as_frame, as_rows, index_column, listed
+from whybox.data.layout import Layout, indexed
 from whybox.data.native import NativeKind, is_table
 
 MAX_COLUMNS = 20_000
@@ -22,27 +23,47 @@ class Schema:
     columns: tuple[Column, ...]
     array_dtype: np.dtype | None = None  # set when the model expects an array, not a frame
     native: NativeKind | None = None  # set when it expects a polars or Arrow table
+    sparse_type: type | None = None  # set when it expects a sparse matrix
+    index: tuple[Hashable, ...] = ()  # the levels of an index that it reads: the last columns
 
     @classmethod
     def infer(
-        cls, X: Any, categorical: Iterable[Hashable] | None = None, quiet: bool = False
+        cls,
+        X: Any,
+        categorical: Iterable[Hashable] | None = None,
+        quiet: bool = False,
+        markers: Mapping[Hashable, Value] | None = None,
     ) -> "Schema":
         """Read the columns of `X`. `categorical` names numeric ones that hold category codes."""
         frame = as_frame(X)
         check_width(frame.shape[1], "X")
         declared = positions_in(list(frame.columns), categorical, "categorical")
-        columns = tuple(Column.infer(frame[n], j in declared) for j, n in enumerate(frame.columns))
-        schema = cls(columns, None if is_table(X) else np.asarray(X).dtype, NativeKind.of(X))
+        columns = tuple(
+            Column.infer(frame[name], j in declared, (markers or {}).get(name))
+            for j, name in enumerate(frame.columns)
+        )
+        if sparse.issparse(X):
+            schema = cls(columns, X.dtype, sparse_type=type(X))
+        else:
+            schema = cls(columns, None if is_table(X) else np.asarray(X).dtype, NativeKind.of(X))
         if not quiet:
             schema.notify_set_aside()
         return schema
 
+    def with_index(self, index: pd.Index) -> "Schema":
+        """Each row then carries its label, as set-aside columns that `decode` makes the index."""
+        levels = (
+            Column.infer(pd.Series(index.get_level_values(k), name=index_column(k)), reason="index")
+            for k in range(index.nlevels)
+        )
+        return replace(self, columns=(*self.columns, *levels), index=tuple(index.names))
+
     def notify_set_aside(self) -> None:
-        for column in self:
+        for column in self.columns[: len(self) - len(self.index)]:
             if column.set_aside:
                 notify(
                     f"Column {column.name!r} holds {column.set_aside}, so it is set aside: the "
-                    "model still gets it, but no explanation names it."
+                    "model still gets it, but no rule or change names it."
                 )
 
     def __len__(self) -> int:
@@ -76,7 +97,10 @@ class Schema:
         dtypes, missing_values = tuple(c.dtype for c in self), tuple(c.missing_value for c in self)
         decimals = frozenset(c.name for c in self if c.decimal)
         dates = frozenset(c.name for c in self if c.calendar and c.calendar.objects)
-        return Layout(tuple(self.names), dtypes, missing_values, decimals, dates)
+        personal = frozenset(c.name for c in self if c.personal)
+        return Layout(
+            tuple(self.names), dtypes, missing_values, decimals, dates, personal, self.index
+        )
 
     def positions(self, names: Iterable[Hashable] | None, parameter: str) -> list[int]:
         """Where the columns that a user named in `parameter` are."""
@@ -94,14 +118,17 @@ class Schema:
         if self._one_number_type is not None:  # one block, which matters at a thousand columns
             return pd.DataFrame(codes.astype(self._one_number_type), columns=self.names, copy=False)
         columns = {column.name: column.decode(codes[:, j]) for j, column in enumerate(self)}
-        return pd.DataFrame(columns, pd.RangeIndex(len(codes)), copy=False)
+        return indexed(pd.DataFrame(columns, pd.RangeIndex(len(codes)), copy=False), self.index)
 
     def model_input(self, codes: np.ndarray) -> Any:
         """The rows in the form that the user's data came in."""
         frame = self.decode(codes)
         if self.native:
             return self.native.table(frame)
-        return frame if self.array_dtype is None else frame.to_numpy(self.array_dtype, copy=True)
+        if self.array_dtype is None:
+            return frame
+        array = frame.to_numpy(self.array_dtype, copy=True)
+        return self.sparse_type(array) if self.sparse_type else array
 
     def values(self, row: np.ndarray) -> tuple[Value, ...]:
         return tuple(column.value(code) for column, code in zip(self, row.tolist(), strict=True))
@@ -131,7 +158,7 @@ class Schema:
     @cached_property
     def _one_number_type(self) -> np.dtype | None:
         dtype = self[0].dtype
-        alike = self.numeric.all() and all(column.dtype == dtype for column in self)
+        alike = self.numeric.all() and all(c.dtype == dtype and c.marker is None for c in self)
         return dtype if alike and isinstance(dtype, np.dtype) and dtype.kind in "iuf" else None
 
 

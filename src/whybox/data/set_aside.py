@@ -5,7 +5,8 @@ import re
 import pandas as pd
 from pandas.api import types
 
-_MANY = 20  # distinct values; fewer are categories, whatever they look like
+MANY = 20  # distinct values; fewer are categories, whatever they look like
+PERSONAL_SHARE = 0.1  # of the rows: so many distinct values may be people, with a few rows each
 _SAMPLE = 1000
 _DATE_KINDS = {"datetime64", "datetime", "date", "timedelta64", "timedelta", "time", "period"}
 _MONTH = r"(jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*\.?"
@@ -18,15 +19,19 @@ _IDENTIFIER_NAME = re.compile(
     r"(?i:(.*[\W_])?(id|uuid|key)|id[\W_].*|index|row([\W_]?(no|num|number))?|unnamed: \d+)"
     r"|.*[a-z](Id|ID)"
 )
+_PERSONAL_NAME = re.compile(r".*(name|e-?mail|phone|address|iban|ssn)", re.IGNORECASE)
 
 
 def reason_to_set_aside(present: pd.Series) -> str | None:
     """What a named column without missing values holds, if no explanation should name it."""
-    kind = types.infer_dtype(present)
+    kind, name = types.infer_dtype(present), str(present.name)
+    if kind == "categorical":  # the dtype makes a feature of a date, but not of people's names
+        reason = reason_to_set_aside(present.astype(object))
+        return None if reason == "dates" else reason
     if kind in _DATE_KINDS:
         return "dates"
     if kind in ("integer", "floating", "decimal"):
-        named = _IDENTIFIER_NAME.fullmatch(str(present.name))
+        named = _IDENTIFIER_NAME.fullmatch(name)
         return "identifiers" if named and _mostly_distinct(present) and _whole(present) else None
     if kind != "string" or present.empty:
         return None
@@ -36,11 +41,12 @@ def reason_to_set_aside(present: pd.Series) -> str | None:
     wordy = sum(text.count(" ") for text in sample) >= 4 * len(sample)
     if _mostly_distinct(present, 0.2 if wordy else 0.9):
         return "free text" if wordy else "identifiers or free text"
-    return None
+    named = _IDENTIFIER_NAME.fullmatch(name) or _PERSONAL_NAME.fullmatch(name)
+    return "identifiers" if named and _mostly_distinct(present, PERSONAL_SHARE) else None
 
 
 def _mostly_distinct(present: pd.Series, share: float = 0.9) -> bool:
-    return bool(present.nunique() > max(_MANY, share * len(present)))
+    return bool(present.nunique() > max(MANY, share * len(present)))
 
 
 def _whole(numbers: pd.Series) -> bool:

@@ -5,7 +5,7 @@ import re
 import textwrap
 from typing import NamedTuple
 
-from whybox.data.conditions import Condition, Interval, name_text, value_text
+from whybox.data.conditions import Condition, Interval, name_text, value_text, value_words
 
 
 class Verdict(NamedTuple):
@@ -17,7 +17,7 @@ class Verdict(NamedTuple):
 def predicate(condition: Condition) -> str:
     """What a condition asks of its column, such as "is more than 24"."""
     if isinstance(condition, Interval):
-        low, high = value_text(condition.low), value_text(condition.high)
+        low, high = value_words(condition.low), value_words(condition.high)
         ends = []
         if condition.low > -math.inf:
             ends.append(f"more than {low}" if condition.low_open else f"at least {low}")

@@ -1,4 +1,4 @@
-"""A `.predict` on frames for the models that lack one: PyTorch modules and bare boosters."""
+"""A `.predict` for the models that lack one: PyTorch modules, boosters, and probabilities."""
 
 import json
 from collections.abc import Callable
@@ -6,45 +6,82 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
+from scipy import sparse
 from scipy.special import expit, softmax
 
 from whybox.core.errors import InputError, describe
+from whybox.data.frames import as_dense
 from whybox.data.native import as_pandas
 from whybox.data.schema import Schema
 from whybox.models.columns import booster_columns, matched
-from whybox.models.wrappers import is_from, target_count
+from whybox.models.wrappers import is_from, opened, target_count
 
 _RESHAPES = ("View", "Squeeze", "Unsqueeze", "Reshape", "Select", "Slice", "Alias", "Clone")
+# The objectives whose output is a probability.
+_XGBOOST_PROBABLE = ("binary:logistic", "reg:logistic", "multi:softprob", "multi:softmax")
+_LIGHTGBM_PROBABLE = ("binary", "cross_entropy", "multiclass", "multiclassova")
 MULTI_LABEL = (
     "The model gives several labels or numbers for each row, as a multi-label or multi-output "
     "model does. Explain one at a time, with a function such as `lambda X: model.predict(X)[:, 0]`."
 )
 
 
+def owner_of(model: Any) -> Any:
+    """The model behind `model.predict_proba`, which knows its classes and how it decides."""
+    owner = getattr(model, "__self__", None)
+    is_method = getattr(model, "__name__", "") == "predict_proba" and hasattr(owner, "predict")
+    return owner if is_method else model
+
+
 def adapted(model: Any, schema: Schema) -> Any:
     """The model, with a `.predict` that gives labels or numbers. Nothing heavy is imported."""
+    model = owner_of(model)
     if is_from(model, "torch", "nn.Module") and not hasattr(model, "predict"):
-        return TorchModel(model, len(schema))
+        return TorchModel(model, schema)
     names = schema.names if schema.array_dtype is None else None
     if is_from(model, "xgboost", "Booster"):
         return XGBoostModel(model, names)
     if is_from(model, "lightgbm", "Booster"):
         return LightGBMModel(model, names)
+    if is_from(model, "lightgbm", "LGBMClassifier") and callable(getattr(model, "objective_", "")):
+        return LightGBMModel(model.booster_, names, model.classes_)  # it predicts raw scores
     if is_from(model, "catboost", "CatBoost") and not hasattr(model, "score"):
         return typed_catboost(model)
     return model
 
 
+def gives_probabilities(model: Any) -> bool:
+    """A booster's `predict_proba` passes on whatever its objective gives, such as a hinge's 0."""
+    inside = opened(model)
+    estimator = inside.estimator
+    if not hasattr(model, "predict_proba"):
+        return False
+    if inside.same_output and is_from(estimator, "xgboost", "XGBModel"):
+        return callable(estimator.objective) or estimator.objective in _XGBOOST_PROBABLE
+    if inside.same_output and is_from(estimator, "lightgbm", "LGBMModel"):
+        fitted = estimator.__sklearn_is_fitted__()
+        return not fitted or _lightgbm_objective(estimator.booster_) in _LIGHTGBM_PROBABLE
+    return True
+
+
+def are_distributions(output: np.ndarray) -> bool:
+    """Whether each row holds shares that add up to 1."""
+    if output.ndim != 2 or output.shape[1] < 2 or output.dtype.kind != "f":
+        return False
+    return bool((output >= 0).all() and np.allclose(output.sum(axis=1), 1, atol=1e-3))
+
+
 class _Scorer:
     """Classes numbered from 0, or a number, from the scores that a subclass computes."""
 
-    def __init__(self, n_classes: int | None) -> None:
+    def __init__(self, n_classes: int | None, probable: bool = True) -> None:
         self.task = "classification" if n_classes else "regression"
+        self._probable = bool(n_classes) and probable
         if n_classes:
             self.classes_ = np.arange(n_classes)
 
     def scores(self, X: Any) -> np.ndarray:
-        """A row of class probabilities, or one number, for each row."""
+        """A score for each class, or one number, for each row."""
         raise NotImplementedError
 
     def predict(self, X: Any) -> np.ndarray:
@@ -53,38 +90,54 @@ class _Scorer:
     def decide(self, scores: np.ndarray) -> np.ndarray:
         if not np.isfinite(scores).all():  # argmax would call NaN the first class
             raise ValueError("it returned NaN or infinity; does it accept missing values?")
-        return scores.argmax(axis=1) if self.task == "classification" else scores
+        return self.classes_[scores.argmax(axis=1)] if self.task == "classification" else scores
 
     @property
     def predict_proba(self) -> Callable[[Any], np.ndarray]:
-        if self.task == "regression":
-            raise AttributeError("A regressor gives no probabilities.")
+        if not self._probable:
+            raise AttributeError("This model's scores are no probabilities.")
         return self.scores
 
 
-class TorchModel(_Scorer):
-    """Several outputs are class scores; one is a probability after a sigmoid, else a number."""
+class ProbabilityFunction(_Scorer):
+    """A function that returns a probability for each class. The most probable is its decision."""
 
-    def __init__(self, module: Any, n_columns: int) -> None:
-        self.module = module
-        try:
-            output = self._forward(np.zeros((2, n_columns)), traced=True)
-            width = output.reshape(2, -1).shape[1]
-        except Exception as error:
-            raise InputError(
-                f"The PyTorch module failed on rows of {n_columns} numbers ({describe(error)}). "
-                "If its input or output needs more work, pass a function that does it."
-            ) from error
-        self._last_step = _last_step(output)
-        super().__init__(width if width > 1 else 2 if self._last_step == "Sigmoid" else None)
+    def __init__(self, function: Callable[[Any], Any], n_classes: int) -> None:
+        super().__init__(n_classes)
+        self._function = function
 
     def scores(self, X: Any) -> np.ndarray:
-        output = self._forward(np.array(X, dtype=float)).cpu().double().numpy().reshape(len(X), -1)
+        return np.asarray(self._function(X))
+
+
+class TorchModel(_Scorer):
+    """Several outputs are logits, unless they are probabilities already.
+
+    One output is a probability after a sigmoid, and otherwise a number.
+    """
+
+    def __init__(self, module: Any, schema: Schema) -> None:
+        self.module = module
+        rows = np.array([(0, column.low, column.high) for column in schema], float).T
+        try:
+            output = self._forward(rows, traced=True)
+            numbers = output.detach().cpu().double().numpy().reshape(len(rows), -1)
+        except Exception as error:
+            raise InputError(
+                f"The PyTorch module failed on rows of {len(schema)} numbers ({describe(error)}). "
+                "If its input or output needs more work, pass a function that does it."
+            ) from error
+        width = numbers.shape[1]
+        finite = numbers[np.isfinite(numbers).all(axis=1)]  # 0 may lie outside its domain
+        self.gives_logits = _last_step(output) != "Sigmoid" and not are_distributions(finite)
+        super().__init__(width if width > 1 else None if self.gives_logits else 2)
+
+    def scores(self, X: Any) -> np.ndarray:
+        rows = np.array(as_dense(X), dtype=float)
+        output = self._forward(rows).cpu().double().numpy().reshape(len(rows), -1)
         if output.shape[1] == 1:
             return output[:, 0] if self.task == "regression" else np.hstack([1 - output, output])
-        if self._last_step in ("Softmax", "Sigmoid"):
-            return output / output.sum(axis=1, keepdims=True)
-        return softmax(output, axis=1)
+        return softmax(output, axis=1) if self.gives_logits else output
 
     def _forward(self, rows: np.ndarray, traced: bool = False) -> Any:
         """Run without dropout, and leave the module in the mode that it came in."""
@@ -113,8 +166,10 @@ def _last_step(output: Any) -> str:
 class _Booster(_Scorer):
     """It gets the columns that it was fitted on, in that order, if it and the table name them."""
 
-    def __init__(self, booster: Any, n_classes: int | None, names: list[Any] | None) -> None:
-        super().__init__(n_classes)
+    def __init__(
+        self, booster: Any, names: list[Any] | None, n_classes: int | None, probable: bool
+    ) -> None:
+        super().__init__(n_classes, probable)
         self.booster = booster
         own = booster_columns(booster)
         self.columns = matched(own, names) if own and names else None
@@ -122,6 +177,16 @@ class _Booster(_Scorer):
     def arranged(self, X: Any) -> Any:
         frame = as_pandas(X)
         return frame[self.columns] if self.columns and isinstance(frame, pd.DataFrame) else frame
+
+    def scores_of(self, output: np.ndarray) -> np.ndarray:
+        raise NotImplementedError
+
+    def outputs_from(self, link: Callable[[Any], np.ndarray]) -> dict[str, Callable[[Any], Any]]:
+        """Its methods, as functions of what `link` turns into the booster's own output."""
+        outputs = {"predict": lambda totals: self.decide(self.scores_of(link(totals)))}
+        if self._probable:
+            outputs["predict_proba"] = lambda totals: self.scores_of(link(totals))
+        return outputs
 
 
 class XGBoostModel(_Booster):
@@ -132,8 +197,11 @@ class XGBoostModel(_Booster):
         shape = learner["learner_model_param"]
         if target_count(booster) > 1:
             raise InputError(MULTI_LABEL)
-        binary = learner["objective"]["name"].startswith("binary:")
-        super().__init__(booster, 2 if binary else int(shape["num_class"]), names)
+        objective = learner["objective"]["name"]
+        n_classes = 2 if objective.startswith("binary:") else int(shape["num_class"])
+        # This adapter reads the margin, and that of logitraw is a logistic one.
+        probable = objective in (*_XGBOOST_PROBABLE, "binary:logitraw")
+        super().__init__(booster, names, n_classes, probable)
 
     def scores(self, X: Any) -> np.ndarray:
         import xgboost
@@ -142,7 +210,8 @@ class XGBoostModel(_Booster):
         if names and isinstance(X, pd.DataFrame):
             rows = xgboost.DMatrix(X, enable_categorical=True)
         else:
-            rows = xgboost.DMatrix(np.asarray(X, dtype=float), feature_names=names)
+            numbers = X.tocsr() if sparse.issparse(X) else np.asarray(X, dtype=float)
+            rows = xgboost.DMatrix(numbers, feature_names=names)
         return self.scores_of(self.booster.predict(rows, output_margin=self.task != "regression"))
 
     def scores_of(self, output: np.ndarray) -> np.ndarray:
@@ -155,11 +224,12 @@ class XGBoostModel(_Booster):
 class LightGBMModel(_Booster):
     """A LightGBM booster's own `predict` gives probabilities, and takes columns by position."""
 
-    def __init__(self, booster: Any, names: list[Any] | None = None) -> None:
-        objective = booster.dump_model(num_iteration=1).get("objective", "").partition(" ")[0]
+    def __init__(self, booster: Any, names: list[Any] | None = None, classes: Any = None) -> None:
+        probable = _lightgbm_objective(booster) in _LIGHTGBM_PROBABLE
         count = booster.num_model_per_iteration()
-        binary = objective in ("binary", "cross_entropy")
-        super().__init__(booster, count if count > 1 else 2 if binary else None, names)
+        super().__init__(booster, names, count if count > 1 else 2 if probable else None, probable)
+        if classes is not None and count > 1:
+            self.classes_ = classes
 
     def scores(self, X: Any) -> np.ndarray:
         return self.scores_of(self.booster.predict(self.arranged(X)))
@@ -167,6 +237,10 @@ class LightGBMModel(_Booster):
     def scores_of(self, output: np.ndarray) -> np.ndarray:
         one_class = self.task == "classification" and output.ndim == 1
         return np.column_stack([1 - output, output]) if one_class else output
+
+
+def _lightgbm_objective(booster: Any) -> str:
+    return str(booster.dump_model(num_iteration=1).get("objective", "")).partition(" ")[0]
 
 
 def typed_catboost(model: Any) -> Any:

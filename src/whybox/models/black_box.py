@@ -10,12 +10,12 @@ import pandas as pd
 
 from whybox.core.errors import InputError, describe
 from whybox.data.schema import Schema
-from whybox.models.adapters import MULTI_LABEL, adapted
+from whybox.models.adapters import MULTI_LABEL, adapted, are_distributions, gives_probabilities
 from whybox.models.trees.predictor import TreePredictor, tree_predictor
 from whybox.models.wrappers import is_multi_output
 
 _CELLS_A_CALL = 4_000_000  # bounds the memory of one call
-_ROWS_ASKED_TWICE = 500
+_ROUNDING = 1e-6  # how far a probability may stray past 0 or 1
 
 
 @dataclass
@@ -27,11 +27,16 @@ class Usage:
 
 
 class BlackBox:
-    """A model or plain function, queried with rows of codes under `schema`."""
+    """A model or plain function, queried with rows of codes under `schema`.
 
-    def __init__(self, model: Any, schema: Schema, usage: Usage | None = None) -> None:
+    Unless `fast` is False, an exact predictor may answer in its place.
+    """
+
+    def __init__(
+        self, model: Any, schema: Schema, usage: Usage | None = None, fast: bool = True
+    ) -> None:
         self.model = adapted(model, schema)
-        self.schema = schema
+        self.schema, self._fast = schema, fast
         self.usage = usage or Usage()
         if not (hasattr(self.model, "predict") or callable(self.model)):
             raise InputError(
@@ -41,7 +46,7 @@ class BlackBox:
             raise InputError(MULTI_LABEL)
         own = getattr(self.model, "schema", None)
         # The seven models read codes, which saves building a frame for each call.
-        self._reads_codes = isinstance(own, Schema) and own.codes_like(schema)
+        self.reads_codes = isinstance(own, Schema) and own.codes_like(schema)
         self._latest: BlackBox | None = None
 
     def under(self, schema: Schema) -> "BlackBox":
@@ -49,7 +54,7 @@ class BlackBox:
         if schema is self.schema:
             return self
         if self._latest is None or self._latest.schema is not schema:
-            self._latest = BlackBox(self.model, schema, self.usage)
+            self._latest = BlackBox(self.model, schema, self.usage, self._fast)
             if self.predictor:
                 self._latest.predictor = self.predictor.under(schema)
         return self._latest
@@ -57,7 +62,12 @@ class BlackBox:
     @cached_property
     def predictor(self) -> TreePredictor | None:
         """The fast path, if the model is a tree ensemble whose answers can be matched."""
-        return tree_predictor(self.model, self.schema)
+        return tree_predictor(self.model, self.schema) if self._fast else None
+
+    @property
+    def itself(self) -> "BlackBox":
+        """The same model with no predictor, for the decisions that are reported."""
+        return BlackBox(self.model, self.schema, self.usage, fast=False)
 
     def __getstate__(self) -> dict[str, Any]:
         """Each process builds its own predictor."""
@@ -73,9 +83,9 @@ class BlackBox:
         except (AttributeError, TypeError):
             return getattr(self.model, "_estimator_type", None) == "regressor"
 
-    @property
+    @cached_property
     def has_probabilities(self) -> bool:
-        return hasattr(self.model, "predict_proba")
+        return gives_probabilities(self.model)
 
     def predict(self, codes: np.ndarray) -> np.ndarray:
         """One label or number a row, as the model gives it."""
@@ -97,22 +107,9 @@ class BlackBox:
         """One row of class probabilities a row, in the order of `model.classes_`."""
         return self._call("predict_proba", codes, _probabilities)
 
-    def check_steady(self, codes: np.ndarray) -> None:
-        """Refuse a model that answers differently when it is asked twice about some of the rows."""
-        if self._reads_codes or self.predictor:
-            return
-        rows = codes[np.linspace(0, len(codes) - 1, _ROWS_ASKED_TWICE).astype(np.intp)]
-        for ask in [self.predict, self.probabilities][: 1 + self.has_probabilities]:
-            try:
-                first, second = ask(rows), ask(rows)
-            except InputError:  # reported, with its row, by the call that needs the answer
-                continue
-            if changed := count_changed(first, second):
-                raise InputError(
-                    f"The model answered differently on {changed} of {len(rows)} rows when asked "
-                    "twice, so no explanation of it would hold. Make it deterministic: fix its "
-                    "seed for each row, and turn off dropout and sampling."
-                )
+    def says(self, codes: np.ndarray) -> np.ndarray:
+        """The finest of its answers: probabilities if it gives any."""
+        return self.probabilities(codes) if self.has_probabilities else self.predict(codes)
 
     def _continuous(self, labels: np.ndarray) -> bool:
         fractional = labels.dtype.kind == "f" and bool((labels % 1).any())
@@ -129,7 +126,7 @@ class BlackBox:
     def _call_once(self, method: str, codes: np.ndarray) -> np.ndarray:
         self.usage.calls += 1
         self.usage.rows += len(codes)
-        if self._reads_codes:
+        if self.reads_codes:
             return np.asarray(getattr(self.model, f"{method}_codes")(codes))
         if self.predictor and (answer := self.predictor.answer(method, codes)) is not None:
             return answer
@@ -146,7 +143,7 @@ class BlackBox:
 def _one_a_row(output: np.ndarray, count: int) -> np.ndarray:
     if output.shape not in ((count,), (count, 1)):
         advice = "For probabilities, return the most probable class."
-        if output.ndim == 2 and len(output) == count and not _are_probabilities(output):
+        if output.ndim == 2 and len(output) == count and not are_distributions(output):
             advice = MULTI_LABEL
         raise InputError(
             f"The model returned shape {output.shape} for {count} rows; expected one prediction "
@@ -156,19 +153,6 @@ def _one_a_row(output: np.ndarray, count: int) -> np.ndarray:
     if output.dtype.kind in "fO" and _has_missing(output):
         raise InputError("The model returned a missing or infinite value; expected a prediction.")
     return output
-
-
-def _are_probabilities(output: np.ndarray) -> bool:
-    fractional = output.dtype.kind == "f" and (output % 1).any()
-    return bool(fractional and np.allclose(output.sum(axis=1), 1, atol=1e-3))
-
-
-def count_changed(first: np.ndarray, second: np.ndarray) -> int:
-    if first.dtype.kind == second.dtype.kind == "f":  # threads may add in another order
-        differs = np.abs(first - second) > 1e-6 * np.abs(first).max()
-    else:
-        differs = first != second
-    return int(differs.reshape(len(first), -1).any(axis=1).sum())
 
 
 def _has_missing(output: np.ndarray) -> bool:
@@ -182,5 +166,11 @@ def _probabilities(output: np.ndarray, count: int) -> np.ndarray:
         raise InputError(
             f"The model's predict_proba returned shape {output.shape} for {count} rows; expected "
             "one row of finite class probabilities for each."
+        )
+    if (strays := output[np.abs(output - 0.5) > 0.5 + _ROUNDING]).size:
+        raise InputError(
+            f"The model's predict_proba returned {strays[0]:.3g}, which is no probability. Pass "
+            "model.predict to explain its labels, or a function that returns the score and a "
+            "threshold."
         )
     return output

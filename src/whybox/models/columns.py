@@ -1,11 +1,18 @@
-"""Which columns a model was fitted on, as each library records them."""
+"""Which columns a model was fitted on, and how it reads them, as each library records it."""
 
+from collections.abc import Hashable, Sequence
 from typing import Any
 
+import numpy as np
+from scipy import sparse
+from sklearn.compose import ColumnTransformer
+from sklearn.preprocessing import FunctionTransformer
+
 from whybox.core.errors import InputError
+from whybox.data.frames import Value, plain
 from whybox.data.reading.grid import tidy
 from whybox.data.schema import Schema
-from whybox.models.wrappers import is_from, opened
+from whybox.models.wrappers import is_from, opened, single_steps
 
 _MOST_LISTED = 20
 
@@ -78,3 +85,45 @@ def booster_categories(booster: Any) -> dict[int, list[Any]]:
     except (AttributeError, ValueError):  # it records none
         return {}
     return {j: known.to_pylist() for j, (_, known) in enumerate(stored) if known is not None}
+
+
+def missing_markers(model: Any, names: list[Hashable]) -> dict[Hashable, Value]:
+    """For each column in which the model reads some value as missing, such as -999, that value."""
+    inside = opened(model)
+    return _markers([*inside.steps, inside.estimator], names)
+
+
+def _markers(steps: Sequence[Any], names: list[Hashable]) -> dict[Hashable, Value]:
+    """Only the first step that touches a column sees it as the user has it."""
+    steps = [s for s in steps if not (isinstance(s, FunctionTransformer) and s.func is None)]
+    first = steps[0] if steps else None
+    if isinstance(first, ColumnTransformer) and hasattr(first, "transformers_"):
+        own = list(getattr(first, "feature_names_in_", names))
+        # A later ColumnTransformer would count its columns anew.
+        later = [] if any(isinstance(s, ColumnTransformer) for s in steps[1:]) else steps[1:]
+        markers: dict[Hashable, Value] = {}
+        for name, part, _ in first.transformers_:
+            chosen = [own[j] for j in first._transformer_to_input_indices[name] if j < len(own)]
+            if part != "drop":
+                markers |= _markers([*single_steps(part), *later], chosen)
+        return markers
+    if is_from(first, "xgboost", "XGBModel"):
+        marker = getattr(first, "missing", None)
+    elif is_from(booster := booster_of(first), "lightgbm", "Booster"):
+        marker = 0 if booster.params.get("zero_as_missing") else None
+    else:
+        marker = getattr(first, "missing_values", None)  # an imputer's
+    return dict.fromkeys(names, plain(marker)) if np.isscalar(marker) else {}
+
+
+def check_stored_zeros(model: Any, rows: Any) -> None:
+    """Rows are rebuilt with no stored zero, which only XGBoost would notice."""
+    if not (sparse.issparse(rows) and (rows.tocoo().data == 0).any()):
+        return
+    estimator = opened(model).estimator
+    booster = booster_of(estimator) or getattr(estimator, "booster", None)  # or an adapter's
+    if is_from(booster, "xgboost", "Booster"):
+        raise InputError(
+            "The sparse matrix stores some zeros. XGBoost reads those as 0, and absent entries as "
+            "missing. Pass a dense array with NaN for each absent entry."
+        )

@@ -9,7 +9,7 @@ from whybox.core.stored import Stored
 from whybox.counterfactuals import records
 from whybox.counterfactuals.result import Counterfactual
 from whybox.data.conditions import Condition, condition_from_dict, condition_to_dict
-from whybox.data.frames import Value, as_rows
+from whybox.data.frames import Value
 from whybox.data.layout import Layout
 from whybox.data.rule import Rule
 from whybox.models.outcome import Outcome
@@ -62,8 +62,7 @@ class Explanation(Stored):
         """A page that needs no other file. Given the reference data, it charts each reason."""
         from whybox.rules.html import explanation_page
 
-        reference = None if X is None else as_rows(X, list(self.layout.names))
-        return explanation_page({"": self}, reference, "Why the model decided so")
+        return explanation_page({"": self}, X, "Why the model decided so")
 
     def _fields(self) -> dict[str, Any]:
         return {
@@ -80,7 +79,9 @@ class Explanation(Stored):
             "outcome": self.outcome.to_dict(),
             "notes": list(self.notes),
             "row": list(self.values),
-            "columns": self.layout.to_list(),
+            "columns": self.layout.to_list(
+                [self.values, *(c.values for c in self.counterfactuals)]
+            ),
         }
 
     @classmethod

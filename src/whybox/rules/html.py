@@ -10,8 +10,8 @@ import jinja2
 import pandas as pd
 
 from whybox.counterfactuals import words as changes
-from whybox.data.conditions import name_text, value_text
-from whybox.data.frames import column_of
+from whybox.data.conditions import name_text, value_text, value_words
+from whybox.data.frames import as_rows, column_of
 from whybox.display import phrases, style
 from whybox.display.distributions import chart
 from whybox.display.numbers import percent
@@ -34,6 +34,9 @@ def explanation_page(
     notices: Sequence[str] = (),
 ) -> str:
     """Explanations by heading, drawn against `reference`. `about` describes model and data."""
+    if reference is not None and explanations:
+        layout = next(iter(explanations.values())).layout
+        reference = layout.unmarked(as_rows(reference, layout.names))
     return _template("explanation_page.html").render(
         explanations=explanations, reference=reference, title=title, about=about, notices=notices
     )
@@ -57,5 +60,5 @@ def _template(name: str) -> jinja2.Template:
         chart=chart,
         column_of=column_of,
     )
-    environment.filters.update(name=name_text, value=value_text)
+    environment.filters.update(name=name_text, value=value_text, words=value_words)
     return environment.get_template(name)

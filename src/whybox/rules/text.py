@@ -45,9 +45,9 @@ def _conditions(e: Explanation, width: int) -> list[str]:
     asked = [condition_words(condition) for condition in e.rule.conditions]
     column = max((size for size in map(cell_len, asked) if size <= _WIDEST_ALIGNED), default=0)
     shares, lines = words.shares_so_far(e), []
-    for text, feature, share in zip(asked, e.rule.features, shares, strict=True):
+    for text, condition, share in zip(asked, e.rule.conditions, shares, strict=True):
         lead = f"{share:>4} so far   " if share else ""
-        own = f"(this row: {value_text(words.own_value(e, feature))})".replace(" ", "\0")
+        own = f"(this row: {words.own_words(e, condition)})".replace(" ", "\0")
         line = f"{text}{' ' * (column - cell_len(text))}   {own}"
         first, *rest = paragraph(line, width, 8 + len(lead))
         lines += [f"    {lead}{first.lstrip()}", *rest]

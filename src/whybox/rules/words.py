@@ -1,10 +1,12 @@
-"""The sentences of an explanation, which its text and its HTML share. Values are never rounded."""
+"""The sentences of an explanation, which its text and its HTML share."""
 
 from __future__ import annotations
 
 from typing import TYPE_CHECKING, Any
 
-from whybox.data.conditions import value_text
+import numpy as np
+
+from whybox.data.conditions import Condition, Interval, value_text, value_words
 from whybox.data.frames import Value
 from whybox.data.group import Group
 from whybox.display.numbers import percent
@@ -22,6 +24,14 @@ def row_of(e: Explanation) -> dict[Any, Value]:
 
 def own_value(e: Explanation, feature: Any) -> Value:
     return feature.value_in(row_of(e)) if isinstance(feature, Group) else row_of(e)[feature]
+
+
+def own_words(e: Explanation, condition: Condition) -> str:
+    """The row's value, with enough digits to show that it meets the condition."""
+    value = own_value(e, condition.feature)
+    if isinstance(condition, Interval):
+        return value_words(value, same=lambda number: condition.holds(np.array(number)))
+    return value_text(value)
 
 
 def rule_lead(e: Explanation) -> str:
@@ -98,8 +108,12 @@ def certainty(e: Explanation) -> Verdict:
             f"{percent(e.row_precision_lower, down=True)}, each with 95% confidence"
         )
     if e.required_precision is not None:
-        verdict = "which meets" if e.certified else "short of"
-        detail += f", {verdict} the {e.required_precision * 100:g}% asked for"
+        asked = f"the {e.required_precision * 100:g}% asked for"
+        bounds = (e.precision_lower, e.row_precision_lower)
+        if any(bound is not None and bound < e.required_precision for bound in bounds):
+            detail += f", short of {asked}"
+        else:
+            detail += f", which meets {asked}" + ("" if e.certified else ", but see the notes")
     return Verdict("Certified" if e.certified else "Not certified", e.certified, f"{detail}.")
 
 

@@ -32,6 +32,19 @@ class Decider:
         other.black_box, other.view = self.black_box.under(source), self.view.under(source)
         return other
 
+    @property
+    def itself(self) -> "Decider":
+        """The same, with every answer from the model's own `predict`."""
+        other = copy(self)
+        other.black_box, other._of_reference = self.black_box.itself, None
+        return other
+
+    def confirms(self, instances: list[Instance]) -> bool:
+        """Whether the model's own `predict` gives every decision and score that they report."""
+        predictor = self.black_box.predictor
+        rows = [row for instance in instances for row in instance.reported]
+        return not (predictor and rows) or predictor.confirmed(self.view.expand(np.array(rows)))
+
     def run(self, searches: list[tuple[Instance, Search[T]]]) -> list[T]:
         """Advance the search of each instance in lockstep."""
         if self.outcome.tolerance is None:

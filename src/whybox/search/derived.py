@@ -9,7 +9,7 @@ import pandas as pd
 
 from whybox.core.errors import InputError, describe
 from whybox.data.column import Column
-from whybox.data.conditions import value_text
+from whybox.data.conditions import value_words
 from whybox.data.schema import Schema
 
 _ROWS_CHECKED = 10_000
@@ -22,6 +22,7 @@ class Derived:
     position: int
     function: Callable[[pd.DataFrame], Any]
     decimals: int | None = None  # where the data holds the function's result rounded
+    parts: tuple[int, ...] = ()  # the columns that it is computed from
 
     def codes(self, frame: pd.DataFrame, column: Column) -> np.ndarray:
         """NaN where the function has no finite value."""
@@ -33,7 +34,7 @@ class Derived:
         return column.stored(numbers if self.decimals is None else numbers.round(self.decimals))
 
     def mismatch(self, column: Column, held: float, computed: float) -> str:
-        held_text, computed_text = (value_text(column.value(code)) for code in (held, computed))
+        held_text, computed_text = (value_words(column.value(code)) for code in (held, computed))
         return f"{column.name!r} is {held_text}, but derived[{column.name!r}] gives {computed_text}"
 
 
@@ -68,7 +69,8 @@ def derived_of(derived: Any, schema: Schema, codes: np.ndarray) -> list[Derived]
     codes = codes[:: max(1, len(codes) // _ROWS_CHECKED)]
     frame = schema.decode(codes)
     found = map(Derived, schema.positions(derived, "derived"), derived.values())
-    return _parts_first([_as_in_data(d, frame, schema, codes) for d in found], frame, schema)
+    checked = (_as_in_data(one, frame, schema, codes) for one in found)
+    return _parts_first([_with_parts(one, schema, codes) for one in checked], schema)
 
 
 def _as_in_data(exact: Derived, frame: pd.DataFrame, schema: Schema, codes: np.ndarray) -> Derived:
@@ -92,16 +94,26 @@ def _as_in_data(exact: Derived, frame: pd.DataFrame, schema: Schema, codes: np.n
     )
 
 
-def _parts_first(found: list[Derived], frame: pd.DataFrame, schema: Schema) -> list[Derived]:
+def _with_parts(one: Derived, schema: Schema, codes: np.ndarray) -> Derived:
+    """Its parts are the columns whose shuffling changes it, found by halving."""
+    column, order = schema[one.position], np.random.default_rng(0).permutation(len(codes))
+    usual = one.codes(schema.decode(codes), column)
+
+    def read(among: np.ndarray) -> list[int]:
+        shuffled = codes.copy()
+        shuffled[:, among] = codes[np.ix_(order, among)]
+        if agrees(usual, one.codes(schema.decode(shuffled), column)).all():
+            return []
+        if len(among) == 1:
+            return among.tolist()
+        return [j for half in np.array_split(among, 2) for j in read(half)]
+
+    return replace(one, parts=tuple(read(np.arange(len(schema)))))
+
+
+def _parts_first(found: list[Derived], schema: Schema) -> list[Derived]:
     """In an order in which each is computed after the derived columns that it reads."""
-
-    def reads(one: Derived, other: Derived) -> bool:
-        column, name = schema[one.position], schema.names[other.position]
-        shuffled = frame.copy(deep=False)
-        shuffled[name] = frame[name].iloc[::-1].set_axis(frame.index)
-        return not agrees(one.codes(frame, column), one.codes(shuffled, column)).all()
-
-    needs = {one: [other for other in found if reads(one, other)] for one in found}
+    needs = {one: [other for other in found if other.position in one.parts] for one in found}
     ordered: list[Derived] = []
     while waiting := [one for one in found if one not in ordered]:
         ready = [one for one in waiting if all(part in ordered for part in needs[one])]

@@ -1,10 +1,10 @@
 """What the explainers of a row share: taking rows, and explaining them in lockstep."""
 
-import inspect
 import numbers
 import sys
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Hashable, Iterable, Iterator
+from copy import copy
 from dataclasses import replace
 from functools import cached_property
 from itertools import islice
@@ -16,15 +16,20 @@ import pandas as pd
 from whybox.core.errors import InputError, check_choice, notify
 from whybox.core.seeds import generator_from, resolve_seed
 from whybox.data.frames import Value, as_rows, plain
+from whybox.models.columns import check_stored_zeros
+from whybox.models.trials import Witness, reads_index
 from whybox.search.batch import Batch, Failure, Result
+from whybox.search.caveats import unnamed_causes
+from whybox.search.decider import Decider
 from whybox.search.instance import Instance
 from whybox.search.lockstep import Search
 from whybox.search.prepared import prepare
-from whybox.search.reference import Labelled
+from whybox.search.reference import Labelled, Reference
 from whybox.search.refusals import refused
 from whybox.search.workers import in_parts
 
 T = TypeVar("T")
+Method = Callable[[Any, Instance], Search[T]]  # of an explainer, unbound
 Novelty = tuple[tuple[Any, Value], ...]
 
 # Enough rows to hide the fixed cost of a model call, and few enough to bound the memory.
@@ -37,12 +42,7 @@ _MOST_FAILURES_NAMED = 5
 
 
 class RowExplainer(ABC, Generic[Result]):
-    _arguments: tuple[tuple[Any, ...], dict[str, Any]] | None
-
-    def __new__(cls, *args: Any, **kwargs: Any) -> Self:
-        explainer = super().__new__(cls)
-        explainer._arguments = args, kwargs  # for `_ungrouped`
-        return explainer
+    """Whatever a subclass derives from the model or the reference is a `cached_property`."""
 
     _max_queries = sys.maxsize  # for each row
 
@@ -72,15 +72,13 @@ class RowExplainer(ABC, Generic[Result]):
         )  # fmt: skip
         self._source = self._decider.view.source  # the user's own columns
         self._rows_together = _ROWS_TOGETHER
-        if one_hot is not None or not self._decider.view.groups:
-            self._arguments = None
+        self._groups_declared = one_hot is not None
+        some = self._reference.codes[:: max(1, len(self._reference) // _ROWS_TOGETHER)]
+        self._witness = Witness(self._decider.black_box, self._decider.view.expand(some))
 
     def explain(self, row: Any) -> Result:
         """Explain a Series, a dict or a one-row DataFrame. Columns are matched by name."""
-        frame = as_rows(row, self._source.names)
-        if len(frame) != 1:
-            raise InputError(f"explain takes one row; got {len(frame)}. Use explain_many.")
-        return self._together(frame, self._explain)[0]
+        return self._for_one(row, type(self)._explain)
 
     def explain_many(
         self,
@@ -95,7 +93,7 @@ class RowExplainer(ABC, Generic[Result]):
         they get None and are listed in the batch's `failures`; otherwise they raise.
         """
         check_choice("errors", errors, ("raise", "record"))
-        frame = as_rows(rows, self._source.names)
+        frame = self._frame_of(rows)
         bad = self._bad_rows(frame)
         failures = list(bad if errors == "record" else islice(bad, _MOST_FAILURES_NAMED + 1))
         if failures and errors == "raise":
@@ -115,6 +113,32 @@ class RowExplainer(ABC, Generic[Result]):
     @abstractmethod
     def _explain(self, instance: Instance) -> Search[Result]: ...
 
+    def _for_one(self, row: Any, method: Method[T]) -> T:
+        frame = self._frame_of(row)
+        if len(frame) != 1:
+            raise InputError(
+                f"One row is expected; got {len(frame)}. For several, use explain_many."
+            )
+        self._check_index(frame)
+        return self._together(frame, method)[0]
+
+    def _frame_of(self, rows: Any) -> pd.DataFrame:
+        self._witness.check()
+        check_stored_zeros(self._decider.black_box.model, rows)
+        return as_rows(rows, self._source.names)
+
+    def _check_index(self, frame: pd.DataFrame) -> None:
+        """A model may read the index of so few rows that the trial on X met none."""
+        source = self._source.admit(frame)
+        if reads_index(self._decider.black_box.under(source), source.encode(frame), frame.index):
+            raise InputError(
+                "The model's answer depends on this row's index, though not on that of the rows "
+                "tried in X. Make the index a column of X."
+            )
+
+    def _unnamed_causes(self, instance: Instance) -> Search[list[str]]:
+        return unnamed_causes(instance, np.flatnonzero(~self._reference.schema.usable).tolist())
+
     def _real(self, instance: Instance) -> Labelled:
         """Labelled reference rows, shuffled so that any head of them is a sample."""
         return self._decider.labelled(*self._sampled_reference, instance)
@@ -128,14 +152,21 @@ class RowExplainer(ABC, Generic[Result]):
         return rows, self._decider.ask(rows)
 
     @cached_property
-    def _ungrouped(self) -> Self | None:
+    def _ungrouped(self) -> Self:
         """The same explainer with no groups, for a row that disproves a detected one."""
-        if self._arguments is None:
-            return None
-        args, kwargs = self._arguments
         notify("A row does not fit the detected groups of dummies, so its columns are kept apart.")
-        kwargs = kwargs | {"one_hot": {}}
-        return type(self)(*args, **kwargs)
+        grouped = self._decider.view
+        apart = Decider(self._decider.black_box, self._decider.outcome, replace(grouped, groups=()))
+        return self._with(apart, Reference(grouped.source, grouped.expand(self._reference.codes)))
+
+    def _with(self, decider: Decider, reference: Reference) -> Self:
+        """A copy that has these, and nothing that was derived from the old ones."""
+        other = copy(self)
+        for name in vars(self):
+            if isinstance(getattr(type(self), name, None), cached_property):
+                delattr(other, name)
+        other._decider, other._reference = decider, reference
+        return other
 
     def _only_decision(self) -> list[Value]:
         """The decision that every reference row gets, if there is one."""
@@ -155,7 +186,8 @@ class RowExplainer(ABC, Generic[Result]):
         """The rows that the schema or the model refuses as they are."""
 
         def attempt(positions: np.ndarray) -> None:
-            self._together(frame.iloc[positions], Instance.identify)
+            self._together(frame.iloc[positions], lambda _, instance: instance.identify())
+            self._check_index(frame.iloc[positions])
 
         for start in range(0, len(frame), _LABELLED_ROWS):
             positions = np.arange(start, min(start + _LABELLED_ROWS, len(frame)))
@@ -173,7 +205,7 @@ class RowExplainer(ABC, Generic[Result]):
     def _attempt(self, frame: pd.DataFrame) -> list[Result | InputError]:
         """A row whose search fails takes no other with it."""
         try:
-            return list(self._together(frame, self._explain))
+            return list(self._together(frame, type(self)._explain))
         except InputError as error:
             if len(frame) == 1:
                 return [error]
@@ -184,15 +216,15 @@ class RowExplainer(ABC, Generic[Result]):
     def _part_size(self) -> int:
         return max(1, min(self._rows_together, _CELLS_TOGETHER // len(self._reference.schema)))
 
-    def _each(self, frame: pd.DataFrame, search: Callable[[Instance], Search[T]]) -> Iterator[T]:
+    def _each(self, frame: pd.DataFrame, method: Method[T]) -> Iterator[T]:
         for start in range(0, len(frame), self._part_size):
-            yield from self._together(frame.iloc[start : start + self._part_size], search)
+            yield from self._together(frame.iloc[start : start + self._part_size], method)
 
-    def _together(self, frame: pd.DataFrame, search: Callable[[Instance], Search[T]]) -> list[T]:
+    def _together(self, frame: pd.DataFrame, method: Method[T]) -> list[T]:
         results: dict[int, T] = {}
         for novelty, positions in self._by_novelty(frame).items():
             try:
-                found = self._run(frame.iloc[positions], bool(novelty), search)
+                found = self._run(frame.iloc[positions], bool(novelty), method)
             except InputError as error:
                 if not novelty or error.__cause__ is None:
                     raise
@@ -216,9 +248,7 @@ class RowExplainer(ABC, Generic[Result]):
             groups.setdefault(novelty, []).append(position)
         return groups
 
-    def _run(
-        self, frame: pd.DataFrame, novel: bool, search: Callable[[Instance], Search[T]]
-    ) -> list[T]:
+    def _run(self, frame: pd.DataFrame, novel: bool, method: Method[T]) -> list[T]:
         source = self._source
         if novel or not source.usable.all():
             source = source.admit(frame)
@@ -228,14 +258,12 @@ class RowExplainer(ABC, Generic[Result]):
         try:
             rows = np.ascontiguousarray(view.contract(codes))
         except InputError:
-            if self._ungrouped is None:
+            if self._groups_declared:
                 raise
             if half := len(frame) // 2:
                 parts = frame.iloc[:half], frame.iloc[half:]
-                return [result for part in parts for result in self._run(part, novel, search)]
-            if inspect.ismethod(search):
-                search = getattr(self._ungrouped, search.__name__)
-            return self._ungrouped._together(frame, search)
+                return [result for part in parts for result in self._run(part, novel, method)]
+            return self._ungrouped._together(frame, method)
         reference = replace(self._reference, schema=view.schema)
         instances = [
             Instance(
@@ -244,7 +272,13 @@ class RowExplainer(ABC, Generic[Result]):
             )
             for row, given in zip(rows, codes, strict=True)
         ]  # fmt: skip
-        return decider.run([(instance, search(instance)) for instance in instances])
+        results = decider.run([(instance, method(self, instance)) for instance in instances])
+        if decider.confirms(instances):
+            return results
+        notify(
+            "The fast predictor differs from the model on some rows, so the model itself answers."
+        )
+        return self._with(self._decider.itself, self._reference)._run(frame, novel, method)
 
 
 def _failure(frame: pd.DataFrame, position: int, error: InputError) -> Failure:

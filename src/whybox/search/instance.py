@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 import numpy as np
 
 from whybox.core.seeds import generator_from
+from whybox.data.boxes import Box, covered
 from whybox.data.frames import Value
 from whybox.data.layout import Layout
 from whybox.data.schema import Schema
@@ -33,6 +34,7 @@ class Instance:
     values: tuple[Value, ...] = field(kw_only=True)  # of the user's own columns
     centre: float = np.nan  # the row's own score, where the outcome has a tolerance
     max_queries: int = sys.maxsize  # the one budget, from which each search takes its share
+    reported: list[np.ndarray] = field(default_factory=list)  # rows whose decision is shown
     _answers: Answers = field(default_factory=Answers)
     _scored: int = 0
 
@@ -65,7 +67,8 @@ class Instance:
         self.own_class = int((yield self.row[None])[0])
 
     def score(self, row: np.ndarray, row_class: int) -> Search[float | None]:
-        """The number behind a row's decision, if the model gives one."""
+        """The number behind a decision that will be reported, if the model gives one."""
+        self.reported.append(row)
         if self.outcome.score is None:
             return None
         return self.outcome.score_of((yield Scores(row[None]))[0], row_class)
@@ -86,3 +89,31 @@ class Instance:
     def agrees(self, rows: np.ndarray) -> Search[np.ndarray]:
         """Where the model gives the row's own class."""
         return (yield from self.classify(rows)) == self.own_class
+
+    def perturbed(
+        self, box: Box, count: int, rng: np.random.Generator, skip: float = 0.0
+    ) -> np.ndarray:
+        """`Reference.perturb`, where a derived column is brought into the box through its parts.
+
+        They are taken together from one reference row that meets their conditions.
+        """
+        view, reference = self.view, self.reference
+        plain = {j: condition for j, condition in box.items() if j not in view.parts}
+        rows = view.completed(reference.perturb(plain, self.row, count, rng, skip))
+        if tied := view.with_parts(j for j in box if j not in plain):
+            conditions = {j: box[j] for j in tied if j in box}
+            donors = np.flatnonzero(covered(conditions, self.schema, reference.codes))
+            at = np.flatnonzero(
+                ~covered(conditions, self.schema, rows) & (rng.random(count) >= skip)
+            )
+            given = reference.codes[rng.choice(donors, len(at))] if len(donors) else self.row[None]
+            rows[at[:, None], tied] = given[:, tied]
+            rows = view.completed(rows)
+        return rows
+
+    def pinned(
+        self, columns: list[int], count: int, rng: np.random.Generator, skip: float = 0.0
+    ) -> np.ndarray:
+        """`Reference.pin`, where a derived column is pinned through its parts."""
+        columns = self.view.with_parts(columns)
+        return self.view.completed(self.reference.pin(columns, self.row, count, rng, skip))

@@ -6,11 +6,8 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from whybox.core.errors import InputError
-from whybox.data.frames import as_frame
-from whybox.data.schema import Schema
-from whybox.models.black_box import BlackBox
-from whybox.models.deciding_dates import with_deciding_dates
 from whybox.models.outcome import outcome_for
+from whybox.models.trials import black_box_of, check_steady, with_deciding_columns
 from whybox.search.decider import Decider
 from whybox.search.reference import Reference
 from whybox.search.refusals import accepted_rows
@@ -36,21 +33,20 @@ def prepare(
     whole: bool = False,
 ) -> Prepared:
     """`whole` is for a view of all rows at once, which has no row to take a tolerance round."""
-    schema = Schema.infer(X, categorical, quiet=True)
-    black_box = BlackBox(model, schema)
+    black_box, codes = black_box_of(model, X, categorical)
+    schema = black_box.schema
     if whole and threshold is None and black_box.is_regressor:
         raise InputError(
             "The model is a regressor, but decisions are expected. Say where they part, as with "
             "threshold=100 (is the prediction at least 100?)."
         )
     outcome = outcome_for(black_box, threshold, positive, tolerance)
-    codes = schema.encode(as_frame(X))
     accepted = accepted_rows(schema, codes, Decider(black_box, outcome, View(schema)).ask)
     if not accepted.all():
         codes = np.asfortranarray(codes[accepted])
         schema = schema.narrowed(codes)
-    black_box.under(schema).check_steady(codes)
-    black_box, codes = with_deciding_dates(black_box.under(schema), codes, bool(derived))
+    check_steady(black_box.under(schema), codes)
+    black_box, codes = with_deciding_columns(black_box.under(schema), codes, bool(derived))
     schema = black_box.schema
     schema.notify_set_aside()
     if not schema.usable.any():

@@ -44,6 +44,17 @@ class Reference:
             )
         return self._derived["deviations"]
 
+    @property
+    def usual(self) -> np.ndarray:
+        """Each column's least and greatest code, once the most extreme few are left out."""
+        if "usual" not in self._derived:
+            codes = np.sort(self.codes[:: max(1, len(self) // _ROWS_FOR_SPREAD)], axis=0)
+            count = (~np.isnan(codes)).sum(axis=0)
+            tail = np.maximum(count // 200, count >= 50)
+            ends = np.array([tail, count - 1 - tail])
+            self._derived["usual"] = np.take_along_axis(codes, ends, axis=0)
+        return self._derived["usual"]
+
     def median(self, j: int) -> float:
         """A value that the column holds, or NaN if it holds none."""
         values, counts = self.tally(j)

@@ -1,5 +1,6 @@
 """The columns that searches vary, and the way between them and the model's own."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any
@@ -17,9 +18,10 @@ from whybox.search.dummies import dummy_code, groups_of
 
 @dataclass(frozen=True, eq=False)
 class View:
-    """`schema` is `source` with each group of dummies as one column, and no derived column.
+    """`schema` is `source` with each group of dummies as one column.
 
-    So whatever a search does, the model gets rows that could exist.
+    Derived columns are computed anew for the model, so whatever a search does, it gets rows that
+    could exist.
     """
 
     source: Schema
@@ -32,16 +34,12 @@ class View:
         taken = [source.names[one.position] for one in computed]
         return cls(source, tuple(groups_of(one_hot, source, codes, taken)), tuple(computed))
 
-    @property
-    def is_source(self) -> bool:
-        return not (self.groups or self.derived)
-
     def under(self, source: Schema) -> "View":
         return self if source is self.source else replace(self, source=source)
 
     @cached_property
     def schema(self) -> Schema:
-        if self.is_source:
+        if not self.groups:
             return self.source
         return Schema(
             tuple(
@@ -50,9 +48,32 @@ class View:
             )
         )
 
+    @cached_property
+    def parts(self) -> dict[int, list[int]]:
+        """For each derived column of `schema`, the plain ones that it comes from."""
+        place = {k: j for j, (_, at) in enumerate(self._origins) for k in at}
+        parts: dict[int, list[int]] = {}
+        for one in self.derived:
+            direct = (place[k] for k in one.parts)
+            parts[place[one.position]] = sorted({k for j in direct for k in parts.get(j, [j])})
+        return parts
+
+    @cached_property
+    def free(self) -> np.ndarray:
+        """The columns of `schema` that can change by themselves."""
+        return np.array([not (c.fixed or j in self.parts) for j, c in enumerate(self.schema)])
+
+    def with_parts(self, columns: Iterable[int]) -> list[int]:
+        """A derived column keeps its value only if its parts do."""
+        return list(dict.fromkeys(k for j in columns for k in (j, *self.parts.get(j, ()))))
+
+    def completed(self, codes: np.ndarray) -> np.ndarray:
+        """With the derived columns as the model gets them."""
+        return self.contract(self.expand(codes)) if self.derived and len(codes) else codes
+
     def contract(self, codes: np.ndarray) -> np.ndarray:
         """Codes under `source`, as codes under `schema`."""
-        if self.is_source:
+        if not self.groups:
             return codes
         contracted = np.empty((len(codes), len(self.schema)), order="F")
         for j, (group, at) in enumerate(self._origins):
@@ -75,7 +96,7 @@ class View:
     def expand_checked(self, codes: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         """Also, which rows have a value for each derived column that needs one."""
         defined = np.ones(len(codes), bool)
-        if self.is_source:
+        if not (self.groups or self.derived):
             return codes, defined
         expanded = np.zeros((len(codes), len(self.source)), order="F")
         for j, (group, at) in enumerate(self._origins):
@@ -108,8 +129,6 @@ class View:
         origins: dict[int, tuple[Group | None, list[int]]] = {
             j: (None, [j]) for j in range(len(self.source))
         }
-        for one in self.derived:
-            del origins[one.position]
         for group in self.groups:
             at = self.source.positions(group.dummies, "one_hot")
             for j in at:

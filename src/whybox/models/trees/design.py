@@ -48,10 +48,7 @@ def transformed_design(model: Opened, ensemble: Ensemble, schema: Schema) -> Des
     used = np.unique(ensemble.nodes.feature[ensemble.nodes.left >= 0])
 
     def inputs(codes: np.ndarray) -> Inputs:
-        try:
-            matrix = ensemble.intake(as_pandas(model.transform(schema.model_input(codes))))
-        except Exception as error:
-            raise Unmatched("the steps refuse these rows") from error
+        _, matrix = _taken(model, ensemble, schema, codes)
         if not np.isfinite(matrix).all() and (np.isinf(matrix).any() or not takes_missing):
             raise Unmatched("the library may refuse these rows")
         return Inputs(np.empty((0, len(codes)), np.intp), matrix.T[used])
@@ -65,6 +62,8 @@ def transformed_design(model: Opened, ensemble: Ensemble, schema: Schema) -> Des
 def direct_design(model: Opened, ensemble: Ensemble, schema: Schema) -> Design:
     """For steps that treat each column alone. They run once, on each value of the tables."""
     features = traced(model.steps, [Feature(j) for j in _order(model, schema)])
+    if len(features) <= max([ensemble.nodes.feature.max(), *ensemble.encoded]):
+        raise Unmatched("the model was fitted on more columns")
     for k, categories in ensemble.encoded.items():
         if features[k].categories is None:
             features[k] = features[k]._replace(categories=categories)
@@ -77,8 +76,9 @@ def direct_design(model: Opened, ensemble: Ensemble, schema: Schema) -> Design:
     if max(map(len, levels.values()), default=0) * len(features) > _MOST_CELLS:
         raise Unmatched("too many categories")
     trial = trial_codes(schema, levels)
-    given = as_pandas(model.transform(schema.model_input(trial)))
-    matrix = ensemble.intake(given)
+    given, matrix = _taken(model, ensemble, schema, trial)
+    if matrix.shape[1] != len(features):
+        raise Unmatched("the steps give other columns")
     sources = np.array([feature.source for feature in features])
     used = np.unique(ensemble.nodes.feature[ensemble.nodes.left >= 0])
     owned = {j: used[sources[used] == j] for j in levels}
@@ -118,9 +118,7 @@ def direct_design(model: Opened, ensemble: Ensemble, schema: Schema) -> Design:
 
     design = Design(tables, numeric, inputs, trial, np.unique(sources).tolist())
     rebuilt = feature_matrix(design, inputs(trial))
-    if matrix.shape[1] != len(features) or not np.array_equal(
-        rebuilt, matrix[:, feature_order(design)], equal_nan=True
-    ):
+    if not np.array_equal(rebuilt, matrix[:, feature_order(design)], equal_nan=True):
         raise Unmatched("the steps give other values")
     return design
 
@@ -158,6 +156,20 @@ def trial_codes(schema: Schema, levels: dict[int, np.ndarray]) -> np.ndarray:
     return codes
 
 
+def _taken(
+    model: Opened, ensemble: Ensemble, schema: Schema, codes: np.ndarray
+) -> tuple[Any, np.ndarray]:
+    """What the steps give the estimator, and what its trees then compare."""
+    try:
+        given = as_pandas(model.transform(schema.model_input(codes)))
+        matrix = ensemble.intake(given)
+    except Exception as error:  # from the user's own steps, which may raise anything
+        raise Unmatched("the steps refuse these rows") from error
+    if matrix.shape[1] <= ensemble.nodes.feature.max():
+        raise Unmatched("the model was fitted on more columns")
+    return given, matrix
+
+
 def _order(model: Opened, schema: Schema) -> list[int]:
     """The source columns as the first step, or a bare booster, picks them by name."""
     if model.steps:
@@ -166,6 +178,8 @@ def _order(model: Opened, schema: Schema) -> list[int]:
         names = getattr(model.estimator, "columns", None)
     if names is None or schema.array_dtype is not None:
         return list(range(len(schema)))
+    if not set(names) <= set(schema.names):
+        raise Unmatched("the model was fitted on other columns")
     return [schema.names.index(name) for name in names]
 
 
@@ -174,7 +188,7 @@ def _levels(column: Column, categories: Any) -> np.ndarray:
     if not column.numeric:
         known = np.arange(len(column.labels), dtype=float)
     elif categories is not None:
-        known = np.unique(pd.Series(categories).dropna().to_numpy(float))
+        known = np.unique(pd.to_numeric(pd.Series(categories), "coerce").dropna().to_numpy(float))
     elif column.integer and column.span < MAX_CATEGORIES:
         known = np.arange(column.low, column.high + 1)
     else:

@@ -1,6 +1,7 @@
 """Any library's trees in one form."""
 
-from collections.abc import Callable, Sequence
+import inspect
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
@@ -8,11 +9,27 @@ import numpy as np
 import pandas as pd
 from scipy import sparse
 
+from whybox.core.compiled import compiled
+
 Output = Callable[[np.ndarray], np.ndarray]
 
 
 class Unmatched(Exception):
     """Only the model's own library is sure to give its answer here."""
+
+
+def check_fields(found: Iterable[str], known: str) -> None:
+    """A field that a newer library stores may change its answers, as `weight_drop` does."""
+    if new := set(found) - set(known.split()):
+        raise Unmatched(f"the fields {sorted(new)}")
+
+
+def check_settings(estimator: Any, known: str) -> None:
+    """A scikit-learn setting that is not known here must be at its default."""
+    for name, parameter in inspect.signature(type(estimator)).parameters.items():
+        value, default = getattr(estimator, name, parameter.default), parameter.default
+        if name not in known.split() and not (type(value) is type(default) and value == default):
+            raise Unmatched(f"the setting {name}")
 
 
 class Nodes(NamedTuple):
@@ -90,3 +107,23 @@ def category_positions(frame: pd.DataFrame) -> list[int]:
 def bits_set(words: np.ndarray) -> np.ndarray:
     """The members of a set that is stored as 32-bit words."""
     return np.flatnonzero(np.unpackbits(words.astype("<u4").view(np.uint8), bitorder="little"))
+
+
+@compiled
+def exp(numbers: np.ndarray) -> np.ndarray:
+    """The C `exp` that the boosters use: NumPy's rounds differently."""
+    powers = np.empty_like(numbers)
+    for i in range(numbers.shape[0]):
+        for k in range(numbers.shape[1]):
+            powers[i, k] = np.exp(numbers[i, k])
+    return powers
+
+
+def softmax(totals: np.ndarray) -> np.ndarray:
+    powers = exp(totals - totals.max(axis=1, keepdims=True))
+    in_order = powers.cumsum(axis=1, dtype=float)[:, -1:]
+    return powers / in_order.astype(totals.dtype)
+
+
+def flat(output: np.ndarray) -> np.ndarray:
+    return output[:, 0] if output.shape[1] == 1 else output

@@ -9,7 +9,6 @@ import pandas as pd
 from scipy import sparse
 
 from whybox.models.adapters import LightGBMModel
-from whybox.models.trees import links
 from whybox.models.trees.ensemble import (
     Ensemble,
     Nodes,
@@ -19,7 +18,11 @@ from whybox.models.trees.ensemble import (
     bits_set,
     category_codes,
     category_positions,
+    check_fields,
     dense,
+    exp,
+    flat,
+    softmax,
 )
 from whybox.models.wrappers import is_stock
 
@@ -27,6 +30,11 @@ _ZERO = float(np.float32(1e-35))
 _CATEGORICAL, _DEFAULT_LEFT = 1, 2  # bits of a node's decision type
 _ZERO_IS_MISSING, _NAN_IS_MISSING = 1, 2  # its next two bits
 _IDENTITY = ("regression", "regression_l1", "huber", "fair", "quantile", "mape")
+_FIELDS = """tree version num_class num_tree_per_iteration label_index max_feature_idx objective
+    feature_names monotone_constraints feature_infos tree_sizes Tree num_leaves num_cat
+    split_feature split_gain threshold decision_type left_child right_child leaf_value leaf_weight
+    leaf_count internal_value internal_weight internal_count cat_boundaries cat_threshold is_linear
+    shrinkage"""
 
 
 def read_lightgbm(model: Any) -> Ensemble:
@@ -37,10 +45,12 @@ def read_lightgbm(model: Any) -> Ensemble:
     if not adapter and any(name.startswith("pred") for name in model.get_params()):
         raise Unmatched("it sets how to predict")
     # Like `predict`, this stops at the best iteration.
-    header, _, text = booster.model_to_string().partition("\nTree=")
-    if not text or "\nis_linear=1" in text or "\naverage_output" in header:
-        raise Unmatched("no trees, linear leaves or a random forest")
-    nodes, roots, subsets = _trees(text.partition("\nend of trees")[0])
+    stored = booster.model_to_string().partition("\nend of trees")[0]
+    check_fields(re.findall(r"\n(\w+)", stored), _FIELDS)  # linear leaves and forests add theirs
+    header, _, text = stored.partition("\nTree=")
+    if not text:
+        raise Unmatched("no trees")
+    nodes, roots, subsets = _trees(text)
     width = booster.num_model_per_iteration()
 
     def intake(rows: Any) -> np.ndarray:
@@ -131,19 +141,21 @@ def _link(header: str) -> Output:
     name = objective.partition(" ")[0]
     if name in ("binary", "multiclassova", "cross_entropy"):
         slope = float(objective.partition("sigmoid:")[2] or 1)
-        return lambda totals: links.flat(1 / (1 + links.exp(-slope * totals)))
+        return lambda totals: flat(1 / (1 + exp(-slope * totals)))
     if name == "multiclass":
-        return links.softmax
+        return softmax
     if name in ("poisson", "gamma", "tweedie"):
-        return lambda totals: links.flat(links.exp(totals))
+        return lambda totals: flat(exp(totals))
     if objective in _IDENTITY:
-        return links.flat
+        return flat
     raise Unmatched(f"the objective {objective!r}")
 
 
 def _outputs(model: Any, link: Output) -> dict[str, Output]:
     if not hasattr(model, "classes_"):
         return {"predict": link}
+    if isinstance(model, LightGBMModel):
+        return model.outputs_from(link)
 
     def probabilities(totals: np.ndarray) -> np.ndarray:
         output = link(totals)

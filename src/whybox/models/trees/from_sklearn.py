@@ -14,6 +14,7 @@ from whybox.models.trees.ensemble import (
     Subset,
     Unmatched,
     bits_set,
+    check_settings,
     dense,
     joined,
     renumbered,
@@ -28,12 +29,19 @@ FORESTS = (
 BOOSTING = (ensemble.GradientBoostingClassifier, ensemble.GradientBoostingRegressor)
 HISTOGRAM = (ensemble.HistGradientBoostingClassifier, ensemble.HistGradientBoostingRegressor)
 
+# These only steer the fit, or are read below.
+_SETTINGS = """n_estimators criterion max_depth min_samples_split min_samples_leaf max_features
+    min_weight_fraction_leaf max_leaf_nodes min_impurity_decrease bootstrap oob_score n_jobs tol
+    random_state verbose warm_start class_weight ccp_alpha max_samples monotonic_cst loss init
+    learning_rate subsample alpha validation_fraction n_iter_no_change quantile max_iter max_bins
+    l2_regularization interaction_cst early_stopping scoring"""
 _MOST_BYTES = 1e9
 _NODE_BYTES = 40
 _as_float32 = partial(dense, dtype=np.float32)
 
 
 def read_forest(forest: Any, most_bytes: float = _MOST_BYTES) -> Ensemble:
+    check_settings(forest, _SETTINGS)
     if forest.n_outputs_ > 1:
         raise Unmatched("several outputs")
     trees = [estimator.tree_ for estimator in forest.estimators_]
@@ -58,6 +66,7 @@ def read_forest(forest: Any, most_bytes: float = _MOST_BYTES) -> Ensemble:
 
 
 def read_boosting(model: Any) -> Ensemble:
+    check_settings(model, _SETTINGS)
     if model.init not in (None, "zero"):
         raise Unmatched("it starts from another estimator")
     nodes, roots = joined([_nodes(tree.tree_) for tree in model.estimators_.ravel()])
@@ -73,6 +82,7 @@ def read_boosting(model: Any) -> Ensemble:
 
 
 def read_histogram(model: Any) -> Ensemble:
+    check_settings(model, f"{_SETTINGS} categorical_features")
     trees = [tree for iteration in model._predictors for tree in iteration]
     sizes = [len(tree.nodes) for tree in trees]
     fields = np.concatenate([tree.nodes.view(np.uint8) for tree in trees]).view(

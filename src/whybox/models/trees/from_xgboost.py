@@ -11,7 +11,6 @@ from scipy import sparse
 
 from whybox.models.adapters import XGBoostModel
 from whybox.models.columns import booster_categories
-from whybox.models.trees import links
 from whybox.models.trees.ensemble import (
     Ensemble,
     Nodes,
@@ -20,13 +19,21 @@ from whybox.models.trees.ensemble import (
     Unmatched,
     category_codes,
     category_positions,
+    check_fields,
     dense,
+    exp,
+    flat,
     renumbered,
+    softmax,
 )
 from whybox.models.wrappers import is_stock
 
 _IDENTITY = ("reg:squarederror", "reg:absoluteerror", "reg:pseudohubererror", "reg:quantileerror")
 _LARGEST_EXPONENT = np.float32(88.7)
+_MODEL_FIELDS = "cats gbtree_model_param iteration_indptr tree_info trees"
+_TREE_FIELDS = """base_weights categories categories_nodes categories_segments categories_sizes
+    default_left id left_children loss_changes parents right_children split_conditions
+    split_indices split_type sum_hessian tree_param"""
 
 
 def read_xgboost(model: Any) -> Ensemble:
@@ -40,6 +47,9 @@ def read_xgboost(model: Any) -> Ensemble:
     if learner["gradient_booster"]["name"] != "gbtree":
         raise Unmatched("not plain trees")
     stored = learner["gradient_booster"]["model"]
+    check_fields(learner["gradient_booster"], "model name")
+    check_fields(stored, _MODEL_FIELDS)
+    check_fields(chain.from_iterable(stored["trees"]), _TREE_FIELDS)
     best = None if adapter else booster.attr("best_iteration")
     trees = stored["trees"][: stored["iteration_indptr"][-1 if best is None else int(best) + 1]]
     if not trees or int(trees[0]["tree_param"]["size_leaf_vector"]) > 1:
@@ -114,10 +124,7 @@ def _outputs(model: Any, objective: str) -> dict[str, Output]:
     if not hasattr(model, "classes_"):
         return {"predict": _link(objective)}
     if isinstance(model, XGBoostModel):
-        return {
-            "predict": lambda totals: model.decide(model.scores_of(links.flat(totals))),
-            "predict_proba": lambda totals: model.scores_of(links.flat(totals)),
-        }
+        return model.outputs_from(flat)
     if objective == "multi:softmax":
         return {"predict": lambda totals: totals.argmax(axis=1).astype(np.int32)}
     link = _link(objective)
@@ -131,13 +138,11 @@ def _outputs(model: Any, objective: str) -> dict[str, Output]:
 
 def _link(objective: str) -> Output:
     if objective in ("binary:logistic", "reg:logistic"):
-        return lambda totals: links.flat(
-            1 / (links.exp(np.minimum(-totals, _LARGEST_EXPONENT)) + 1)
-        )
+        return lambda totals: flat(1 / (exp(np.minimum(-totals, _LARGEST_EXPONENT)) + 1))
     if objective == "multi:softprob":
-        return links.softmax
+        return softmax
     if objective in ("count:poisson", "reg:gamma", "reg:tweedie"):
-        return lambda totals: links.flat(links.exp(totals))
+        return lambda totals: flat(exp(totals))
     if objective in _IDENTITY:
-        return links.flat
+        return flat
     raise Unmatched(f"the objective {objective!r}")

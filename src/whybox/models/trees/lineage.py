@@ -4,14 +4,23 @@ from collections.abc import Callable, Iterable
 from typing import Any, NamedTuple
 
 import numpy as np
+import pandas as pd
 from sklearn import preprocessing
 from sklearn.compose import ColumnTransformer
 from sklearn.impute import SimpleImputer
 
-from whybox.models.trees.ensemble import Unmatched
+from whybox.models.trees.ensemble import Unmatched, check_settings
 from whybox.models.wrappers import is_stock, single_steps
 
 Operation = tuple[np.ufunc, float]
+
+# These only steer the fit, act on categories, which the step itself looks up, or are read below.
+_SETTINGS = """transformers remainder sparse_threshold n_jobs verbose verbose_feature_names_out
+    missing_values strategy fill_value copy add_indicator keep_empty_features validate
+    accept_sparse check_inverse inverse_func inv_kw_args feature_names_out categories drop dtype
+    sparse_output handle_unknown min_frequency max_categories feature_name_combiner unknown_value
+    encoded_missing_value target_type smooth cv shuffle random_state with_mean with_std clip
+    with_centering with_scaling quantile_range unit_variance feature_range"""
 
 
 class Feature(NamedTuple):
@@ -26,13 +35,14 @@ def traced(steps: Iterable[Any], features: list[Feature]) -> list[Feature]:
     for step in steps:
         if not is_stock(step, *_STEPS):
             raise Unmatched(f"the step {type(step).__name__}")
+        check_settings(step, _SETTINGS)
+        if getattr(step, "n_features_in_", len(features)) != len(features):
+            raise Unmatched("the step was fitted on other columns")
         features = _STEPS[type(step)](step, features)
     return features
 
 
 def _side_by_side(step: Any, features: list[Feature]) -> list[Feature]:
-    if step.transformer_weights:
-        raise Unmatched("weighted transformers")
     outputs = []
     for name, part, _ in step.transformers_:
         chosen = [features[j] for j in step._transformer_to_input_indices[name]]
@@ -41,14 +51,8 @@ def _side_by_side(step: Any, features: list[Feature]) -> list[Feature]:
     return outputs
 
 
-def _unchanged(step: Any, features: list[Feature]) -> list[Feature]:
-    if step.func is not None:
-        raise Unmatched("a function")
-    return features
-
-
 def _imputed(step: Any, features: list[Feature]) -> list[Feature]:
-    if isinstance(step.missing_values, int | float) and not np.isnan(step.missing_values):
+    if not (isinstance(step.missing_values, str) or pd.isna(step.missing_values)):
         raise Unmatched("a number counts as missing")
     kept = [f for f, fill in zip(features, step.statistics_, strict=True) if fill == fill]
     flagged = step.indicator_.features_ if step.add_indicator else ()
@@ -93,7 +97,7 @@ def _then(features: list[Feature], operation: np.ufunc, operands: Any) -> list[F
 _STEPS: dict[type, Callable[[Any, list[Feature]], list[Feature]]] = {
     ColumnTransformer: _side_by_side,
     SimpleImputer: _imputed,
-    preprocessing.FunctionTransformer: _unchanged,  # a fitted "passthrough"
+    preprocessing.FunctionTransformer: lambda _, features: features,  # a fitted "passthrough"
     preprocessing.OneHotEncoder: _encoded,
     preprocessing.OrdinalEncoder: _encoded,
     preprocessing.TargetEncoder: _encoded,

@@ -6,6 +6,8 @@ from contextlib import suppress
 from typing import Any
 
 import numpy as np
+from sklearn.exceptions import NotFittedError
+from sklearn.utils.validation import check_is_fitted
 
 from whybox.data.schema import Schema
 from whybox.models.adapters import LightGBMModel, XGBoostModel
@@ -28,7 +30,10 @@ _CELLS_A_BLOCK = 2_000_000
 
 
 class TreePredictor:
-    """It is tried against the model when it is built, and keeps only the methods that agree."""
+    """It is built only for settings that it is known to handle.
+
+    As a second guard it is tried against the model, and keeps only the methods that agree.
+    """
 
     def __init__(self, model: Any, schema: Schema, ensemble: Ensemble | None = None) -> None:
         inside = opened(model)
@@ -38,10 +43,10 @@ class TreePredictor:
         self.ensemble = ensemble or _read(inside.estimator)
         try:
             self.design = direct_design(inside, self.ensemble, schema)
-        except (Unmatched, ValueError):
+        except Unmatched:
             self.design = transformed_design(inside, self.ensemble, schema)
         self.engine = _engine(self.ensemble, self.design)
-        self.methods = {method for method in self.ensemble.outputs if self._agrees(method)}
+        self.methods = {m for m in self.ensemble.outputs if self._agrees(m, self.design.trial)}
 
     def under(self, schema: Schema) -> "TreePredictor | None":
         """The predictor for a widened schema."""
@@ -61,6 +66,13 @@ class TreePredictor:
                 return self._answer(method, codes)
         return None
 
+    def confirmed(self, codes: np.ndarray) -> bool:
+        """Whether the model itself gives these rows the answers that the predictor does."""
+        try:
+            return all(self._agrees(method, codes) for method in self.methods)
+        except Unmatched:  # for one row, perhaps, which the model itself then answered
+            return len(codes) == 1 or all(map(self.confirmed, np.array_split(codes, 2)))
+
     def _answer(self, method: str, codes: np.ndarray) -> np.ndarray:
         step = max(256, _CELLS_A_BLOCK // (len(feature_order(self.design)) + 1))
         totals = [self._totals(method, codes[i : i + step]) for i in range(0, len(codes), step)]
@@ -74,10 +86,12 @@ class TreePredictor:
         until_decided = bool(self.ensemble.votes and method == "predict")
         return self.engine.totals(feature_matrix(self.design, inputs), until_decided)
 
-    def _agrees(self, method: str) -> bool:
-        trial = self.design.trial
-        theirs = np.asarray(getattr(self.model, method)(self.schema.model_input(trial)))
-        ours = self._answer(method, trial)
+    def _agrees(self, method: str, codes: np.ndarray) -> bool:
+        ours = self._answer(method, codes)
+        try:
+            theirs = np.asarray(getattr(self.model, method)(self.schema.model_input(codes)))
+        except Exception:  # the model refuses the rows, and says why when it is asked itself
+            return False
         if ours.shape != theirs.shape or ours.dtype != theirs.dtype:
             return False
         if ours.dtype.kind != "f":
@@ -88,8 +102,8 @@ class TreePredictor:
 def tree_predictor(
     model: Any, schema: Schema, ensemble: Ensemble | None = None
 ) -> TreePredictor | None:
-    """None for any other model, and for one that fails: its own `predict` then says why."""
-    with suppress(Exception), warnings.catch_warnings():
+    """None for any other model, and for one that refuses: its own `predict` then says why."""
+    with suppress(Unmatched, NotFittedError), warnings.catch_warnings():
         warnings.simplefilter("ignore")  # the trial's rows are not the user's
         predictor = TreePredictor(model, schema, ensemble)
         if "predict" in predictor.methods:
@@ -112,6 +126,8 @@ def _read(estimator: Any) -> Ensemble:
         ([LightGBMModel, *classes("lightgbm", "LGBMClassifier", "LGBMRegressor")], read_lightgbm),
     ):
         if is_stock(estimator, *kinds):
+            if hasattr(estimator, "fit"):
+                check_is_fitted(estimator)
             return read(estimator)
     raise Unmatched("not a tree ensemble")
 

@@ -46,12 +46,13 @@ def requiring(land: Landscape, needed: np.ndarray) -> Landscape:
 def _short_of(land: Landscape, j: np.intp, barred: int) -> np.ndarray:
     """The most bins that a condition on column `j` can allow, with the row's and not `barred`."""
     bins, own = np.arange(WIDTH), land.own[j]
+    missing = (bins == MISSING) & (own == MISSING)
     if not land.numeric[j] or barred == MISSING:
-        return bins != barred
+        return ((bins != barred) & (bins != MISSING)) | missing
     below, above = (bins < barred) & (bins != MISSING), bins > barred
     if own == MISSING:  # either side would do: keep the one that is safer
         lift = land.mass[j] * (land.weights[j] - land.weights[j, barred])
         keep_below = lift @ below > lift @ above
     else:
         keep_below = own < barred
-    return (below if keep_below else above) | (bins == MISSING)
+    return (below if keep_below else above) | missing

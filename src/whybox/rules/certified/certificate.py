@@ -58,10 +58,10 @@ def certify(
 
     Number a row's attempts from 1, and choose the rule without a look at what `rng` will draw.
     """
-    reference, row, risk = instance.reference, instance.row, risk_of_a_look(attempt)
+    row, risk = instance.row, risk_of_a_look(attempt)
     samplers = (
-        lambda count: reference.perturb(box, row, count, rng),
-        lambda count: reference.pin(list(box), row, count, rng),
+        lambda count: instance.perturbed(box, count, rng),
+        lambda count: instance.pinned(list(box), count, rng),
     )
     estimates = [Estimate(np.empty((0, len(row))), np.empty(0, bool), 0.0)] * 2
     for look in _LOOKS:

@@ -12,7 +12,7 @@ from whybox.core.errors import InputError, check_between, check_count
 from whybox.counterfactuals.constraints import Names
 from whybox.counterfactuals.finder import Finder
 from whybox.data.boxes import box_of, covered
-from whybox.data.frames import as_rows
+from whybox.data.conditions import value_text
 from whybox.data.rule import Rule
 from whybox.rules.certified.bins import Cuts, column_cuts
 from whybox.rules.certified.certificate import Certificate, certify, fewest_rows, sample_size
@@ -20,6 +20,7 @@ from whybox.rules.certified.draft import Settings
 from whybox.rules.certified.reasons import rank_reasons
 from whybox.rules.certified.search import RuleSearch
 from whybox.rules.explanation import Explanation
+from whybox.search.caveats import far_values
 from whybox.search.explainer import RowExplainer
 from whybox.search.instance import Instance
 from whybox.search.lockstep import Search
@@ -89,10 +90,7 @@ class RuleExplainer(RowExplainer[Explanation]):
         """Test a rule from any source as it stands. It must cover the row and give its label."""
         if not isinstance(rule, Rule):
             raise InputError(f"rule must be a whybox.Rule; got {type(rule).__name__}.")
-        frame = as_rows(row, self._source.names)
-        if len(frame) != 1:
-            raise InputError(f"certify takes one row; got {len(frame)}.")
-        return self._together(frame, lambda instance: self._certify(rule, instance))[0]
+        return self._for_one(row, lambda explainer, instance: explainer._certify(rule, instance))
 
     def _certify(self, rule: Rule, instance: Instance) -> Search[Explanation]:
         box = box_of(rule, instance.schema)
@@ -105,15 +103,18 @@ class RuleExplainer(RowExplainer[Explanation]):
                 f"The rule must give the row's label, {instance.prediction!r}; "
                 f"got {rule.prediction!r}."
             )
+        bars = yield from self._bars(instance)
         size = min(sample_size(self._precision), instance.queries_left // 2)
         rng = instance.generator("certify a given rule")  # which `explain` has not drawn from
         certificate = yield from certify(instance, box, self._precision, size, rng)
-        return (yield from self._measured(instance, rule, certificate))
+        return (yield from self._measured(instance, rule, certificate, bars, []))
 
     def _explain(self, instance: Instance) -> Search[Explanation]:
         yield from instance.identify()
+        bars = yield from self._bars(instance)
         # Counterfactuals come first, so that the rule is drawn to leave them out.
-        found, notes = yield from self._finder.find(instance, self._real, instance.max_queries // 2)
+        reserved = instance.max_queries // 2
+        found, notes = yield from self._finder.find(instance, self._decider, self._real, reserved)
         flips = np.array([c._codes for c in found]).reshape(-1, len(instance.row))
         settings = Settings(self._precision, self._max_conditions, self._without)
         search = RuleSearch(instance, self._real(instance), self._cuts, flips, settings)
@@ -127,18 +128,35 @@ class RuleExplainer(RowExplainer[Explanation]):
                 f"Left out: {inside.sum()} of the {len(found)} counterfactuals found, which the "
                 f"rule could not exclude within max_conditions={self._max_conditions}."
             )
-        if certificate.lower < self._precision:
+        if certificate.lower < self._precision and not bars:
             notes.insert(0, self._why_uncertified(certificate))
         rule = Rule(tuple(reason.condition for reason in reasons), instance.prediction)
         return replace(
-            (yield from self._measured(instance, rule, certificate)),
+            (yield from self._measured(instance, rule, certificate, bars, notes)),
             counterfactuals=tuple(c for c, met in zip(found, inside, strict=True) if not met),
             reasons=reasons,
-            notes=tuple(notes),
         )
 
+    def _bars(self, instance: Instance) -> Search[list[str]]:
+        """Why a certificate would mislead, however precise the rule."""
+        bars = yield from self._unnamed_causes(instance)
+        if (self._real(instance).classes == instance.own_class).all():
+            said = self._decider.of_reference(self._reference)
+            whole = self._decider.labelled(self._reference.codes, said, instance)
+            if (whole.classes == instance.own_class).all():
+                bars.append(
+                    f"The model decides {value_text(instance.prediction)} for every reference row, "
+                    "and among those any rule holds. X needs rows of both decisions."
+                )
+        return [f"Not certified. {bar}" for bar in bars]
+
     def _measured(
-        self, instance: Instance, rule: Rule, certificate: Certificate
+        self,
+        instance: Instance,
+        rule: Rule,
+        certificate: Certificate,
+        bars: list[str],
+        notes: list[str],
     ) -> Search[Explanation]:
         box, precision, row_precision = certificate
         return Explanation(
@@ -148,7 +166,7 @@ class RuleExplainer(RowExplainer[Explanation]):
             (),
             instance.values,
             instance.layout,
-            certified=certificate.lower >= self._precision,
+            certified=certificate.lower >= self._precision and not bars,
             precision=precision.share,
             precision_lower=precision.lower,
             row_precision=row_precision.share,
@@ -156,6 +174,7 @@ class RuleExplainer(RowExplainer[Explanation]):
             required_precision=self._precision,
             coverage=float(covered(box, instance.schema, self._reference.codes).mean()),
             queries=instance.queries,
+            notes=(*bars, *notes, *far_values(instance)),
             score=(yield from instance.score(instance.row, instance.own_class)),
             outcome=instance.outcome,
         )

@@ -211,9 +211,13 @@ def _enumerate(
 def _chains(
     allowed: np.ndarray, weights: np.ndarray, present: np.ndarray, own: int, numeric: bool
 ) -> list[tuple[np.ndarray, int]]:
-    """Orders of bins, each with its shortest prefix that is a condition covering the row."""
+    """Orders of bins, each with its shortest prefix that is a condition covering the row.
+
+    A condition allows a missing value only if the row has one.
+    """
+    missing, numbers = present[present == MISSING], present[present != MISSING]
     if not numeric:
-        order = present.copy()
+        order = present.copy() if own == MISSING else numbers
         for k in range(1, len(order)):  # own bin first, then the safest
             while (
                 k
@@ -222,16 +226,12 @@ def _chains(
             ):
                 order[k - 1], order[k] = order[k], order[k - 1]
                 k -= 1
-        return [(order, 1)]
+        return [(order if own == MISSING else np.concatenate((order, missing)), 1)]
     chains = [(present, len(present))]
-    missing, numbers = present[present == MISSING], present[present != MISSING]
     if own == MISSING:
         return [(present, 1), (np.concatenate((missing, numbers[::-1].copy())), 1)]
     below, above = numbers[numbers < own][::-1].copy(), numbers[numbers > own]
-    for with_missing in range(len(missing) + 1):
-        for fixed, moving in ((above, below), (below, above)):
-            start = np.concatenate(
-                (missing[:with_missing], numbers[numbers == own], fixed[allowed[fixed]])
-            )
-            chains.append((np.concatenate((start, moving)), len(start)))
+    for fixed, moving in ((above, below), (below, above)):
+        start = np.concatenate((numbers[numbers == own], fixed[allowed[fixed]]))
+        chains.append((np.concatenate((start, moving)), len(start)))
     return chains

@@ -29,7 +29,7 @@ def rank_reasons(instance: Instance, certificate: Certificate) -> Search[tuple[R
         rows = instance.reference.sample(count, instance.generator("reasons"))
         for _ in range(contested):
             j, share = yield from _strongest(instance, rows, waiting[: 1 + _CHALLENGERS])
-            rows[:, j] = instance.row[j]
+            _pin(instance, rows, [j])
             waiting.remove(j)
             ranked.append(j)
             shares.append(share)
@@ -52,6 +52,11 @@ def _shares(instance: Instance, rows: np.ndarray, choices: list[list[int]]) -> S
     """The share of the rows that get the instance's class, with each choice of columns pinned."""
     pinned = np.tile(rows, (len(choices), 1, 1))
     for copy, columns in zip(pinned, choices, strict=True):
-        copy[:, columns] = instance.row[columns]
+        _pin(instance, copy, columns)
     agrees = yield from instance.agrees(pinned.reshape(-1, rows.shape[1]))
     return agrees.reshape(pinned.shape[:2]).mean(axis=1)
+
+
+def _pin(instance: Instance, rows: np.ndarray, columns: list[int]) -> None:
+    columns = instance.view.with_parts(columns)
+    rows[:, columns] = instance.row[columns]

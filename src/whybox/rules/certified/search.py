@@ -120,11 +120,11 @@ class RuleSearch:
 
     def _explore(self) -> Search[None]:
         """Learn from rows in the draft, and from rows that miss a condition or two."""
-        reference, row, box = self._instance.reference, self._instance.row, self._draft.box
+        instance, box = self._instance, self._draft.box
         skip, pinned = 1 / (len(box) + 1), int(_PINNED * self._explored)
         rows = [
-            reference.perturb(box, row, self._explored - pinned, self._rng, skip),
-            reference.pin(list(box), row, pinned, self._rng, skip),
+            instance.perturbed(box, self._explored - pinned, self._rng, skip),
+            instance.pinned(list(box), pinned, self._rng, skip),
         ]
         yield from self._learn(np.concatenate(rows))
         self._draft.revise(self._limit)
@@ -134,7 +134,8 @@ class RuleSearch:
         instance = self._instance
         rows = instance.reference.sample(count, self._rng)
         kept = self._rng.random(rows.shape, np.float32) < self._rng.random((count, 1), np.float32)
-        yield from self._learn(np.where(kept & instance.schema.usable, instance.row, rows))
+        blends = np.where(kept & instance.schema.usable, instance.row, rows)
+        yield from self._learn(instance.view.completed(blends))
 
     def _learn(self, rows: np.ndarray) -> Search[None]:
         self._draft.learn(rows, (yield from self._instance.agrees(rows)))

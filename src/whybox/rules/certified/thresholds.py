@@ -10,7 +10,7 @@ import numpy as np
 from whybox.data.boxes import Box
 from whybox.data.column import Column
 from whybox.data.conditions import Interval
-from whybox.data.rounding import round_dates, round_numbers
+from whybox.data.rounding import round_dates, round_durations, round_numbers
 from whybox.rules.certified.bins import Cuts
 from whybox.search.instance import Instance
 
@@ -67,6 +67,8 @@ def _rounded(
 
 
 def _candidates(column: Column, end: str, near: float, *ends: float) -> Iterator[float]:
+    if column.calendar and column.calendar.durations:
+        return round_durations(near, *ends)
     if column.calendar:
         last_day = column.integer and end == "high"  # "up to 31 March", rather than 1 April
         return (day - last_day for day in round_dates(near + last_day))

@@ -9,7 +9,7 @@ import pandas as pd
 
 from whybox.core.errors import InputError, check_choice, check_count
 from whybox.counterfactuals.result import counterfactual_at
-from whybox.data.boxes import holds
+from whybox.data.boxes import covered, holds, rule_about
 from whybox.data.conditions import Condition, Interval, value_text
 from whybox.data.frames import as_rows
 from whybox.data.rounding import short_between
@@ -25,10 +25,11 @@ from whybox.rules.lore.neighborhoods import (
     random_rows,
 )
 from whybox.rules.lore.surrogate import Surrogate
+from whybox.search.caveats import far_values
 from whybox.search.explainer import RowExplainer
 from whybox.search.instance import Instance
 from whybox.search.lockstep import Search, together
-from whybox.search.nearness import nearest
+from whybox.search.nearness import nearest, steps
 from whybox.search.reference import Labelled
 
 NEIGHBORHOODS = ("genetic", "crn", "rnd", "ris", "ros", "global")
@@ -85,10 +86,9 @@ class Lore(RowExplainer[Explanation]):
             threshold=threshold, positive=positive, tolerance=tolerance, n_jobs=n_jobs,
         )  # fmt: skip
         self._rows_together = max(1, self._rows_together * 1000 // max(1000, size))
-        self._shared_tree: Surrogate | None = None
 
     def _fits(self, rows: Any) -> Iterator[Fit]:
-        return self._each(as_rows(rows, self._source.names), self._fit)
+        return self._each(as_rows(rows, self._source.names), type(self)._fit)
 
     def _explain(self, instance: Instance) -> Search[Explanation]:
         return (yield from self._fit(instance)).explanation
@@ -115,17 +115,23 @@ class Lore(RowExplainer[Explanation]):
 
         boxes = [tree.box(leaf) for leaf, _ in others]
         changed = np.tile(instance.row, (len(others), 1))
-        for i, (_, columns) in enumerate(others):
+        for goal, box, (_, columns) in zip(changed, boxes, others, strict=True):
             for j in columns:
-                changed[i, j] = _nearest_valid(instance, j, boxes[i][j])
+                goal[j] = _nearest_valid(instance, j, box[j])
+            # A derived column moves through its parts: those of the nearest row in the leaf.
+            if tied := instance.view.with_parts(columns & instance.view.parts.keys()):
+                inside = sample.rows[covered(box, instance.schema, sample.rows)]
+                apart = steps(inside, instance.row, instance.schema)[:, tied].sum(axis=1)
+                goal[tied] = inside[apart.argmin(), tied] if len(inside) else goal[tied]
         classes = yield from instance.classify(changed)
         counterfactuals = yield from together(
-            counterfactual_at(
-                instance, row, row_class, Rule(tuple(box.values()), instance.labels[leaf.outcome])
-            )
+            counterfactual_at(instance, row, row_class, box, leaf.outcome)
             for row, row_class, box, (leaf, _) in zip(changed, classes, boxes, others, strict=True)
         )
-        rule = Rule(tuple(tree.box(own).values()), instance.labels[own.outcome])
+        rule = rule_about(
+            instance.row, tree.box(own), instance.schema, instance.labels[own.outcome]
+        )
+        caveats = far_values(instance) + (yield from self._unnamed_causes(instance))
         explanation = Explanation(
             "lore",
             instance.prediction,
@@ -134,7 +140,7 @@ class Lore(RowExplainer[Explanation]):
             instance.values,
             instance.layout,
             queries=instance.queries,
-            notes=_notes(instance, rule, sample, bool(others)),
+            notes=(*_notes(instance, rule, sample, bool(others)), *caveats),
             score=(yield from instance.score(instance.row, instance.own_class)),
             outcome=instance.outcome,
         )
@@ -153,6 +159,7 @@ class Lore(RowExplainer[Explanation]):
             rows = self._reference.codes[nearest(distance(self._reference.codes), CLOSEST_ROWS)]
             if kind != "crn":
                 rows = np.concatenate([rows, random_rows(rows, instance.schema, self._size, rng)])
+        rows = instance.view.completed(rows)
         sample = Labelled(rows, (yield from instance.classify(rows)))
         if (sample.classes == sample.classes[0]).all():
             sample = self._with_another_class(instance, sample, distance)
@@ -202,9 +209,12 @@ class Lore(RowExplainer[Explanation]):
         """One tree serves all rows, but for those with their own schema or their own classes."""
         if instance.schema is not self._reference.schema or instance.outcome.tolerance is not None:
             return Surrogate(sample, instance.schema, self._seed % 2**32)
-        if self._shared_tree is None:
-            self._shared_tree = Surrogate(sample, instance.schema, self._seed % 2**32)
         return self._shared_tree
+
+    @cached_property
+    def _shared_tree(self) -> Surrogate:
+        sample = Labelled(self._reference.codes, self._decider.classes(self._reference.codes))
+        return Surrogate(sample, self._reference.schema, self._seed % 2**32)
 
 
 def _nearest_valid(instance: Instance, j: int, condition: Condition) -> float:

@@ -1,0 +1,167 @@
+"""What trials on rows of X show of a model: what it returns, what it reads, and if it is steady."""
+
+from collections.abc import Hashable, Iterable
+from contextlib import suppress
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from whybox.core.errors import InputError
+from whybox.data.frames import as_frame
+from whybox.data.schema import Schema
+from whybox.models.adapters import ProbabilityFunction, are_distributions, owner_of
+from whybox.models.black_box import BlackBox
+from whybox.models.columns import check_stored_zeros, missing_markers
+
+_FEW_ROWS, _SOME_ROWS, _MANY_ROWS = 100, 500, 2000
+_ROWS_ALONE = 5
+_LAST_BITS = 1e-5  # of the largest answer: float32 sums differ this much with the batch
+
+
+def black_box_of(
+    model: Any, X: Any, categorical: Iterable[Hashable] | None = None
+) -> tuple[BlackBox, np.ndarray]:
+    """The model, fed rows in the form in which it learnt them; and the codes of `X`."""
+    model, frame = owner_of(model), as_frame(X)
+    check_stored_zeros(model, X)
+    markers = missing_markers(model, list(frame.columns))
+    box = BlackBox(model, Schema.infer(X, categorical, quiet=True, markers=markers))
+    codes, some = box.schema.encode(frame), _spread(len(frame), _MANY_ROWS)
+    if reads_index(box, codes[some], frame.index[some]):
+        box = box.under(box.schema.with_index(frame.index))
+        codes = box.schema.encode(frame)
+    if not hasattr(box.model, "predict"):
+        output = _answer(box, box.schema.model_input(codes[_spread(len(codes), _FEW_ROWS)]))
+        if output is not None and are_distributions(output):
+            box = BlackBox(ProbabilityFunction(model, output.shape[1]), box.schema)
+    return box, codes
+
+
+def reads_index(box: BlackBox, codes: np.ndarray, index: pd.Index) -> bool:
+    """Whether the rows get other answers under this index than they do without it."""
+    schema = box.schema
+    if schema.index or schema.native or schema.array_dtype is not None or _is_known(box):
+        return False
+    # Copies keep a model that edits its input from changing the second call's.
+    rows = schema.decode(codes)
+    if (indexed := _answer(box, rows.set_axis(index).copy())) is None:
+        return False
+    bare = _answer(box, rows.copy())
+    return bare is None or bare.shape != indexed.shape or count_changed(indexed, bare) > 0
+
+
+def check_steady(box: BlackBox, codes: np.ndarray) -> None:
+    """Refuse a model whose answer for a row depends on anything but that row."""
+    if _is_known(box):
+        return
+    rows, box = codes[_spread(len(codes), _SOME_ROWS)], box.itself
+    for ask in [box.predict, box.probabilities][: 1 + box.has_probabilities]:
+        try:
+            first, second = ask(rows), ask(rows)
+        except InputError:  # reported, with its row, by the call that needs the answer
+            continue
+        if changed := count_changed(first, second):
+            raise InputError(
+                f"The model answered differently on {changed} of {len(rows)} rows when asked "
+                "twice, so no explanation of it would hold. Make it deterministic: fix its "
+                "seed for each row, and turn off dropout and sampling."
+            )
+        # Rows with like answers make batches that are unlike the first in mean, rank and order.
+        ranks = pd.factorize(first.reshape(len(rows), -1)[:, 0], sort=True)[0]
+        order = np.argsort(ranks, kind="stable")[::-1]
+        parts = [*np.array_split(order, 3), *order[_spread(len(order), _ROWS_ALONE), None]]
+        for part in filter(len, parts):
+            again = first[part]
+            with suppress(InputError):
+                again = ask(rows[part])
+            if count_changed(first[part], again, np.abs(first).max() if _real(first) else 0):
+                raise InputError(
+                    "The model's answer for a row depends on the batch that the row is in, so no "
+                    "explanation of it would hold. It must not draw random numbers by position, "
+                    "nor scale, rank or fill in values by the rows that it is given."
+                )
+
+
+class Witness:
+    """What the model itself said of a few rows, to tell later whether it is still that model."""
+
+    def __init__(self, box: BlackBox, codes: np.ndarray) -> None:
+        self._box, self._rows = box.itself, codes[_spread(len(codes), _FEW_ROWS)]
+        self._said = None
+        if not box.reads_codes:  # whybox's own models are fitted once
+            with suppress(InputError):  # reported, with its row, by the call that needs the answer
+                self._said = self._box.says(self._rows)
+
+    def check(self) -> None:
+        if self._said is not None:
+            now = self._box.says(self._rows)
+            if now.shape != self._said.shape or count_changed(self._said, now):
+                raise InputError(
+                    "The model has changed since this explainer was made, as when it is fitted "
+                    "again. Make a new explainer."
+                )
+
+
+def with_deciding_columns(
+    box: BlackBox, codes: np.ndarray, every_date: bool = False
+) -> tuple[BlackBox, np.ndarray]:
+    """The box and the codes, with the set-aside columns that the model reads made nameable."""
+    for j, column in enumerate(box.schema):
+        if column.set_aside not in ("dates", "identifiers"):
+            continue
+        with suppress(InputError):  # the model takes only the values that it has seen
+            if not ((every_date and column.set_aside == "dates") or _decides(box, codes, j)):
+                continue
+            if (found := column.nameable(codes[:, j])) is not None:
+                columns, recoded = list(box.schema), codes.copy(order="F")
+                named, recoded[:, j] = found
+                columns[j] = named
+                widened = box.under(replace(box.schema, columns=tuple(columns)))
+                trial = np.resize(
+                    recoded[_spread(len(codes), _MANY_ROWS)], (_MANY_ROWS, len(columns))
+                )
+                if named.numeric and not named.fixed:  # a change may take any value in its range
+                    trial[:, j] = named.valid(np.linspace(named.low, named.high, len(trial)))
+                widened.predict(trial)
+                box, codes = widened, recoded
+    return box, codes
+
+
+def count_changed(first: np.ndarray, second: np.ndarray, scale: float = 0.0) -> int:
+    if _real(first) and _real(second):
+        differs = np.abs(first - second) > _LAST_BITS * (scale or np.abs(first).max())
+    else:
+        differs = first != second
+    return int(differs.reshape(len(first), -1).any(axis=1).sum())
+
+
+def _decides(box: BlackBox, codes: np.ndarray, j: int) -> bool:
+    rows = codes[np.linspace(0, len(codes) - 1, _MANY_ROWS).astype(np.intp)]
+    shuffled = rows.copy()
+    shuffled[:, j] = np.random.default_rng(0).permutation(rows[:, j])
+    return count_changed(box.says(rows), box.says(shuffled)) > 0
+
+
+def _is_known(box: BlackBox) -> bool:
+    """Whether whybox knows each of its steps, and so that a row's values alone decide."""
+    return box.reads_codes or bool(box.predictor and box.predictor.design.sources is not None)
+
+
+def _answer(box: BlackBox, rows: Any) -> np.ndarray | None:
+    """None if the model raises. The call that needs the answer then reports it."""
+    method = "predict_proba" if box.has_probabilities else "predict"
+    try:
+        answer = np.asarray(getattr(box.model, method, box.model)(rows))
+    except Exception:
+        return None
+    return answer if answer.ndim and answer.size else None
+
+
+def _real(answers: np.ndarray) -> bool:
+    return answers.dtype.kind == "f"
+
+
+def _spread(count: int, most: int) -> np.ndarray:
+    return np.linspace(0, count - 1, min(count, most)).astype(np.intp)
