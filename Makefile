@@ -2,10 +2,9 @@
 PYTHON ?= python3
 CORES ?= all
 BIN := .venv/bin
-LOWEST := .venv/lowest
 INSTALLED := .venv/.installed
 
-.PHONY: quick reproduce test lint format lock check-examples check-tables check-lowest
+.PHONY: quick reproduce test lint format lock check-examples check-tables check-lowest check-newest
 
 quick: $(INSTALLED)  ## every target at a small size, into results/quick/
 	$(BIN)/snakemake --cores $(CORES) --configfile config/quick.yaml
@@ -30,12 +29,15 @@ check-examples: $(INSTALLED)  ## the notebooks, and the manual's examples of ext
 check-tables:  ## compile each published table in a two-column paper; it needs pdflatex
 	$(PYTHON) scripts/check_tables.py results/published
 
-check-lowest:  ## the library's tests, on the least versions that pyproject.toml allows
-	$(PYTHON) -m venv --clear $(LOWEST)
-	grep -oE '[a-z-]+>=[0-9.]+' pyproject.toml | sed 's/>=/==/' > $(LOWEST)/bounds.txt
-	$(LOWEST)/bin/pip install --quiet --constraint $(LOWEST)/bounds.txt \
+check-lowest: BOUNDS := grep -oE '[a-z-]+>=[0-9.]+' pyproject.toml | sed 's/>=/==/'
+check-newest: BOUNDS := true
+check-lowest check-newest:  ## the library's tests, on the least or the latest versions allowed
+	$(PYTHON) -m venv --clear .venv/$@
+	$(BOUNDS) > .venv/$@/bounds.txt
+	.venv/$@/bin/pip install --quiet --constraint .venv/$@/bounds.txt \
 	    --editable ".[plot,skops,lightgbm,deap]" xgboost-cpu hypothesis pytest
-	NUMBA_CACHE_DIR=$(LOWEST)/numba $(LOWEST)/bin/pytest tests/models/test_trees.py \
+	NUMBA_CACHE_DIR=.venv/$@/numba .venv/$@/bin/pytest \
+	    $(addprefix tests/models/test_,trees.py own_answers.py) \
 	    $(addprefix tests/,data search counterfactuals rules clustering geometry cli/test_batches.py) \
 	    -k 'not download_target'
 

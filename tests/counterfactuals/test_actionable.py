@@ -49,7 +49,7 @@ def test_a_derived_column_follows_its_parts_in_every_query(loans):
     derived = {"ratio": lambda f: f["income"] / f["age"]}
     row = {"age": 50, "income": 1000.0, "ratio": 20.0}
     e = whybox.RuleExplainer(model, X, derived=derived).explain(row)
-    assert e.counterfactuals and "ratio" not in e.rule.features
+    assert e.counterfactuals and e.rule.features == ("ratio",) and e.certified
     for c in e.counterfactuals:
         assert "ratio" not in c.changes and model(c.row)[0] and "That makes ratio" in str(c)
 
@@ -128,9 +128,10 @@ def test_a_class_that_no_sampled_row_has_is_reached():
 
 def test_one_way_out_is_not_offered_twice_with_another_safeguard(loans, applicant):
     def model(f):
-        """A pilot of just this age flips. Others need a high grade too, or to own nothing."""
-        steady = (f["age"] == 40) | (f["grade"] == "high") | ~f["owner"]
-        return (f["job"] == "pilot") & steady | (f["income"] > 1500)
+        """A pilot of just this age scrapes by. A high grade, or owning nothing, makes it safe."""
+        steady = np.maximum(0.6 * (f["age"] == 40), (f["grade"] == "high") | ~f["owner"])
+        return np.maximum((f["job"] == "pilot") * steady, f["income"] > 1500)
 
-    ways = [set(c.changes) for c in found(model, loans, applicant, n_counterfactuals=5)]
+    options = {"n_counterfactuals": 5, "threshold": 0.5}
+    ways = [set(c.changes) for c in found(model, loans, applicant, **options)]
     assert len(ways) == 2 and ways[0] == {"income"} and {"job"} < ways[1]

@@ -130,7 +130,8 @@ def test_scores_count_as_queries(logistic, max_queries):
     assert found.queries <= max_queries and (
         found.counterfactuals or "max_queries" in found.notes[0]
     )
-    assert model.rows - found.queries == 2 + len(found.counterfactuals)  # the row, and the scores
+    # Beside the queries: that the model is unchanged, the row and its index, and the scores.
+    assert model.rows - found.queries == 100 + 4 + len(found.counterfactuals)
 
 
 def test_a_batch_gives_each_row_its_own_answer(logistic):

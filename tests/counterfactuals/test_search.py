@@ -72,8 +72,8 @@ def test_no_counterfactual_comes_with_its_reason(lender, loans, applicant, optio
 
 def test_a_constant_model(loans, applicant):
     e = whybox.RuleExplainer(lambda X: ["ok"] * len(X), loans).explain(applicant)
-    assert (str(e.rule), e.certified, e.counterfactuals) == ('always "ok"', True, ())
-    assert "constant" in e.notes[0]
+    assert (str(e.rule), e.certified, e.counterfactuals) == ('always "ok"', False, ())
+    assert "every reference row" in e.notes[0] and "constant" in e.notes[1]
 
 
 @pytest.mark.parametrize(

@@ -23,9 +23,18 @@ class Functional(nn.Module):
         return torch.sigmoid(rows[:, :1] * 2).squeeze(1)
 
 
+class ByHand(nn.Module):
+    """Probabilities from no softmax or sigmoid."""
+
+    def forward(self, rows):
+        odds = torch.exp(rows[:, :1] * 2)
+        return torch.cat([1 / (1 + odds), odds / (1 + odds)], dim=1)
+
+
 @pytest.mark.parametrize(
     "module",
     [
+        ByHand(),
         nn.Sequential(nn.Dropout(0.9), linear([-1.0, 0], [1.0, 0])),
         nn.Sequential(linear([-1.0, 0], [1.0, 0]), nn.Softmax(1)),
         nn.Sequential(linear([-1.0, 0], [1.0, 0]), nn.LogSoftmax(1)).double(),

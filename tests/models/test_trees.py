@@ -280,3 +280,13 @@ def test_an_explanation_is_the_same_without_the_predictor():
     )
     assert fast.rule == plain.rule
     assert fast.precision == plain.precision
+
+
+@pytest.mark.filterwarnings("ignore:.*dart")
+@pytest.mark.parametrize("options", [{"booster": "dart", "rate_drop": 0.3}, {"rate_drop": 0.01}])
+def test_trees_with_dropout_get_the_librarys_answer(options):
+    """From XGBoost 3.4, a plain booster holds their weights."""
+    X, y = table(0)
+    model = estimator("XGB", 2, n_estimators=30, **options).fit(X, y)
+    box = BlackBox(model, Schema.infer(X))
+    np.testing.assert_array_equal(box.probabilities(box.schema.encode(X)), model.predict_proba(X))

@@ -26,7 +26,7 @@ def erring(far, own):
 def share_certified(model, rows, attempts):
     """At precision .9, by a proposer that tries the same rule until it passes."""
 
-    def insist(instance):
+    def insist(_, instance):
         yield from instance.identify()
         box, rng = {0: EITHER_SIDE.conditions[0]}, instance.generator("test")
         for attempt in range(1, attempts + 1):

@@ -48,7 +48,7 @@ def test_a_budget_too_small_for_any_certificate_names_one_that_is_enough(
 ):
     def explain(budget):
         return whybox.RuleExplainer(
-            lambda X: X["age"] > 0, loans, max_queries=budget, n_counterfactuals=count
+            lambda X: X["owner"], loans, max_queries=budget, n_counterfactuals=count
         ).explain(applicant)
 
     assert f"at least {needed}." in explain(375).notes[0]

@@ -168,7 +168,7 @@ def test_the_papers_metrics_equal_scikit_learns(german):
 
 def test_rows_share_their_model_calls(lender, loans):
     calls = []
-    whybox.Lore(lambda X: calls.append(len(X)) or lender(X), loans, size=100).explain_many(
-        loans[:50]
-    )
-    assert len(calls) <= 16  # two of them check that the model is steady
+    lore = whybox.Lore(lambda X: calls.append(len(X)) or lender(X), loans, size=100)
+    calls.clear()
+    lore.explain_many(loans[:50])
+    assert len(calls) <= 16

@@ -49,7 +49,9 @@ def test_certified(table, data):
     )
     for e in check_shared(explainer, model, X):
         assert e.rule.prediction == e.prediction
-        assert e.certified == (min(e.precision_lower, e.row_precision_lower) >= 0.95)
+        precise = min(e.precision_lower, e.row_precision_lower) >= 0.95
+        assert e.certified == (precise and (model.predict(X) != e.prediction).any())
+        assert all(c.missing == e.row[c.feature].isna()[0] for c in e.rule.conditions)
         assert tuple(reason.condition for reason in e.reasons) == e.rule.conditions
         assert e.coverage == e.rule.covers(X).mean()
         assert not any("could not exclude" in note for note in e.notes)
@@ -59,6 +61,7 @@ def test_certified(table, data):
             assert len(c.changes) <= (cap or len(X.columns))
             assert set(c.changes) == {name for name in X if not c.row[name].equals(e.row[name])}
             assert not set(c.changes) & set(frozen)
-            assert all(c.changes[n].after > c.changes[n].before for n in rising if n in c.changes)
+            moves = [c.changes[name] for name in rising if name in c.changes]
+            assert all(before is None or after > before for before, after in moves)
             for name in c.changes if margin == 0 else ():
                 assert model.predict(c.row.assign(**{name: e.row[name]}))[0] == e.prediction

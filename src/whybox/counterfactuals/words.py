@@ -110,7 +110,7 @@ def _is_one_value(condition: Condition) -> bool:
 
 
 def _premise(rule: Rule) -> str:
-    return ", and ".join(map(condition_words, rule.conditions))
+    return ", and ".join(condition_words(condition, value_words) for condition in rule.conditions)
 
 
 def _is_number(value: Value) -> bool:

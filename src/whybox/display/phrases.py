@@ -3,9 +3,11 @@
 import math
 import re
 import textwrap
+from collections.abc import Callable
 from typing import NamedTuple
 
-from whybox.data.conditions import Condition, Interval, name_text, value_text, value_words
+from whybox.data.conditions import Condition, Interval, name_text, value_text
+from whybox.data.frames import Value
 
 
 class Verdict(NamedTuple):
@@ -14,10 +16,10 @@ class Verdict(NamedTuple):
     detail: str
 
 
-def predicate(condition: Condition) -> str:
+def predicate(condition: Condition, text: Callable[[Value], str] = value_text) -> str:
     """What a condition asks of its column, such as "is more than 24"."""
     if isinstance(condition, Interval):
-        low, high = value_words(condition.low), value_words(condition.high)
+        low, high = text(condition.low), text(condition.high)
         ends = []
         if condition.low > -math.inf:
             ends.append(f"more than {low}" if condition.low_open else f"at least {low}")
@@ -37,8 +39,8 @@ def predicate(condition: Condition) -> str:
     return f"is {asked}, or is missing" if condition.missing else f"is {asked}"
 
 
-def condition_words(condition: Condition) -> str:
-    return f"{name_text(condition.feature)} {predicate(condition)}"
+def condition_words(condition: Condition, text: Callable[[Value], str] = value_text) -> str:
+    return f"{name_text(condition.feature)} {predicate(condition, text)}"
 
 
 WIDTH = 96

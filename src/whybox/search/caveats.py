@@ -6,7 +6,7 @@ from whybox.data.conditions import name_text, value_words
 from whybox.search.instance import Instance
 from whybox.search.lockstep import Search
 
-_DONORS = 64
+_DONORS = 256
 _PAST_ALL = 0.25  # of a column's range: a value this far past all the data is far outside it
 _PAST_USUAL = 1.0  # the same, past all but the most extreme few, which may hold the row itself
 

@@ -116,9 +116,7 @@ class RowExplainer(ABC, Generic[Result]):
     def _for_one(self, row: Any, method: Method[T]) -> T:
         frame = self._frame_of(row)
         if len(frame) != 1:
-            raise InputError(
-                f"One row is expected; got {len(frame)}. For several, use explain_many."
-            )
+            raise InputError(f"Expected one row; got {len(frame)}. For several, use explain_many.")
         self._check_index(frame)
         return self._together(frame, method)[0]
 

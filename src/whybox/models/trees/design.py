@@ -45,7 +45,7 @@ def transformed_design(model: Opened, ensemble: Ensemble, schema: Schema) -> Des
     """For any steps: they run as they are, and only the trees are replaced."""
     if ensemble.subsets:
         raise Unmatched("splits on categories that come from an unknown step")
-    used = np.unique(ensemble.nodes.feature[ensemble.nodes.left >= 0])
+    used = ensemble.used
 
     def inputs(codes: np.ndarray) -> Inputs:
         _, matrix = _taken(model, ensemble, schema, codes)
@@ -62,7 +62,7 @@ def transformed_design(model: Opened, ensemble: Ensemble, schema: Schema) -> Des
 def direct_design(model: Opened, ensemble: Ensemble, schema: Schema) -> Design:
     """For steps that treat each column alone. They run once, on each value of the tables."""
     features = traced(model.steps, [Feature(j) for j in _order(model, schema)])
-    if len(features) <= max([ensemble.nodes.feature.max(), *ensemble.encoded]):
+    if len(features) <= max([*ensemble.used, *ensemble.encoded], default=-1):
         raise Unmatched("the model was fitted on more columns")
     for k, categories in ensemble.encoded.items():
         if features[k].categories is None:
@@ -80,7 +80,7 @@ def direct_design(model: Opened, ensemble: Ensemble, schema: Schema) -> Design:
     if matrix.shape[1] != len(features):
         raise Unmatched("the steps give other columns")
     sources = np.array([feature.source for feature in features])
-    used = np.unique(ensemble.nodes.feature[ensemble.nodes.left >= 0])
+    used = ensemble.used
     owned = {j: used[sources[used] == j] for j in levels}
     tables = [Table(owned[j], matrix[: len(levels[j]), owned[j]]) for j in levels]
     numeric = used[~np.isin(sources[used], list(levels))]
@@ -165,7 +165,7 @@ def _taken(
         matrix = ensemble.intake(given)
     except Exception as error:  # from the user's own steps, which may raise anything
         raise Unmatched("the steps refuse these rows") from error
-    if matrix.shape[1] <= ensemble.nodes.feature.max():
+    if matrix.shape[1] <= ensemble.used.max(initial=-1):
         raise Unmatched("the model was fitted on more columns")
     return given, matrix
 

@@ -74,6 +74,11 @@ class Ensemble:
     tolerance: float = 0.0  # the library's threads add in any order, so its last bits vary
 
     @property
+    def used(self) -> np.ndarray:
+        """The features that some node splits on."""
+        return np.unique(self.nodes.feature[self.nodes.left >= 0])
+
+    @property
     def tree_columns(self) -> np.ndarray:
         return np.zeros(len(self.roots), np.intp) if self.columns is None else self.columns
 

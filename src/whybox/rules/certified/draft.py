@@ -32,7 +32,7 @@ class Draft:
         self, instance: Instance, real: Labelled, bins: Bins, flips: np.ndarray, settings: Settings
     ) -> None:
         self._schema, self._bins, self._settings = instance.schema, bins, settings
-        self._flips = bins.of(flips)
+        self._flips, self._parts = bins.of(flips), instance.view.parts
         self._real = bins.of(real.rows)
         self._seen, self._agrees = self._real, real.classes == instance.own_class
         self._recency = np.ones(len(self._agrees))
@@ -114,6 +114,9 @@ class Draft:
         if given.sum() + len(flips) <= most:  # a flip by one change leaves no choice of column
             given |= changed[changed.sum(axis=1) == 1].any(axis=0)
         needed = own_values.enough(used, given, row_limit, most)
+        for j, parts in self._parts.items():  # a needed ratio bars a flip, so its parts need not
+            through = changed[:, (columns == j) & needed].any(axis=1)
+            flips = np.where(through[:, None] & np.isin(columns, parts) & ~needed, land.own, flips)
         land = excluding(land, flips, allowed, needed, _PRICE, most)
         land = requiring(land, own_values.enough(needed, named(land.permitted), row_limit, most))
         start = allowed & land.permitted

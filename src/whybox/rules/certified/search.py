@@ -6,7 +6,7 @@ from functools import cache
 
 import numpy as np
 
-from whybox.data.boxes import Box
+from whybox.data.boxes import Box, covered
 from whybox.rules.certified import certificate, thresholds
 from whybox.rules.certified.bins import Bins, Cuts
 from whybox.rules.certified.categories import group_categories
@@ -60,7 +60,8 @@ class RuleSearch:
         may_loosen = self._uses("loosening")
         for attempt in range(1, _ATTEMPTS + 1):
             tested = draft.box
-            box, rng = self._readable(attempt), self._instance.generator(f"certify {attempt}")
+            box = yield from self._without_spare_parts(self._readable(attempt))
+            rng = self._instance.generator(f"certify {attempt}")
             latest = yield from certify(self._instance, box, precision, self._size, rng, attempt)
             found.append(latest)
             self._size = max(self._size, certificate.fewest_rows(precision, attempt + 1))
@@ -107,6 +108,18 @@ class RuleSearch:
             return self._draft.box
         outward = _OUTWARD * (1 - self._settings.precision) if attempt == 1 else 0.0
         return thresholds.rounded(self._draft.box, self._instance, self._cuts, self._flips, outward)
+
+    def _without_spare_parts(self, box: Box) -> Search[Box]:
+        """The surrogate cannot tell a derived column from its parts, so the model is asked."""
+        instance, count = self._instance, self._explored // 2
+        for j in [part for k in box for part in instance.view.parts.get(k, ())]:
+            rest = {k: condition for k, condition in box.items() if k != j}
+            if j not in box or covered(rest, instance.schema, self._flips).any():
+                continue
+            if count and self._affords(count):
+                agrees = yield from instance.agrees(instance.perturbed(rest, count, self._rng))
+                box = rest if 1 - agrees.mean() <= self._aim else box
+        return box
 
     def _loosen(self) -> Search[None]:
         """Far rows have made the surrogate too fearful, as interactions do. Ask round the rule."""
