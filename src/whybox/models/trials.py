@@ -28,8 +28,9 @@ def black_box_of(
     check_stored_zeros(model, X)
     markers = missing_markers(model, list(frame.columns))
     box = BlackBox(model, Schema.infer(X, categorical, quiet=True, markers=markers))
-    # Backwards, so that even an index that counts from 0 differs from the default one.
-    codes, some = box.schema.encode(frame), _spread(len(frame), _MANY_ROWS)[::-1]
+    # Shuffled, so that even an index that counts from 0 differs from the default one.
+    some = np.random.default_rng(0).permutation(_spread(len(frame), _MANY_ROWS))
+    codes = box.schema.encode(frame)
     if reads_index(box, codes[some], frame.index[some]):
         box = box.under(box.schema.with_index(frame.index))
         codes = box.schema.encode(frame)

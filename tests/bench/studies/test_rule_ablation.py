@@ -4,7 +4,7 @@ import pytest
 
 from whybox.bench.studies.rules.ablating import WHOLE, synthetic_records
 from whybox.bench.studies.rules.ablation import ablation
-from whybox.rules.certified.stages import STAGES
+from whybox.rules.certified.settings import STAGES
 
 
 @pytest.fixture(scope="module")

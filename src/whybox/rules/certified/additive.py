@@ -7,13 +7,8 @@ import numpy as np
 
 from whybox.core.compiled import compiled
 from whybox.rules.certified.bins import WIDTH
+from whybox.rules.certified.settings import SearchSettings
 
-_RIDGE = 0.15  # pulls a category's weight to zero
-_SMOOTHING = 1.0  # pulls a number's neighboring bins together
-_LONGEST_STEP = 2.0
-_ROUGH = 3
-_SWEEPS = 4  # short of convergence: a closer fit follows noise, and rules vary more
-_EASY_MARGIN, _THINNING = 3.0, 8  # of the rows fitted this well, in log-odds, 1 in so many is kept
 _ONE, _LEAST_ODDS, _MOST_ODDS = np.float32(1), np.float32(1e-18), np.float32(1e18)
 
 
@@ -23,21 +18,19 @@ def refit(
     agrees: np.ndarray,
     importance: np.ndarray,
     numeric: np.ndarray,
+    settings: SearchSettings,
 ) -> None:
     """Improve `weights` in place. `bins` has a row for each of their columns."""
     agrees, importance = agrees.astype(np.float32), importance.astype(np.float32)
+    penalty = settings.ridge, settings.smoothing, settings.longest_step
     if not weights.any():  # a rough fit to a sample tells which rows are easy
-        few = slice(None, None, 4)
-        _backfit(
-            weights,
-            bins[:, few].copy(),
-            agrees[few].copy(),
-            importance[few].copy(),
-            numeric,
-            _ROUGH,
-        )
-    kept, importance = _thinned(weights, bins, agrees, importance)
-    _backfit(weights, bins.take(kept, axis=1), agrees[kept], importance, numeric, _SWEEPS)
+        few = (part[..., ::4].copy() for part in (bins, agrees, importance))
+        _backfit(weights, *few, numeric, settings.rough_sweeps, penalty)
+    kept, importance = _thinned(
+        weights, bins, agrees, importance, settings.easy_margin, settings.thinning
+    )
+    bins, agrees = bins.take(kept, axis=1), agrees[kept]
+    _backfit(weights, bins, agrees, importance, numeric, settings.sweeps, penalty)
 
 
 @compiled(error_model="numpy")
@@ -48,6 +41,7 @@ def _backfit(
     importance: np.ndarray,
     numeric: np.ndarray,
     sweeps: int,
+    penalty: tuple[float, float, float],
 ) -> None:
     """One Newton step a column, column after column."""
     odds, factor = np.ones(len(agrees), np.float32), np.empty(WIDTH, np.float32)
@@ -61,14 +55,21 @@ def _backfit(
                 slope, bend = agrees[i] - _ONE + doubt, doubt * (_ONE - doubt)
                 terms[i] = complex(importance[i] * slope, importance[i] * bend)
             sums = _sum_by_bin(terms, bins[j])
-            step = _penalized_step(weights[j], sums.real.copy(), sums.imag.copy(), numeric[j])
+            step = _penalized_step(
+                weights[j], sums.real.copy(), sums.imag.copy(), numeric[j], penalty
+            )
             weights[j] += step[:WIDTH]
             _scale(odds, bins[j], step, factor)
 
 
 @compiled(error_model="numpy")
 def _thinned(
-    weights: np.ndarray, bins: np.ndarray, agrees: np.ndarray, importance: np.ndarray
+    weights: np.ndarray,
+    bins: np.ndarray,
+    agrees: np.ndarray,
+    importance: np.ndarray,
+    easy_margin: float,
+    thinning: int,
 ) -> tuple[np.ndarray, np.ndarray]:
     """The rows worth fitting to, and their importance. One easy row stands in for several."""
     margin = np.zeros(len(agrees))
@@ -77,9 +78,9 @@ def _thinned(
             margin[i] += weights[j, bins[j, i]]
     kept, stands_for, count = np.empty(len(margin), np.intp), np.empty(len(margin), np.float32), 0
     for i in range(len(margin)):
-        easy = margin[i] * (2 * agrees[i] - 1) > _EASY_MARGIN
-        kept[count], stands_for[count] = i, importance[i] * (_THINNING if easy else 1)
-        count += (not easy) | (i % _THINNING == 0)
+        easy = margin[i] * (2 * agrees[i] - 1) > easy_margin
+        kept[count], stands_for[count] = i, importance[i] * (thinning if easy else 1)
+        count += (not easy) | (i % thinning == 0)
     return kept[:count], stands_for[:count]
 
 
@@ -105,10 +106,15 @@ def _sum_by_bin(terms: np.ndarray, bins: np.ndarray) -> np.ndarray:
 
 @compiled(error_model="numpy")
 def _penalized_step(
-    weights: np.ndarray, gradient: np.ndarray, curvature: np.ndarray, numeric: bool
+    weights: np.ndarray,
+    gradient: np.ndarray,
+    curvature: np.ndarray,
+    numeric: bool,
+    penalty: tuple[float, float, float],
 ) -> np.ndarray:
     """Solve the tridiagonal Newton system of one column."""
-    ridge, link = (_RIDGE / 30, _SMOOTHING) if numeric else (_RIDGE, 0.0)
+    ridge, link, longest_step = penalty
+    ridge, link = (ridge / 30, link) if numeric else (ridge, 0.0)
     for b in range(WIDTH):
         gradient[b] -= ridge * weights[b]
         curvature[b] += ridge
@@ -122,10 +128,10 @@ def _penalized_step(
         share = link / curvature[b - 1]
         curvature[b] -= share * link
         gradient[b] += share * gradient[b - 1]
-    step, longest = np.zeros(WIDTH + 1), _LONGEST_STEP
+    step, longest = np.zeros(WIDTH + 1), longest_step
     for b in range(WIDTH - 1, -1, -1):
         step[b] = (gradient[b] + (link * step[b + 1] if b else 0.0)) / curvature[b]
         longest = max(longest, abs(step[b]))
     for b in range(WIDTH):
-        step[b] *= _LONGEST_STEP / longest
+        step[b] *= longest_step / longest
     return step

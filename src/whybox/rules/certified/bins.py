@@ -8,14 +8,12 @@ from whybox.core.compiled import compiled
 from whybox.data.boxes import categories_condition, cut_condition
 from whybox.data.conditions import Condition
 from whybox.data.rounding import short_between, short_cut
-from whybox.rules.certified.categories import GROUPS
+from whybox.rules.certified.settings import SearchSettings
 from whybox.search.instance import Instance
-from whybox.search.reference import Reference
+from whybox.search.lockstep import Search
+from whybox.search.reference import Labelled, Reference
 
-_LEVELS = 24  # quantile cuts of a number
-_TAILS = (0.005, 0.015, 0.985, 0.995)
-_NEARBY = np.array([0.004, 0.01, 0.02])  # shares of the rows, on each side of the row's own value
-WIDTH = 40  # bins at most: the above, and those of the row's value, of flips and of a missing value
+WIDTH = 40  # bins at most, which the compiled loops must know
 MISSING = 0  # the bin of a missing value
 
 
@@ -27,17 +25,19 @@ class Cuts(NamedTuple):
     thresholds: np.ndarray
 
 
-def column_cuts(reference: Reference, j: int) -> Cuts:
+def column_cuts(reference: Reference, j: int, settings: SearchSettings) -> Cuts:
     values, counts = reference.tally(j)
     present = values.searchsorted(np.nan)
     values, counts = values[:present], counts[:present]
     # Distinct values count too, so that the tail of a mostly-zero column gets cuts.
     mass = np.cumsum(0.7 * counts / counts.sum() + 0.3 / max(1, len(values)))
-    if len(values) <= _LEVELS:
+    if len(values) <= settings.quantiles:
         first = last = np.arange(len(values) - 1)
     else:
-        levels = np.concatenate([np.arange(1, _LEVELS) / _LEVELS, _TAILS])
-        slack = np.minimum(1 / _LEVELS, np.minimum(levels, 1 - levels)) / 4
+        levels = np.concatenate(
+            [np.arange(1, settings.quantiles) / settings.quantiles, settings.tail_quantiles]
+        )
+        slack = np.minimum(1 / settings.quantiles, np.minimum(levels, 1 - levels)) / 4
         first, last = np.minimum(
             np.searchsorted(mass, [levels - slack, levels + slack]), len(values) - 2
         )
@@ -62,16 +62,17 @@ class Bins:
         cuts: dict[int, Cuts],
         groups: dict[int, np.ndarray],
         flips: np.ndarray,
-        fine: bool,
+        settings: SearchSettings,
     ) -> None:
         reference, row = instance.reference, instance.row
         self._schema = schema = reference.schema
+        self._group_count = settings.category_groups
         self.thresholds = np.full((len(schema), WIDTH), np.inf)
         self.mass = np.zeros((len(schema), WIDTH))  # the share of reference rows in each bin
         self._lookups = [np.zeros(0, np.uint8)] * len(schema)
         for j in np.flatnonzero(schema.usable).tolist():
             if schema[j].numeric:
-                thresholds = _thresholds(cuts[j], row[j], flips[:, j].tolist(), fine)
+                thresholds = _thresholds(cuts[j], row[j], flips[:, j].tolist(), settings)
                 self._bin_numbers(j, cuts[j], thresholds, len(reference))
             else:
                 self._bin_categories(j, *reference.tally(j), groups.get(j), [row[j], *flips[:, j]])
@@ -118,16 +119,18 @@ class Bins:
         else:
             wanted = [int(code) for code in special if not np.isnan(code)]
             apart = list(dict.fromkeys([*wanted, *np.flatnonzero(groups < 0)]))[
-                : WIDTH - GROUPS - 1
+                : WIDTH - self._group_count - 1
             ]
-            lookup = (groups % GROUPS + 1).astype(np.uint8)
-            lookup[apart] = np.arange(len(apart)) + GROUPS + 1
+            lookup = (groups % self._group_count + 1).astype(np.uint8)
+            lookup[apart] = np.arange(len(apart)) + self._group_count + 1
         self._lookups[j] = lookup
         self.mass[j] = np.bincount(lookup[present], counts[~missing], WIDTH)
         self.mass[j, MISSING] = counts[missing].sum()
 
 
-def _thresholds(cuts: Cuts, own: float, flips: list[float], fine: bool) -> list[float]:
+def _thresholds(
+    cuts: Cuts, own: float, flips: list[float], settings: SearchSettings
+) -> list[float]:
     """The column's thresholds, with more round the row's value and short of the nearest flips."""
     values, rows_below, thresholds = cuts
     if np.isnan(own):
@@ -142,8 +145,8 @@ def _thresholds(cuts: Cuts, own: float, flips: list[float], fine: bool) -> list[
         gaps.append((below, values[values.searchsorted(below, side="right")]))
     if after < above < np.inf:
         gaps.append((values[values.searchsorted(above) - 1], above))
-    if fine and len(values) > _LEVELS:
-        steps = _NEARBY * rows_below[-1]
+    if "fine_bins" not in settings.without and len(values) > settings.quantiles:
+        steps = np.array(settings.fine_shares) * rows_below[-1]
         at = rows_below.searchsorted(np.append(rows_below[i] - steps, rows_below[k] + steps))
         gaps += [(values[n - 1], values[n]) for n in set(at.tolist()) if 0 < n < len(values)]
     lows = dict(reversed(gaps))  # the first gap wins
@@ -175,3 +178,35 @@ def _assign(
                 if values[i] == values[i]:
                     out[i] = lookup[starts[j] + int(values[i])]
     return bins
+
+
+def group_categories(
+    instance: Instance, real: Labelled, budget: int, settings: SearchSettings
+) -> Search[dict[int, np.ndarray]]:
+    """Where a column has too many for a bin each: each category's group, or -1 for a common one.
+
+    Each rare category is tried in the same few rows of the row's class. Labels of real rows
+    would not do: with few rows each, categories that the model treats alike differ by chance.
+    """
+    schema, reference = instance.schema, instance.reference
+    crowded = [j for j, c in enumerate(schema) if len(c.labels) > WIDTH - 3 and not c.set_aside]
+    alike = real.rows[np.flatnonzero(real.classes == instance.own_class)[: settings.host_rows - 1]]
+    hosts, groups = np.vstack([instance.row, alike]), {}
+    for j in crowded:
+        codes, counts = reference.tally(j)
+        order = np.argsort(-counts, kind="stable")
+        order = order[~np.isnan(codes[order])]
+        codes, common = (
+            codes[order].astype(np.intp),
+            counts[order] >= settings.common_share * len(reference),
+        )
+        groups[j] = np.full(len(schema[j].labels), settings.category_groups - 1)
+        groups[j][codes[common]] = -1
+        tried = codes[~common][: budget // len(crowded)]
+        if len(tried):
+            used = hosts[: budget // len(crowded) // len(tried)]
+            rows = np.tile(used, (len(tried), 1))
+            rows[:, j] = tried.repeat(len(used))
+            kept = (yield from instance.agrees(rows)).reshape(len(tried), -1).mean(axis=1)
+            groups[j][tried] = np.floor(kept * (settings.category_groups - 2))
+    return groups

@@ -1,7 +1,5 @@
 """The rows labelled so far, the surrogate fitted to them, and the rule that it suggests."""
 
-from typing import NamedTuple
-
 import numpy as np
 
 from whybox.data.boxes import Box
@@ -9,27 +7,21 @@ from whybox.rules.certified.additive import refit
 from whybox.rules.certified.bins import WIDTH, Bins
 from whybox.rules.certified.bounds import excluding, requiring
 from whybox.rules.certified.moves import Landscape, moves_from, named
+from whybox.rules.certified.settings import SearchSettings
 from whybox.rules.certified.sufficient import OwnValues, log_odds
 from whybox.rules.certified.widest import Widest
 from whybox.search.instance import Instance
 from whybox.search.reference import Labelled
 
-_BASE_ROWS = 1024
-_COLUMNS_SEARCHED = 32
-_FADING = 0.4  # a row's importance, for each condition past the first that it violates
-_LOCAL = 4.0  # the importance of a row drawn round a draft, beside one drawn before any
-_PRICE = 1.1  # what a condition costs, in the logarithm of coverage
-
-
-class Settings(NamedTuple):
-    precision: float
-    max_conditions: int
-    without: frozenset[str]  # names in `STAGES`
-
 
 class Draft:
     def __init__(
-        self, instance: Instance, real: Labelled, bins: Bins, flips: np.ndarray, settings: Settings
+        self,
+        instance: Instance,
+        real: Labelled,
+        bins: Bins,
+        flips: np.ndarray,
+        settings: SearchSettings,
     ) -> None:
         self._schema, self._bins, self._settings = instance.schema, bins, settings
         self._flips, self._parts = bins.of(flips), instance.view.parts
@@ -37,20 +29,23 @@ class Draft:
         self._seen, self._agrees = self._real, real.classes == instance.own_class
         self._recency = np.ones(len(self._agrees))
         # A small reference is repeated, since each copy is redrawn differently.
-        copies = np.arange(max(_BASE_ROWS // len(real.rows), 1) * min(len(real.rows), _BASE_ROWS))
+        count = settings.base_rows
+        copies = np.arange(max(count // len(real.rows), 1) * min(len(real.rows), count))
         self._base = self._real.take(copies % len(real.rows), axis=1)
         evenly = np.broadcast_to((copies * 256 // len(copies)).astype(np.uint8), self._base.shape)
         self._uniforms = instance.generator("redraws").permuted(evenly, axis=1)
         self._weights = np.zeros(bins.mass.shape)
         self._allowed = np.ones(bins.mass.shape, dtype=bool)
-        self._fading = _FADING
+        self._fading = settings.fading
         self.box: Box = {}  # the strongest reason first
         self.expected_error = 0.0
 
     def learn(self, rows: np.ndarray, agrees: np.ndarray) -> None:
         self._seen = np.hstack([self._seen, self._bins.of(rows)])
         self._agrees = np.append(self._agrees, agrees)
-        self._recency = np.append(self._recency, np.full(len(rows), _LOCAL if self.box else 1.0))
+        self._recency = np.append(
+            self._recency, np.full(len(rows), self._settings.local_weight if self.box else 1.0)
+        )
 
     def forget_far_rows(self) -> None:
         """Fit only to rows that violate at most one condition, and judge every column afresh."""
@@ -85,7 +80,14 @@ class Draft:
         seen, agrees, importance = self._seen.take(near, 1), self._agrees[near], importance[near]
         columns = self._promising(seen, agrees, importance)
         weights = self._weights[columns]
-        refit(weights, seen[columns], agrees, importance, self._schema.numeric[columns])
+        refit(
+            weights,
+            seen[columns],
+            agrees,
+            importance,
+            self._schema.numeric[columns],
+            self._settings,
+        )
         self._weights[columns] = weights
         return columns
 
@@ -99,16 +101,17 @@ class Draft:
             base=self._base[columns],
             uniforms=self._uniforms[columns],
             real=self._real[columns],
+            unseen_share=self._settings.unseen_share,
         )
 
     def _adopt(
         self, columns: np.ndarray, land: Landscape, own_values: OwnValues, limit: float
     ) -> None:
         """Settle which columns the rule needs, then make it as wide as it can be."""
-        _, most, without = self._settings
+        settings, most = self._settings, self._settings.max_conditions
         allowed, flips = self._allowed[columns], self._flips[columns].T
         used = named(allowed)
-        row_limit = 1.0 if "own_values" in without else limit
+        row_limit = 1.0 if "own_values" in settings.without else limit
         changed = flips != land.own
         given = named(land.permitted)
         if given.sum() + len(flips) <= most:  # a flip by one change leaves no choice of column
@@ -117,12 +120,12 @@ class Draft:
         for j, parts in self._parts.items():  # a needed ratio bars a flip, so its parts need not
             through = changed[:, (columns == j) & needed].any(axis=1)
             flips = np.where(through[:, None] & np.isin(columns, parts) & ~needed, land.own, flips)
-        land = excluding(land, flips, allowed, needed, _PRICE, most)
+        land = excluding(land, flips, allowed, needed, settings.condition_cost, most)
         land = requiring(land, own_values.enough(needed, named(land.permitted), row_limit, most))
         start = allowed & land.permitted
         if named(start).sum() > most:
             start[land.permitted.all(axis=1)] = True
-        best = Widest(land, _PRICE, limit, most).run(start)
+        best = Widest(land, limit, settings).run(start)
         self._allowed[columns], self.expected_error = best.allowed, best.moves.error[0]
         ranked = columns[own_values.ranked(named(best.allowed))].tolist()
         self.box = {j: self._bins.condition(j, self._allowed[j]) for j in ranked}
@@ -132,7 +135,7 @@ class Draft:
     ) -> np.ndarray:
         """In wide data, the columns that best part agreement from disagreement."""
         usable = np.flatnonzero(self._schema.usable)
-        wanted = min(max(_COLUMNS_SEARCHED, self._settings.max_conditions + 8), 250)
+        wanted = min(max(self._settings.columns, self._settings.max_conditions + 8), 250)
         if len(usable) <= wanted:
             return usable
         surprise = importance * (agrees - importance @ agrees / max(importance.sum(), 1e-9))

@@ -16,9 +16,9 @@ from whybox.data.conditions import value_text
 from whybox.data.rule import Rule
 from whybox.rules.certified.bins import Cuts, column_cuts
 from whybox.rules.certified.certificate import Certificate, certify, fewest_rows, sample_size
-from whybox.rules.certified.draft import Settings
 from whybox.rules.certified.reasons import rank_reasons
 from whybox.rules.certified.search import RuleSearch
+from whybox.rules.certified.settings import SearchSettings
 from whybox.rules.explanation import Explanation
 from whybox.search.caveats import far_values
 from whybox.search.explainer import RowExplainer
@@ -41,7 +41,7 @@ class RuleExplainer(RowExplainer[Explanation]):
     rule alone.
     """
 
-    _without: frozenset[str] = frozenset()  # names in `stages.STAGES`, for an ablation
+    _without: frozenset[str] = frozenset()  # names in `settings.STAGES`, for an ablation
 
     def __init__(
         self,
@@ -116,10 +116,10 @@ class RuleExplainer(RowExplainer[Explanation]):
         reserved = instance.max_queries // 2
         found, notes = yield from self._finder.find(instance, self._decider, self._real, reserved)
         flips = np.array([c._codes for c in found]).reshape(-1, len(instance.row))
-        settings = Settings(self._precision, self._max_conditions, self._without)
+        settings = self._settings
         search = RuleSearch(instance, self._real(instance), self._cuts, flips, settings)
         certificate = yield from search.run()
-        reasons = yield from rank_reasons(instance, certificate)
+        reasons = yield from rank_reasons(instance, certificate, settings)
 
         inside = covered(certificate.box, instance.schema, flips)
         inside &= "exclusion" not in self._without
@@ -198,7 +198,11 @@ class RuleExplainer(RowExplainer[Explanation]):
             f"within {limit} and the permitted attempts. This is the best one found."
         )
 
+    @property
+    def _settings(self) -> SearchSettings:
+        return SearchSettings(self._precision, self._max_conditions, self._without)
+
     @cached_property
     def _cuts(self) -> dict[int, Cuts]:
         numeric = np.flatnonzero(self._reference.schema.numeric).tolist()
-        return {j: column_cuts(self._reference, j) for j in numeric}
+        return {j: column_cuts(self._reference, j, self._settings) for j in numeric}

@@ -10,8 +10,6 @@ import numpy as np
 from whybox.core.compiled import compiled
 from whybox.rules.certified.bins import MISSING, WIDTH
 
-_UNSEEN_ROWS = 0.2  # coverage is smoothed with this share of rows whose columns are independent
-
 
 class Landscape(NamedTuple):
     """What the search knows. Each array has one row a column of the data."""
@@ -24,6 +22,7 @@ class Landscape(NamedTuple):
     base: np.ndarray  # bins of the reference rows that stand for the perturbation sample
     uniforms: np.ndarray  # the uniform draws that redraw them
     real: np.ndarray  # bins of the labelled reference rows
+    unseen_share: float = 0.0  # of rows with independent columns, which smooth the coverage
 
 
 class Moves(NamedTuple):
@@ -57,7 +56,8 @@ def moves_from(allowed: np.ndarray, land: Landscape) -> Moves:
         counts,
     )
     error, rows, independent, length = scores.T.copy()
-    coverage = (rows / land.real.shape[1] + _UNSEEN_ROWS * independent) / (1 + _UNSEEN_ROWS)
+    unseen = land.unseen_share
+    coverage = (rows / land.real.shape[1] + unseen * independent) / (1 + unseen)
     return Moves(column, sets, error / land.base.shape[1], coverage, length)
 
 

@@ -3,32 +3,32 @@
 import numpy as np
 
 from whybox.rules.certified.certificate import Certificate
+from whybox.rules.certified.settings import SearchSettings
 from whybox.rules.explanation import Reason
 from whybox.rules.words import MAIN_REASONS
 from whybox.search.instance import Instance
 from whybox.search.lockstep import Search
 
-_ROWS = 300  # a standard error of .03 at most
-_FEWEST_ROWS = 30
-_CHALLENGERS = 3
-_HEAT = 4  # a challenger must first lead on one in so many of the rows
 
-
-def rank_reasons(instance: Instance, certificate: Certificate) -> Search[tuple[Reason, ...]]:
+def rank_reasons(
+    instance: Instance, certificate: Certificate, settings: SearchSettings
+) -> Search[tuple[Reason, ...]]:
     """Greedily, on one sample for all. The next few in the rule's order compete for each place.
 
     Past the main reasons, gains are too small for this sample to rank, so the rule's order stands.
     """
     box, waiting = certificate.box, list(certificate.box)
     contested = min(len(box) - 1, MAIN_REASONS)
-    trials = len(box) - 1 + contested * _CHALLENGERS
-    count = min(_ROWS, instance.queries_left // max(trials, 1))
+    trials = len(box) - 1 + contested * settings.challengers
+    count = min(settings.ranking_rows, instance.queries_left // max(trials, 1))
     ranked: list[int] = []
     shares: list[float | None] = []
-    if len(box) > 1 and count >= _FEWEST_ROWS:
+    if len(box) > 1 and count >= settings.fewest_ranking_rows:
         rows = instance.reference.sample(count, instance.generator("reasons"))
         for _ in range(contested):
-            j, share = yield from _strongest(instance, rows, waiting[: 1 + _CHALLENGERS])
+            j, share = yield from _strongest(
+                instance, rows, waiting[: 1 + settings.challengers], settings.heat
+            )
             _pin(instance, rows, [j])
             waiting.remove(j)
             ranked.append(j)
@@ -40,9 +40,9 @@ def rank_reasons(instance: Instance, certificate: Certificate) -> Search[tuple[R
 
 
 def _strongest(
-    instance: Instance, rows: np.ndarray, columns: list[int]
+    instance: Instance, rows: np.ndarray, columns: list[int], one_in: int
 ) -> Search[tuple[int, float]]:
-    heat = yield from _shares(instance, rows[: len(rows) // _HEAT], [[j] for j in columns])
+    heat = yield from _shares(instance, rows[: len(rows) // one_in], [[j] for j in columns])
     finalists = [columns[0], *(j for j, s in zip(columns, heat, strict=True) if s > heat[0])]
     shares = yield from _shares(instance, rows, [[j] for j in finalists])
     return finalists[shares.argmax()], float(shares.max())

@@ -8,28 +8,13 @@ import numpy as np
 
 from whybox.data.boxes import Box, covered
 from whybox.rules.certified import certificate, thresholds
-from whybox.rules.certified.bins import Bins, Cuts
-from whybox.rules.certified.categories import group_categories
+from whybox.rules.certified.bins import Bins, Cuts, group_categories
 from whybox.rules.certified.certificate import Certificate, certify
-from whybox.rules.certified.draft import Draft, Settings
+from whybox.rules.certified.draft import Draft
+from whybox.rules.certified.settings import SearchSettings
 from whybox.search.instance import Instance
 from whybox.search.lockstep import Search
 from whybox.search.reference import Labelled
-
-# The first draft picks the columns, so its noise decides how alike rules are across seeds.
-_FIRST_ROWS = 6000  # a small reference is made up to this many with more blends
-_FIRST_CELLS = 2_000_000  # bounds those rows in wide data
-_FEWEST_BLENDS = 500
-_EXPLORED = 700  # rows in and round a draft
-_EXPLORES = 2
-_PINNED = 0.4  # the share of those at the row's own values
-_OUTWARD = 0.4  # of the errors allowed: the share of rows that a first rounding may take in
-_ATTEMPTS = 6
-_ROUNDS = 3  # of loosening, between two attempts
-_FEWEST_ERRORS = 8  # a sample with room for fewer would fail with any
-_LEAST_LIMIT = 0.008  # the surrogate is smooth, and expects this much even of an exact rule
-_CAUTION = 0.9  # each failed attempt lowers the aim by this
-_FAR_UNDER = 0.3  # times what was expected: errors that show the surrogate too fearful
 
 
 class RuleSearch:
@@ -41,24 +26,24 @@ class RuleSearch:
         real: Labelled,
         cuts: dict[int, Cuts],
         flips: np.ndarray,
-        settings: Settings,
+        settings: SearchSettings,
     ) -> None:
         self._instance, self._real, self._cuts, self._settings = instance, real, cuts, settings
         self._flips = flips if self._uses("exclusion") else flips[:0]
         self._rng, budget = instance.generator("explore"), instance.queries_left
         # Leave room for more attempts, unless the samples would be too small to pass.
-        viable = round(_FEWEST_ERRORS / (1 - settings.precision))
+        viable = round(settings.fewest_errors / (1 - settings.precision))
         room = max(budget // 6, min(budget // 4, viable))
         self._size = min(certificate.sample_size(settings.precision), room)
         self._aim = _aim(settings.precision, self._size)
-        self._limit = max(self._aim, _LEAST_LIMIT)
+        self._limit = max(self._aim, settings.least_limit)
 
     def run(self) -> Search[Certificate]:
         """A certificate that reaches the precision, or else the one with the highest bound."""
         yield from self._first_draft()
         draft, precision, found = self._draft, self._settings.precision, []
         may_loosen = self._uses("loosening")
-        for attempt in range(1, _ATTEMPTS + 1):
+        for attempt in range(1, self._settings.attempts + 1):
             tested = draft.box
             box = yield from self._without_spare_parts(self._readable(attempt))
             rng = self._instance.generator(f"certify {attempt}")
@@ -66,14 +51,14 @@ class RuleSearch:
             found.append(latest)
             self._size = max(self._size, certificate.fewest_rows(precision, attempt + 1))
             passed, error = latest.lower >= precision, 1 - latest.precision.share
-            fearful = (
+            pessimistic = (
                 may_loosen
                 and tested
-                and error < _FAR_UNDER * draft.expected_error
+                and error < self._settings.pessimism * draft.expected_error
                 and draft.expected_error > self._aim / 2
             )
-            worthwhile = fearful if passed else self._uses("narrowing")
-            if not (worthwhile and attempt < _ATTEMPTS and self._affords(0)):
+            worthwhile = pessimistic if passed else self._uses("narrowing")
+            if not (worthwhile and attempt < self._settings.attempts and self._affords(0)):
                 break
             for estimate in (latest.precision, latest.row_precision):
                 draft.learn(estimate.rows, estimate.agrees)
@@ -83,31 +68,39 @@ class RuleSearch:
                 if draft.box == tested:
                     break
             else:
-                draft.narrow(error, 1 - latest.row_precision.share, self._aim * _CAUTION**attempt)
+                draft.narrow(
+                    error,
+                    1 - latest.row_precision.share,
+                    self._aim * self._settings.caution**attempt,
+                )
         return max(reversed(found), key=lambda c: min(c.lower, precision))
 
     def _first_draft(self) -> Search[None]:
-        instance, real, for_attempts = self._instance, self._real, self._instance.queries_left // 2
+        instance, real, settings = self._instance, self._real, self._settings
+        for_attempts = instance.queries_left // 2
         probes = for_attempts // 2 if self._uses("category_groups") else 0
-        groups = yield from group_categories(instance, real, probes)
-        bins = Bins(instance, self._cuts, groups, self._flips, self._uses("fine_bins"))
-        self._draft = draft = Draft(instance, real, bins, self._flips, self._settings)
+        groups = yield from group_categories(instance, real, probes, settings)
+        bins = Bins(instance, self._cuts, groups, self._flips, settings)
+        self._draft = draft = Draft(instance, real, bins, self._flips, settings)
 
-        first = min(_FIRST_ROWS, _FIRST_CELLS // len(instance.row)) - len(real.rows)
-        first = max(first, _FEWEST_BLENDS)
-        scale = min(1, (instance.queries_left - for_attempts) / (first + _EXPLORES * _EXPLORED))
-        self._explored = int(scale * _EXPLORED)
+        first = min(settings.first_rows, settings.first_cells // len(instance.row)) - len(real.rows)
+        first = max(first, settings.fewest_blends)
+        wanted = first + settings.revisions * settings.revision_rows
+        scale = min(1, (instance.queries_left - for_attempts) / wanted)
+        self._explored = int(scale * self._settings.revision_rows)
         if self._uses("blends"):
             yield from self._blend(int(scale * first))
         draft.revise(self._limit)
-        for _ in range(_EXPLORES * self._uses("exploring")):
+        for _ in range(self._settings.revisions * self._uses("exploring")):
             yield from self._explore()
 
     def _readable(self, attempt: int) -> Box:
         if not self._uses("rounding"):
             return self._draft.box
-        outward = _OUTWARD * (1 - self._settings.precision) if attempt == 1 else 0.0
-        return thresholds.rounded(self._draft.box, self._instance, self._cuts, self._flips, outward)
+        outward = self._settings.outward * (1 - self._settings.precision) if attempt == 1 else 0.0
+        return thresholds.rounded(
+            self._draft.box, self._instance, self._cuts, self._flips, outward, self._settings.inward
+        )
 
     def _without_spare_parts(self, box: Box) -> Search[Box]:
         """The surrogate cannot tell a derived column from its parts, so the model is asked."""
@@ -122,8 +115,8 @@ class RuleSearch:
         return box
 
     def _loosen(self) -> Search[None]:
-        """Far rows have made the surrogate too fearful, as interactions do. Ask round the rule."""
-        for _ in range(_ROUNDS):
+        """Far rows have made the surrogate too pessimistic, as interactions do. Ask round the rule."""
+        for _ in range(self._settings.loosenings):
             if self._affords(self._explored):
                 before = self._draft.box
                 self._draft.forget_far_rows()
@@ -134,7 +127,7 @@ class RuleSearch:
     def _explore(self) -> Search[None]:
         """Learn from rows in the draft, and from rows that miss a condition or two."""
         instance, box = self._instance, self._draft.box
-        skip, pinned = 1 / (len(box) + 1), int(_PINNED * self._explored)
+        skip, pinned = 1 / (len(box) + 1), int(self._settings.pinned_share * self._explored)
         rows = [
             instance.perturbed(box, self._explored - pinned, self._rng, skip),
             instance.pinned(list(box), pinned, self._rng, skip),

@@ -14,15 +14,18 @@ from whybox.data.rounding import round_dates, round_durations, round_numbers
 from whybox.rules.certified.bins import Cuts
 from whybox.search.instance import Instance
 
-_INWARD = 0.06  # the share of a condition's rows that an end may give up
-
 
 def rounded(
-    box: Box, instance: Instance, cuts: dict[int, Cuts], flips: np.ndarray, outward: float
+    box: Box,
+    instance: Instance,
+    cuts: dict[int, Cuts],
+    flips: np.ndarray,
+    outward: float,
+    inward: float,
 ) -> Box:
-    """Each end may take in a share `outward` more rows, but no value of `flips`."""
+    """Each end may take in a share `outward` more rows, but no flip, or give up a share `inward`."""
     return {
-        j: _rounded(c, instance.schema[j], cuts[j], instance.row[j], flips[:, j], outward)
+        j: _rounded(c, instance.schema[j], cuts[j], instance.row[j], flips[:, j], outward, inward)
         if isinstance(c, Interval)
         else c
         for j, c in box.items()
@@ -30,14 +33,20 @@ def rounded(
 
 
 def _rounded(
-    interval: Interval, column: Column, cuts: Cuts, own: float, flips: np.ndarray, outward: float
+    interval: Interval,
+    column: Column,
+    cuts: Cuts,
+    own: float,
+    flips: np.ndarray,
+    outward: float,
+    inward: float,
 ) -> Interval:
     values, rows_below, _ = cuts
     inside = np.flatnonzero(interval.holds(values))
     if not len(inside):
         return interval
     start, stop = rows_below[inside[0]], rows_below[inside[-1] + 1]
-    gained, lost = int(outward * (stop - start)), int(_INWARD * (stop - start))
+    gained, lost = int(outward * (stop - start)), int(inward * (stop - start))
     excluded = flips[~interval.holds(flips)]
 
     def value_at(rank: int) -> float:

@@ -7,14 +7,10 @@ from scipy.special import logit
 
 from whybox.core.compiled import compiled
 from whybox.rules.certified.moves import Landscape, Moves, moves_from
-
-_ERROR_COST = 2.0  # so that rows are worth covering only if most of them are right
-_EXCESS_COST = 15.0  # worth lost for each unit of risk over the limit
-_STEPS = 20
-_DISAPPOINTMENTS = 2
+from whybox.rules.certified.settings import SearchSettings
 
 
-class View(NamedTuple):
+class Candidate(NamedTuple):
     """A rule and its moves, each with the log-odds of an error and its worth."""
 
     allowed: np.ndarray
@@ -25,56 +21,59 @@ class View(NamedTuple):
 
 
 class Widest:
-    """A rule's worth is the logarithm of its coverage, less a `price` for each condition."""
+    """A rule's worth is the logarithm of its coverage, less a cost for each condition."""
 
-    def __init__(self, land: Landscape, price: float, limit: float, max_conditions: int) -> None:
-        self._land, self._price, self._risk_limit = land, price, logit(limit)
-        self._max_conditions = max_conditions
-        self._views: dict[bytes, View] = {}
+    def __init__(self, land: Landscape, limit: float, settings: SearchSettings) -> None:
+        self._land, self._settings, self._risk_limit = land, settings, logit(limit)
+        self._candidates: dict[bytes, Candidate] = {}
 
-    def run(self, start: np.ndarray) -> View:
+    def run(self, start: np.ndarray) -> Candidate:
         """Change one or two columns at a time, for as long as that proves better."""
-        view = self._view(start)
-        untried, disappointments = np.ones(len(view.risk), dtype=bool), 0
-        for _ in range(_STEPS):
-            trial, made = self._moved(view, untried)
-            if trial is view:
+        rule = self._candidate(start)
+        untried, disappointments = np.ones(len(rule.risk), dtype=bool), 0
+        for _ in range(self._settings.steps):
+            trial, made = self._moved(rule, untried)
+            if trial is rule:
                 break
-            if trial.score <= view.score:
+            if trial.score <= rule.score:
                 trial = self._moved(trial, np.ones(len(trial.risk), dtype=bool))[0]
-            if trial.score > view.score:
-                view, untried = trial, np.ones(len(trial.risk), dtype=bool)
+            if trial.score > rule.score:
+                rule, untried = trial, np.ones(len(trial.risk), dtype=bool)
             else:
-                untried &= view.moves.column != view.moves.column[made[view.risk[made].argmax()]]
+                untried &= rule.moves.column != rule.moves.column[made[rule.risk[made].argmax()]]
                 disappointments += 1
-                if disappointments == _DISAPPOINTMENTS:
+                if disappointments == self._settings.patience:
                     break
-        return view
+        return rule
 
-    def _moved(self, view: View, among: np.ndarray) -> tuple[View, np.ndarray]:
+    def _moved(self, rule: Candidate, among: np.ndarray) -> tuple[Candidate, np.ndarray]:
         """The rule after the best moves of those `among`, and those moves."""
-        moves, room = view.moves, self._max_conditions - int(view.moves.length[0])
-        at, *changes = _useful(moves, view.risk, view.worth, among)
-        made = at[_best_pair(*changes, self._risk_limit - view.risk[0], room)]
+        moves, room = rule.moves, self._settings.max_conditions - int(rule.moves.length[0])
+        at, *changes = _useful(moves, rule.risk, rule.worth, among)
+        slack = self._risk_limit - rule.risk[0]
+        made = at[_best_pair(*changes, slack, room, self._settings.excess_cost)]
         made = made[made > 0]
-        allowed = view.allowed.copy()
+        allowed = rule.allowed.copy()
         allowed[moves.column[made]] = moves.allowed[made]
-        return self._view(allowed), made
+        return self._candidate(allowed), made
 
-    def _view(self, allowed: np.ndarray) -> View:
+    def _candidate(self, allowed: np.ndarray) -> Candidate:
         key = allowed.tobytes()
-        if key not in self._views:
+        if key not in self._candidates:
             moves = moves_from(allowed, self._land)
-            risk, worth = _risk_and_worth(moves, self._price)
-            score = worth[0] - _EXCESS_COST * max(risk[0] - self._risk_limit - 0.03, 0)
-            self._views[key] = View(allowed, moves, risk, worth, score)
-        return self._views[key]
+            costs = self._settings.condition_cost, self._settings.error_cost
+            risk, worth = _risk_and_worth(moves, *costs)
+            score = worth[0] - self._settings.excess_cost * max(
+                risk[0] - self._risk_limit - 0.03, 0
+            )
+            self._candidates[key] = Candidate(allowed, moves, risk, worth, score)
+        return self._candidates[key]
 
 
 @compiled(error_model="numpy")
-def _risk_and_worth(moves: Moves, price: float) -> tuple[np.ndarray, np.ndarray]:
+def _risk_and_worth(moves: Moves, price: float, error_cost: float) -> tuple[np.ndarray, np.ndarray]:
     error = np.clip(moves.error, 1e-5, 1 - 1e-5)
-    worth = np.log(moves.coverage) - price * moves.length - _ERROR_COST * error
+    worth = np.log(moves.coverage) - price * moves.length - error_cost * error
     return np.log(error / (1 - error)), worth
 
 
@@ -99,13 +98,14 @@ def _best_pair(
     length: np.ndarray,
     slack: float,
     room: int,
+    excess_cost: float,
 ) -> np.ndarray:
     """The best one or two moves, if their changes add up. The first move changes nothing."""
-    best, chosen = 0.01 - _EXCESS_COST * max(-slack, 0.0), np.zeros(2, np.intp)
+    best, chosen = 0.01 - excess_cost * max(-slack, 0.0), np.zeros(2, np.intp)
     for a in range(len(risk)):
         for b in range(a + 1, len(risk)):
             if (a == 0 or column[a] != column[b]) and length[a] + length[b] <= room:
-                score = worth[a] + worth[b] - _EXCESS_COST * max(risk[a] + risk[b] - slack, 0.0)
+                score = worth[a] + worth[b] - excess_cost * max(risk[a] + risk[b] - slack, 0.0)
                 if score > best:
                     best, chosen[0], chosen[1] = score, a, b
     return chosen

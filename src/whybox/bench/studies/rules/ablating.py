@@ -15,7 +15,7 @@ from whybox.bench.studies.rules.hard_ground import hard_case
 from whybox.core.seeds import seed_from
 from whybox.data.conditions import Interval
 from whybox.rules.certified.explainer import RuleExplainer
-from whybox.rules.certified.stages import STAGES
+from whybox.rules.certified.settings import STAGES
 from whybox.rules.explanation import Explanation
 
 WHOLE = "nothing"  # what the whole search has switched off

@@ -12,7 +12,7 @@ from whybox.bench.studies.rules.ablating import MEASURES, WHOLE, ablation_record
 from whybox.bench.studies.rules.jobs import Board
 from whybox.bench.study import Exhibit, Step, call, records, result_of, table
 from whybox.display.table import Table
-from whybox.rules.certified.stages import STAGES
+from whybox.rules.certified.settings import STAGES
 
 _STEP = Step("rule_ablation_records", ("records/rules/ablation/{dataset}/{model}.parquet",))
 _SYNTHETIC = Step("rule_ablation_synthetic", ("records/rules/ablation_synthetic.parquet",))
