@@ -115,7 +115,7 @@ class RuleSearch:
         return box
 
     def _loosen(self) -> Search[None]:
-        """Far rows have made the surrogate too pessimistic, as interactions do. Ask round the rule."""
+        """Far rows have made the surrogate pessimistic, as interactions do. Ask round the rule."""
         for _ in range(self._settings.loosenings):
             if self._affords(self._explored):
                 before = self._draft.box

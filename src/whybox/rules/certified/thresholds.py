@@ -23,7 +23,7 @@ def rounded(
     outward: float,
     inward: float,
 ) -> Box:
-    """Each end may take in a share `outward` more rows, but no flip, or give up a share `inward`."""
+    """Each end may take in a share `outward` more rows, but no flip, or give up `inward`."""
     return {
         j: _rounded(c, instance.schema[j], cuts[j], instance.row[j], flips[:, j], outward, inward)
         if isinstance(c, Interval)
