@@ -19,7 +19,7 @@ from whybox import Explanation, Recourse
 from whybox.cli.output import csv_text
 from whybox.search.explainer import RowExplainer
 
-DECISION = ("--model", "model.joblib", "--threshold", 0.2, "--positive", "bad")
+DECISION = ("--model", "model.joblib", "--trust", "pickle", "--threshold", 0.2, "--positive", "bad")
 DAY = ("explain", "day.csv", "--reference", "book.csv", *DECISION, "--id", "applicant")
 
 

@@ -1,4 +1,5 @@
 import json
+import os
 import pickle
 import sys
 from pathlib import Path
@@ -19,6 +20,11 @@ from whybox import Explanation
 NUMBERS = ["age", "score"]
 
 
+class LeavesAMark:
+    def __reduce__(self):
+        return os.mkdir, ("mark",)
+
+
 def pipeline(*first):
     encoder = make_pipeline(
         SimpleImputer(strategy="constant"), OneHotEncoder(handle_unknown="ignore")
@@ -34,7 +40,18 @@ def agrees(run, people):
     """Check the CLI's decisions against the model's own, on the frame that it was fitted on."""
 
     def check(path, predictions, *flags):
-        flags = ("--model", path, "--row", "0-11", "--json", "--max-queries", 600, *flags)
+        flags = (
+            "--model",
+            path,
+            "--trust",
+            "pickle",
+            "--row",
+            "0-11",
+            "--json",
+            "--max-queries",
+            600,
+            *flags,
+        )
         result = run("explain", "people.csv", *flags)
         assert len(set(predictions[:12])) > 1
         assert [e["prediction"] for e in json.loads(result.stdout)] == list(predictions[:12])
@@ -104,7 +121,9 @@ def test_xgboost_files(people, agrees, native):
 def test_a_model_fitted_on_an_array_goes_by_position(run, people, agrees):
     X = people[NUMBERS].to_numpy()
     joblib.dump(model := LogisticRegression().fit(X, people["y"]), "model.pkl")
-    error = run("explain", "people.csv", "--model", "model.pkl", "--row", 0, status=2).stderr
+    error = run(
+        "explain", "people.csv", "--model", "model.pkl", "--trust", "pickle", "--row", 0, status=2
+    ).stderr
     assert "takes 2 unnamed columns" in error
     result = agrees("model.pkl", model.predict(X), "--drop", "id,joined,plan,zone,y")
     assert "order of the file" in result.stderr and "Warning" not in result.stderr
@@ -113,7 +132,17 @@ def test_a_model_fitted_on_an_array_goes_by_position(run, people, agrees):
 def test_coded_columns_get_conditions_on_their_codes(run, people):
     X = people.drop(columns="y")
     joblib.dump(pipeline().fit(X, people["zone"] == 2), "model.pkl")
-    flags = ("--model", "model.pkl", "--row", 0, "--categorical", "zone", "--json")
+    flags = (
+        "--model",
+        "model.pkl",
+        "--trust",
+        "pickle",
+        "--row",
+        0,
+        "--categorical",
+        "zone",
+        "--json",
+    )
     (condition,) = Explanation.from_json(
         run("explain", "people.csv", *flags).stdout
     ).rule.conditions
@@ -131,15 +160,38 @@ def test_coded_columns_get_conditions_on_their_codes(run, people):
 )
 def test_a_model_that_cannot_serve_is_named(run, people, build, message):
     joblib.dump(build(people), "model.pkl")
-    result = run("explain", "people.csv", "--model", "model.pkl", "--row", 0, status=2)
+    result = run(
+        "explain", "people.csv", "--model", "model.pkl", "--trust", "pickle", "--row", 0, status=2
+    )
     assert message in result.stderr
 
 
 @pytest.mark.parametrize("path", ["model.pkl", "model.skops", "model.json"])
 def test_a_damaged_file_is_named(run, people, path):
     Path(path).write_text("not a model")
-    result = run("explain", "people.csv", "--model", path, "--row", 0, status=2)
+    result = run(
+        "explain", "people.csv", "--model", path, "--trust", "pickle", "--row", 0, status=2
+    )
     assert f"Cannot load the model {path}" in result.stderr
+
+
+@pytest.mark.parametrize("name", ["m.pkl", "m.SAV", "m.joblib.gz", "m.pickle.xz"])
+@pytest.mark.parametrize(
+    "command", ["explain --row 0", "rulebook", "consensus", "audit --groups plan --favourable 1"]
+)
+def test_a_pickle_is_refused_unless_trusted(run, people, name, command):
+    joblib.dump(LeavesAMark(), name)
+    said = run(*command.split(), "people.csv", "--model", name, "--trust", "a.Type", status=2)
+    assert "--trust pickle" in said.stderr and "skops" in said.stderr
+    assert not Path("mark").exists()
+
+
+@pytest.mark.parametrize("suffix", ["skops", "json", "ubj", "txt", "cbm", "pkl.json", "pt"])
+def test_a_pickle_under_another_name_is_not_run(run, people, suffix):
+    Path(f"m.{suffix}").write_bytes(pickle.dumps(LeavesAMark()))
+    run("explain", "people.csv", "--model", f"m.{suffix}", "--row", 0, status=2)
+    run("explain", f"m.{suffix}", "--target", "y", "--row", 0, status=2)
+    assert not Path("mark").exists()
 
 
 def test_skops_types_need_the_users_trust(run, people):

@@ -31,7 +31,16 @@ def test_an_audit_of_a_column_that_the_model_reads_or_does_not(run, people):
 
 def test_a_saved_model_is_audited_by_a_column_that_it_lacks(run, people):
     joblib.dump(DecisionTreeClassifier().fit(people[["age"]], people["age"] > 45), "model.joblib")
-    asked = ["audit", "people.csv", "--model", "model.joblib", "--favourable", "true"]
+    asked = [
+        "audit",
+        "people.csv",
+        "--model",
+        "model.joblib",
+        "--trust",
+        "pickle",
+        "--favourable",
+        "true",
+    ]
     assert "does not get these" in run(*asked, "--groups", "plan", "--explained", 0).stdout
     assert "Unknown column" in run(*asked, "--groups", "nothing", status=2).stderr
     assert "overwrite" in run(*asked, "--groups", "plan", "--html", "people.csv", status=2).stderr

@@ -58,7 +58,7 @@ def pipeline():
 def answers_from_files(model_file, table):
     """As the CLI gets them, from a CSV file whose columns are in another order."""
     table[table.columns[::-1]].to_csv(model_file.with_name("data.csv"), index=False)
-    model = load_model(model_file)
+    model = load_model(model_file, ["pickle"])
     rows = fitted_form(model, whybox.read_table(model_file.with_name("data.csv")))
     schema = Schema.infer(rows)
     return BlackBox(model, schema).predict(schema.encode(rows))

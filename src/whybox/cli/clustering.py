@@ -4,7 +4,7 @@ from typing import Any
 
 import numpy as np
 
-from whybox.cli.loading import Table
+from whybox.cli.loading import InputTable
 from whybox.cli.terminal import progress
 from whybox.clustering.spex import SpEx
 from whybox.core.errors import InputError, check_count
@@ -15,7 +15,7 @@ FORMAT, VERSION = "whybox.clustering", 1
 
 
 def describe_clusters(
-    table: Table,
+    table: InputTable,
     labels: str | None,
     clusters: int | None,
     leaves: int | None,

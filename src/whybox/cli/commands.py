@@ -1,15 +1,14 @@
 """The commands and their help."""
 
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Annotated
 
 import typer
 
 from whybox.cli import flags
-from whybox.cli.flags import CHANGES, DECISION, OUTPUT, option, with_reading_flags
+from whybox.cli.flags import OUTPUT, option, with_flag_groups
 from whybox.cli.terminal import reporting, show
-
-_RULE = "The rule"
+from whybox.core.errors import check_choice
 
 app = typer.Typer(
     add_completion=False,
@@ -49,76 +48,31 @@ def whybox(
 
 
 @app.command()
-@with_reading_flags
+@with_flag_groups
 def explain(
+    *,
     data: flags.Data,
-    row: Annotated[
-        list[str], option(None, "ROWS", "Data rows, counted from 0: 7, or 1,5,10-19, or all.")
-    ],
-    target: flags.Target = None,
-    reference: Annotated[
-        str | None,
-        option(None, "FILE", "Rows of every decision to compare with; DATA itself by default."),
-    ] = None,
-    id_column: Annotated[
-        str | None, option(None, "COLUMN", "The column of DATA that names each row.", "--id")
-    ] = None,
-    model: flags.Model = "rf",
-    trust: flags.Trust = None,
-    task: flags.Task = None,
-    seed: flags.Seed = 0,
-    threshold: flags.Threshold = None,
-    positive: flags.Positive = None,
-    tolerance: Annotated[
-        float | None,
-        option(DECISION, "NUMBER", "For a regression: why it is within this of the row's value."),
-    ] = None,
-    method: Annotated[
-        str,
-        option(
-            _RULE,
-            "NAME",
-            "certified; counterfactuals, for those with no rule; or lore, as published.",
-        ),
-    ] = "certified",
-    precision: Annotated[
-        float | None, option(_RULE, "SHARE", "The precision to certify; 0.95 by default.")
-    ] = None,
-    max_conditions: Annotated[int | None, option(_RULE, "N", "The longest rule.")] = None,
-    max_queries: Annotated[
-        int | None, option(_RULE, "N", "The most rows to send the model for one explanation.")
-    ] = None,
-    one_hot: Annotated[
-        list[str] | None,
-        option(
-            _RULE, "NAME=A,B,C", "Dummy columns that are one; detected by default, '' for none."
-        ),
-    ] = None,
-    counterfactuals: Annotated[
-        int | None, option(CHANGES, "N", "How many to look for; 3 by default.")
-    ] = None,
-    to: Annotated[str | None, option(CHANGES, "CLASS", "The decision to reach.")] = None,
-    margin: flags.Margin = None,
-    immutable: flags.Immutable = None,
-    increase_only: flags.IncreaseOnly = None,
-    decrease_only: flags.DecreaseOnly = None,
-    ordered: flags.Ordered = None,
-    ranges: flags.Ranges = None,
-    step: flags.Step = None,
-    cost: flags.Cost = None,
-    max_changes: flags.MaxChanges = None,
-    as_json: flags.Json = False,
-    html: Annotated[
-        Path | None, option(OUTPUT, "FILE", "Also write a self-contained page with charts.")
-    ] = None,
-    csv: Annotated[
-        Path | None, option(OUTPUT, "FILE", "Write a table with one line a row, in place of text.")
-    ] = None,
-    counterfactuals_csv: Annotated[
-        Path | None, option(OUTPUT, "FILE", "Write a table with one line a changed value.")
-    ] = None,
-    jobs: flags.Jobs = 1,
-    **reading: Any,
+    row: list[str] = option(
+        None, "ROWS", "Data rows, counted from 0: 7, or 1,5,10-19, or all.", default=...
+    ),
+    reference: str | None = option(
+        None, "FILE", "Rows of every decision to compare with; DATA itself by default."
+    ),
+    id_column: str | None = option(
+        None, "COLUMN", "The column of DATA that names each row.", "--id"
+    ),
+    source: flags.ModelFlags,
+    asked: flags.ExplainFlags,
+    as_json: bool = flags.JSON,
+    html: Path | None = flags.PAGE,
+    csv: Path | None = option(
+        OUTPUT, "FILE", "Write a table with one line a row, in place of text."
+    ),
+    counterfactuals_csv: Path | None = option(
+        OUTPUT, "FILE", "Write a table with one line a changed value."
+    ),
+    jobs: int = flags.JOBS,
+    reading: flags.ReadingFlags,
 ) -> None:
     """Why the model decides a row as it does, and what would change that.
 
@@ -133,55 +87,33 @@ def explain(
           --threshold 0.2 --positive bad --row all --id applicant --csv reasons.csv
     """
     with reporting() as notices:
-        from whybox.cli import explaining, output, rows
-        from whybox.cli.loading import load_setting
-        from whybox.cli.request import Request
+        from whybox.cli import explaining, loading, output, request, rows
 
-        asked = Request(
-            method, threshold, positive, tolerance, one_hot, precision, max_conditions,
-            max_queries, counterfactuals, to, margin, immutable, increase_only, decrease_only,
-            ordered, ranges, step, cost, max_changes,
-        )  # fmt: skip
+        request.check_method(asked, html)
         files = {"--csv": csv, "--counterfactuals-csv": counterfactuals_csv, "--html": html}
-        output.check_places(files, [data, model, reference or data])
-        asked.check_page(html)
-        table, own, ids = rows.load_tables(data, reference, id_column, reading)
-        chosen = rows.Chosen(own, rows.row_numbers(row, len(own.frame)), ids)
-        setting = load_setting(
-            table, target, model, trust, task, seed, asked.needs_classes, id_column
-        )
-        answer = explaining.explain(setting, chosen, asked, seed, jobs)
+        output.check_places(files, [data, source.model, reference or data])
+        table, chosen = rows.choose(data, reference, row, id_column, reading)
+        needs_classes = asked.threshold is None and asked.tolerance is None
+        setting = loading.load_setting(table, source, needs_classes, id_column)
+        answer = explaining.explain(setting, chosen, asked, jobs)
     one = len(row) == 1 and row[0].strip().isdigit()
-    tables = csv or counterfactuals_csv
-    try:
-        with reporting():
-            answer.write(csv, counterfactuals_csv, html, notices)
-    except typer.Exit:
-        tables = None  # the text stands in for them, so that the work is not lost
-        raise
-    finally:
-        show(answer.to_json(one) if as_json else answer.summary() if tables else answer.to_text())
+    answer.deliver(as_json, one, csv, counterfactuals_csv, html, notices)
     raise typer.Exit(answer.status)
 
 
 @app.command()
-@with_reading_flags
+@with_flag_groups
 def rulebook(
+    *,
     data: flags.Data,
-    target: flags.Target = None,
-    max_rules: Annotated[int, option(None, "N", "The longest list.")] = 10,
-    max_conditions: Annotated[int, option(None, "N", "The longest rule.")] = 5,
-    one_hot: flags.OneHot = None,
-    model: flags.Model = "rf",
-    trust: flags.Trust = None,
-    task: flags.Task = None,
-    seed: flags.Seed = 0,
-    threshold: flags.Threshold = None,
-    positive: flags.Positive = None,
-    as_json: flags.Json = False,
-    html: flags.Page = None,
-    csv: Annotated[Path | None, option(OUTPUT, "FILE", "Also write a line a rule.")] = None,
-    **reading: Any,
+    max_rules: int = option(None, "N", "The longest list.", default=10),
+    max_conditions: int = option(None, "N", "The longest rule.", default=5),
+    source: flags.ModelFlags,
+    asked: flags.DecisionFlags,
+    as_json: bool = flags.JSON,
+    html: Path | None = flags.PAGE,
+    csv: Path | None = option(OUTPUT, "FILE", "Also write a line a rule."),
+    reading: flags.ReadingFlags,
 ) -> None:
     """Describe the whole model by a short list of rules, and say how faithful it is.
 
@@ -191,52 +123,35 @@ def rulebook(
       whybox rulebook loans.csv --model model.skops --html rules.html
     """
     with reporting() as notices:
-        from whybox.cli import output, whole
-        from whybox.cli.loading import load_setting, load_table
-        from whybox.cli.request import Request
+        from whybox.cli import loading, output, whole
 
-        output.check_places({"--html": html, "--csv": csv}, [data, model])
-        setting = load_setting(load_table(data, reading), target, model, trust, task, seed)
-        asked = Request(threshold=threshold, positive=positive, one_hot=one_hot)
-        report = whole.rulebook(setting, asked, max_rules, max_conditions, seed)
+        output.check_places({"--html": html, "--csv": csv}, [data, source.model])
+        setting = loading.load_setting(loading.load_table(data, reading), source)
+        report = whole.rulebook(setting, asked, max_rules, max_conditions)
     report.deliver(as_json, html, csv, notices)
 
 
 @app.command()
-@with_reading_flags
+@with_flag_groups
 def audit(
+    *,
     data: flags.Data,
-    groups: Annotated[str, option(None, "COLUMN", "The column that gives each row's group.")],
-    favourable: Annotated[str, option(None, "CLASS", "The decision that a person wants.")],
-    target: flags.Target = None,
-    min_rows: Annotated[int, option(None, "N", "A smaller group is not measured.")] = 30,
-    explained: Annotated[
-        int, option(None, "N", "The unfavourable decisions to explain in each group.")
-    ] = 50,
-    one_hot: flags.OneHot = None,
-    model: flags.Model = "rf",
-    unseen: Annotated[
-        bool, option(flags.MODEL, "", "Train without the column of --groups.", "--unseen")
-    ] = False,
-    trust: flags.Trust = None,
-    task: flags.Task = None,
-    seed: flags.Seed = 0,
-    threshold: flags.Threshold = None,
-    positive: flags.Positive = None,
-    margin: flags.Margin = None,
-    immutable: flags.Immutable = None,
-    increase_only: flags.IncreaseOnly = None,
-    decrease_only: flags.DecreaseOnly = None,
-    ordered: flags.Ordered = None,
-    ranges: flags.Ranges = None,
-    step: flags.Step = None,
-    cost: flags.Cost = None,
-    max_changes: flags.MaxChanges = None,
-    as_json: flags.Json = False,
-    html: flags.Page = None,
-    csv: Annotated[Path | None, option(OUTPUT, "FILE", "Also write a line a group.")] = None,
-    jobs: flags.Jobs = 1,
-    **reading: Any,
+    groups: str = option(None, "COLUMN", "The column that gives each row's group.", default=...),
+    favourable: str = option(None, "CLASS", "The decision that a person wants.", default=...),
+    min_rows: int = option(None, "N", "A smaller group is not measured.", default=30),
+    explained: int = option(
+        None, "N", "The unfavourable decisions to explain in each group.", default=50
+    ),
+    unseen: bool = option(
+        flags.MODEL, "", "Train without the column of --groups.", "--unseen", default=False
+    ),
+    source: flags.ModelFlags,
+    asked: flags.ChangeFlags,
+    as_json: bool = flags.JSON,
+    html: Path | None = flags.PAGE,
+    csv: Path | None = option(OUTPUT, "FILE", "Also write a line a group."),
+    jobs: int = flags.JOBS,
+    reading: flags.ReadingFlags,
 ) -> None:
     """Measure how the model treats each group. It draws no legal conclusion.
 
@@ -247,43 +162,32 @@ def audit(
           --immutable age --html audit.html
     """
     with reporting() as notices:
-        from whybox.cli import output, whole
-        from whybox.cli.loading import load_setting, load_table
-        from whybox.cli.request import Request
+        from whybox.cli import loading, output, whole
 
-        output.check_places({"--html": html, "--csv": csv}, [data, model])
-        table = load_table(data, reading)
-        hidden = table.column(groups) if unseen else None
-        setting = load_setting(table, target, model, trust, task, seed, id_column=hidden)
-        asked = Request(
-            threshold=threshold, positive=positive, one_hot=one_hot, to=favourable, margin=margin,
-            immutable=immutable, increase_only=increase_only, decrease_only=decrease_only,
-            ordered=ordered, range=ranges, step=step, cost=cost, max_changes=max_changes,
-        )  # fmt: skip
-        report = whole.audit(setting, asked, groups, min_rows, explained, seed, jobs)
+        output.check_places({"--html": html, "--csv": csv}, [data, source.model])
+        table = loading.load_table(data, reading)
+        setting = loading.load_setting(
+            table, source, hidden=table.column(groups) if unseen else None
+        )
+        report = whole.audit(setting, asked, groups, favourable, min_rows, explained, jobs)
     report.deliver(as_json, html, csv, notices)
 
 
 @app.command()
-@with_reading_flags
+@with_flag_groups
 def consensus(
+    *,
     data: flags.Data,
-    target: flags.Target = None,
-    method: Annotated[
-        str,
-        option(
-            None,
-            "NAME",
-            "How to combine the explainers: faithful, wisca, arithmetic, geometric, harmonic, "
-            "voting or relative_position.",
-        ),
-    ] = "faithful",
-    model: flags.Model = "rf",
-    trust: flags.Trust = None,
-    task: flags.Task = None,
-    seed: flags.Seed = 0,
-    as_json: flags.Json = False,
-    **reading: Any,
+    method: str = option(
+        None,
+        "NAME",
+        "How to combine the explainers: faithful, wisca, arithmetic, geometric, harmonic, "
+        "voting or relative_position.",
+        default="faithful",
+    ),
+    source: flags.ModelFlags,
+    as_json: bool = flags.JSON,
+    reading: flags.ReadingFlags,
 ) -> None:
     """Rank the columns by how much they matter to the model, with a panel of explainers.
 
@@ -293,31 +197,30 @@ def consensus(
       whybox consensus loans.csv --target outcome --model xgb --json
     """
     with reporting():
-        from whybox.cli.loading import load_setting, load_table
-        from whybox.cli.ranking import check_method, rank
+        from whybox.attributions.functions import FUNCTIONS
+        from whybox.cli import loading, whole
 
-        check_method(method)
-        setting = load_setting(load_table(data, reading), target, model, trust, task, seed)
-        result = rank(setting, method, seed, as_json)
+        check_choice("method", method, FUNCTIONS)
+        setting = loading.load_setting(loading.load_table(data, reading), source)
+        result = whole.consensus(setting, method, as_json)
     show(result)
 
 
 @app.command()
-@with_reading_flags
+@with_flag_groups
 def cluster(
+    *,
     data: flags.Data,
-    labels: Annotated[
-        str | None, option(None, "COLUMN", "Explain the clusters that this column gives.")
-    ] = None,
-    clusters: Annotated[int | None, option(None, "K", "Or find K clusters in the data.")] = None,
-    leaves: Annotated[
-        int | None, option(None, "N", "With --labels: the number of rules; one a label by default.")
-    ] = None,
-    refine: Annotated[
-        bool, option(None, "", "With --labels: refit the cuts for agreement.", "--refine")
-    ] = False,
-    as_json: flags.Json = False,
-    **reading: Any,
+    labels: str | None = option(None, "COLUMN", "Explain the clusters that this column gives."),
+    clusters: int | None = option(None, "K", "Or find K clusters in the data."),
+    leaves: int | None = option(
+        None, "N", "With --labels: the number of rules; one a label by default."
+    ),
+    refine: bool = option(
+        None, "", "With --labels: refit the cuts for agreement.", "--refine", default=False
+    ),
+    as_json: bool = flags.JSON,
+    reading: flags.ReadingFlags,
 ) -> None:
     """Describe clusters with a small tree of rules (SpEx).
 
@@ -344,11 +247,11 @@ def reproduce(
             help="Studies, tables or figures; all by default. Other flags go to Snakemake.",
         ),
     ] = None,
-    quick: Annotated[bool, option(None, "", "Small sizes, for a first run.", "--quick")] = False,
-    cores: Annotated[int | None, option(None, "N", "How many to use; all by default.")] = None,
-    configfile: Annotated[
-        list[Path] | None, option(None, "FILE", "Your config, merged over the built-in one.")
-    ] = None,
+    quick: bool = option(None, "", "Small sizes, for a first run.", "--quick", default=False),
+    cores: int | None = option(None, "N", "How many to use; all by default."),
+    configfile: list[Path] | None = option(
+        None, "FILE", "Your config, merged over the built-in one."
+    ),
 ) -> None:
     """Run the benchmark, and write its tables and figures to ./results.
 

@@ -3,17 +3,21 @@
 import csv
 import inspect
 from collections.abc import Callable, Container, Iterable
-from pathlib import Path
+from dataclasses import dataclass, fields, is_dataclass
 from typing import Annotated, Any
 
 import typer
 
 READING, MODEL, OUTPUT = "Reading the file (all detected by default)", "Model", "Output"
-DECISION, CHANGES = "The decision", "What a counterfactual may change"
+DECISION, RULE, CHANGES = "The decision", "The rule", "What a counterfactual may change"
+
+Many = list[str] | None
 
 
-def option(panel: str | None, metavar: str | None, help: str, *names: str) -> Any:
-    return typer.Option(*names, metavar=metavar, help=help, rich_help_panel=panel)
+def option(
+    panel: str | None, metavar: str | None, help: str, *names: str, default: Any = None
+) -> Any:
+    return typer.Option(default, *names, metavar=metavar, help=help, rich_help_panel=panel)
 
 
 Data = Annotated[
@@ -24,110 +28,126 @@ Data = Annotated[
         "compas, german or iris.",
     ),
 ]
-Target = Annotated[
-    str | None,
-    option(None, "COLUMN", "The column to predict. A bundled dataset or a saved model needs none."),
-]
-Model = Annotated[
-    str,
-    option(
+JSON = option(OUTPUT, "", "Print versioned JSON, and nothing else.", "--json", default=False)
+JOBS = option(None, "N", "Processes to use; -1 for one a core.", "--jobs", "--n-jobs", default=1)
+PAGE = option(OUTPUT, "FILE", "Also write a self-contained page.")
+
+
+@dataclass(frozen=True)
+class ReadingFlags:
+    """The options of `read_table`."""
+
+    categorical: Many = option(READING, "COLUMNS", "Columns whose numbers are codes.")
+    numeric: Many = option(READING, "COLUMNS", "Quantities that look like codes.")
+    drop: Many = option(READING, "COLUMNS", "Columns to leave out.")
+    missing: Many = option(READING, "VALUES", "More missing values, such as -999.")
+    not_missing: Many = option(READING, "VALUES", "Values such as NA that are real.")
+    separator: str | None = option(READING, "CHAR", "Such as ; or tab or space.")
+    decimal: str | None = option(READING, "CHAR", "The decimal mark: . or ,")
+    encoding: str | None = option(READING, "NAME", "Such as cp1250.")
+    header: int | None = option(READING, "LINE", "Line of the names, from 1; 0 for none.")
+    skip: list[int] | None = option(READING, "LINE", "A line to leave out.")
+    sheet: str | None = option(READING, "NAME", "The sheet of a workbook.")
+
+    def options(self) -> dict[str, Any]:
+        lists = ("categorical", "numeric", "drop", "missing", "not_missing")
+        return given(vars(self) | {name: split(getattr(self, name)) for name in lists})
+
+
+@dataclass(frozen=True)
+class ModelFlags:
+    target: str | None = option(
+        None, "COLUMN", "The column to predict. A bundled dataset or a saved model needs none."
+    )
+    model: str = option(
         MODEL,
         "NAME_OR_FILE",
-        "A model to train (rf, svm, mlp, lr, knn, xgb or ann), or a saved one: .skops, XGBoost's "
-        ".json or .ubj, LightGBM's .txt, CatBoost's .cbm or .json, .pkl or .joblib. "
-        "Loading a pickle or joblib file runs its code, so load "
-        "only those you trust.",
-    ),
-]
-Trust = Annotated[list[str] | None, option(MODEL, "TYPES", "Types to accept in a skops file.")]
-Task = Annotated[
-    str | None, option(MODEL, "KIND", "classification or regression, if the target leaves it open.")
-]
-Seed = Annotated[int, option(MODEL, "N", "The same seed gives the same answer.")]
-Json = Annotated[bool, option(OUTPUT, "", "Print versioned JSON, and nothing else.", "--json")]
-Threshold = Annotated[
-    float | None,
-    option(DECISION, "NUMBER", "Decide by whether the probability or number is this or more."),
-]
-Positive = Annotated[
-    str | None, option(DECISION, "CLASS", "The class whose probability is the score.")
-]
-Margin = Annotated[
-    str | None,
-    option(CHANGES, "NUMBER", "How far past the boundary: auto (default), or 0 for nearest."),
-]
-Immutable = Annotated[list[str] | None, option(CHANGES, "COLUMNS", "Columns that cannot change.")]
-IncreaseOnly = Annotated[
-    list[str] | None, option(CHANGES, "COLUMNS", "Columns that can only rise.")
-]
-DecreaseOnly = Annotated[
-    list[str] | None, option(CHANGES, "COLUMNS", "Columns that can only fall.")
-]
-Ordered = Annotated[
-    list[str] | None,
-    option(CHANGES, "COLUMN=A,B,C", "Categories from low to high, for the two flags above."),
-]
-Ranges = Annotated[
-    list[str] | None,
-    option(CHANGES, "COLUMN=LIMITS", "Such as age=18..65, debt=0.. or plan=A,B.", "--range"),
-]
-Step = Annotated[
-    list[str] | None, option(CHANGES, "COLUMN=SIZE", "Change by whole steps: amount=500.")
-]
-Cost = Annotated[
-    list[str] | None,
-    option(CHANGES, "COLUMN=WEIGHT", "How hard a change is, where 1 is usual: income=3."),
-]
-MaxChanges = Annotated[int | None, option(CHANGES, "N", "The most columns changed.")]
-Jobs = Annotated[
-    int,
-    option(None, "N", "Processes that share the rows; -1 for one a core.", "--jobs", "--n-jobs"),
-]
-Page = Annotated[Path | None, option(OUTPUT, "FILE", "Also write a self-contained page.")]
-OneHot = Annotated[
-    list[str] | None,
-    option(None, "NAME=A,B,C", "Dummy columns that are one; detected by default, '' for none."),
-]
-
-_Many = list[str] | None
-_READING: dict[str, tuple[Any, str, str]] = {
-    "categorical": (_Many, "COLUMNS", "Columns whose numbers are codes."),
-    "numeric": (_Many, "COLUMNS", "Columns that are quantities, though they look like codes."),
-    "drop": (_Many, "COLUMNS", "Columns to leave out."),
-    "missing": (_Many, "VALUES", "More values that mean a missing value, such as -999."),
-    "not_missing": (_Many, "VALUES", "Values such as NA that are real."),
-    "separator": (str | None, "CHAR", "Such as ; or tab or space."),
-    "decimal": (str | None, "CHAR", "The decimal mark: . or ,"),
-    "encoding": (str | None, "NAME", "Such as cp1250."),
-    "header": (int | None, "LINE", "The line of the column names, from 1; 0 for none."),
-    "skip": (list[int] | None, "LINE", "A line to leave out."),
-    "sheet": (str | None, "NAME", "The sheet of a workbook."),
-}
+        "A model to train (rf, svm, mlp, lr, knn, xgb or ann), or a saved one: .skops, "
+        "XGBoost's .json or .ubj, LightGBM's .txt, CatBoost's .cbm or .json, .pkl or .joblib.",
+        default="rf",
+    )
+    trust: Many = option(
+        MODEL, "NAMES", "pickle, to run a pickle's code; or types in a skops file."
+    )
+    task: str | None = option(MODEL, "KIND", "classification or regression.")
+    seed: int = option(MODEL, "N", "The same seed gives the same answer.", default=0)
 
 
-def with_reading_flags(command: Callable[..., None]) -> Callable[..., None]:
-    """Give a command that ends in `**reading` a flag for each option of `read_table`."""
-    *own, _ = inspect.signature(command).parameters.values()
-    added = [
-        inspect.Parameter(
-            name,
-            inspect.Parameter.KEYWORD_ONLY,
-            default=None,
-            annotation=Annotated[kind, option(READING, metavar, help)],
-        )
-        for name, (kind, metavar, help) in _READING.items()
+@dataclass(frozen=True)
+class DecisionFlags:
+    """What the decision and the columns are. A flag that is not given is None."""
+
+    threshold: float | None = option(
+        DECISION, "NUMBER", "Decide by whether the probability or number is this or more."
+    )
+    positive: str | None = option(DECISION, "CLASS", "The class whose probability is the score.")
+    one_hot: Many = option(
+        None, "NAME=A,B,C", "Dummy columns that are one; detected by default, '' for none."
+    )
+
+
+@dataclass(frozen=True)
+class ChangeFlags(DecisionFlags):
+    """And what a counterfactual may change."""
+
+    margin: str | None = option(
+        CHANGES, "NUMBER", "How far past the boundary: auto (default), or 0 for nearest."
+    )
+    immutable: Many = option(CHANGES, "COLUMNS", "Columns that cannot change.")
+    increase_only: Many = option(CHANGES, "COLUMNS", "Columns that can only rise.")
+    decrease_only: Many = option(CHANGES, "COLUMNS", "Columns that can only fall.")
+    ordered: Many = option(CHANGES, "COLUMN=A,B,C", "Categories from low to high.")
+    range: Many = option(CHANGES, "COLUMN=LIMITS", "Such as age=18..65, debt=0.. or plan=A,B.")
+    step: Many = option(CHANGES, "COLUMN=SIZE", "Change in steps: amount=500.")
+    cost: Many = option(CHANGES, "COLUMN=WEIGHT", "How hard a change is; 1 is usual.")
+    max_changes: int | None = option(CHANGES, "N", "The most columns changed.")
+
+
+@dataclass(frozen=True)
+class ExplainFlags(ChangeFlags):
+    """And how one row is explained."""
+
+    to: str | None = option(CHANGES, "CLASS", "The decision to reach.")
+    counterfactuals: int | None = option(CHANGES, "N", "How many to look for; 3 by default.")
+    tolerance: float | None = option(
+        DECISION, "NUMBER", "For a regression: why it is within this of the row's value."
+    )
+    method: str = option(
+        RULE,
+        "NAME",
+        "certified; counterfactuals, with no rule; or lore, as published.",
+        default="certified",
+    )
+    precision: float | None = option(RULE, "SHARE", "The precision to certify; 0.95 by default.")
+    max_conditions: int | None = option(RULE, "N", "The longest rule.")
+    max_queries: int | None = option(
+        RULE, "N", "The most rows to send the model for one explanation."
+    )
+
+
+def with_flag_groups(command: Callable[..., None]) -> Callable[..., None]:
+    """Give the command a flag for each field of the dataclasses that it takes."""
+    own = inspect.signature(command).parameters
+    groups: dict[str, Any] = {n: p.annotation for n, p in own.items() if is_dataclass(p.annotation)}
+
+    def run(**flags: Any) -> None:
+        for name, group in groups.items():
+            flags[name] = group(**{field.name: flags.pop(field.name) for field in fields(group)})
+        command(**flags)
+
+    flat = [
+        flag.replace(kind=flag.KEYWORD_ONLY)
+        for name, p in own.items()
+        for flag in (inspect.signature(groups[name]).parameters.values() if name in groups else [p])
     ]
-    command.__signature__ = inspect.Signature([*own, *added])  # type: ignore[attr-defined]
-    return command
+    run.__signature__ = inspect.Signature(flat)  # type: ignore[attr-defined]
+    run.__name__, run.__doc__ = command.__name__, command.__doc__
+    return run
 
 
-def reading_options(flags: dict[str, Any]) -> dict[str, Any]:
-    """The flags that were given, as options of `read_table`."""
-    return {
-        name: split(value) if _READING[name][0] == _Many else value
-        for name, value in flags.items()
-        if value not in (None, [])
-    }
+def given(values: dict[str, Any]) -> dict[str, Any]:
+    """Without the flags that were left out, for which the library's own defaults stand."""
+    return {name: value for name, value in values.items() if value not in (None, [])}
 
 
 def split(flags: Iterable[str] | None, whole: Container[str] = ()) -> list[str]:

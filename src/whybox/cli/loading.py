@@ -2,14 +2,14 @@
 
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any
+from typing import Any, cast
 
 import numpy as np
 import pandas as pd
 
 from whybox.bench.models.case import Case, split_rows
 from whybox.bench.models.zoo import MODELS, train_model
-from whybox.cli.flags import reading_options, split
+from whybox.cli.flags import ModelFlags, ReadingFlags, split
 from whybox.cli.terminal import progress, text_width
 from whybox.core.errors import InputError, check_choice, check_count, describe, notify, unknown
 from whybox.core.seeds import seed_from
@@ -17,10 +17,16 @@ from whybox.data.bundled import BUNDLED, load_dataset
 from whybox.data.catalogue import with_columns
 from whybox.data.conditions import printable
 from whybox.data.dataset import Dataset, Task
-from whybox.data.files import read_table
+from whybox.data.files import TableFile
 from whybox.data.from_file import features_of, target_of
+from whybox.data.reading.columns import Untidied
+from whybox.data.reading.grid import tidy_name
+from whybox.data.reading.options import ReadOptions
 from whybox.display.numbers import percent
 from whybox.display.phrases import WIDTH, paragraph
+from whybox.models.columns import fitted_columns
+from whybox.models.fitted_form import fitted_form
+from whybox.models.saved import load_model
 
 _NAMES = {
     "rf": "a random forest",
@@ -39,10 +45,11 @@ _MOST_CLASSES, _MOST_ROWS_BY_CLASSES, _MOST_LEVELS = 200, 500_000, 2000
 
 
 @dataclass(frozen=True)
-class Table:
+class InputTable:
     name: str
     frame: pd.DataFrame
     options: dict[str, Any]
+    file: TableFile | None = None
     bundled: Dataset | None = None
 
     def column(self, name: str | None) -> str | None:
@@ -52,6 +59,9 @@ class Table:
         check_choice("column", name, self.frame.columns)
         return name
 
+    def untidied(self) -> Untidied | None:
+        return self.file.untidied(len(self.frame)) if self.file else None
+
     def without(self, target: str | None) -> pd.DataFrame:
         return self.frame.drop(columns=[] if target is None else [target])
 
@@ -60,11 +70,12 @@ class Table:
 class Setting:
     """A model, and every row of the table in the form that it takes."""
 
-    table: Table
+    table: InputTable
     model: Any
     X: pd.DataFrame
     y: pd.Series | None  # for the rows that have one
     task: Task | None
+    seed: int
     about: str
     facts: dict[str, Any]  # `about`, for JSON
     categorical: list[str] = field(default_factory=list)
@@ -81,38 +92,33 @@ class Setting:
         return "\n".join(line for text in self.summary for line in paragraph(text, width, 0))
 
 
-def load_table(data: str, flags: dict[str, Any]) -> Table:
+def load_table(data: str, flags: ReadingFlags, id_column: str | None = None) -> InputTable:
     """A file wins over a bundled dataset of the same name."""
-    options = reading_options(flags)
+    options = flags.options()
     if Path(data).is_file() or data not in BUNDLED:
         if data.isidentifier() and not Path(data).exists():
             raise InputError(f"There is no file {data}. {unknown('dataset', data, BUNDLED)}")
         with progress("Reading"):
-            return Table(Path(data).name, read_table(data, **options), options)
+            file = TableFile(data, ReadOptions(**options))
+            return InputTable(Path(data).name, file.table(id_column), options, file)
     for option in options:
         if option not in ("categorical", "drop"):
             raise InputError(f"--{option.replace('_', '-')} is for files, and {data} is bundled.")
     dataset = with_columns(load_dataset(data), options)
-    return Table(data, dataset.X.join(dataset.y), options, dataset)
+    return InputTable(data, dataset.X.join(dataset.y), options, bundled=dataset)
 
 
 def load_setting(
-    table: Table,
-    target: str | None,
-    model: str,
-    trust: list[str] | None,
-    task: Any,
-    seed: int,
-    needs_classes: bool = False,
-    id_column: str | None = None,
+    table: InputTable, flags: ModelFlags, needs_classes: bool = False, hidden: str | None = None
 ) -> Setting:
-    check_count("--seed", seed, least=0)
-    check_choice("task", task or "classification", ["classification", "regression"])
-    target = table.column(target)
+    """The model gets the column `hidden` only if it was fitted on it."""
+    model, seed = flags.model, check_count("--seed", flags.seed, least=0)
+    check_choice("task", flags.task or "classification", ["classification", "regression"])
+    target, task = table.column(flags.target), cast(Task | None, flags.task)
     if model not in MODELS:
         if not Path(model).suffix and not Path(model).exists():
             raise InputError(f"{unknown('model', model, MODELS)} Or give a saved model's path.")
-        return _with_saved_model(table, target, task, Path(model), split(trust), id_column)
+        return _with_saved_model(table, target, task, flags, hidden)
     if target is None:
         columns = ", ".join(table.frame.columns[:40])
         raise InputError(f"Name the column to predict with --target. The columns: {columns}.")
@@ -123,7 +129,7 @@ def load_setting(
             "explain with --threshold or --tolerance, or give --task classification if its "
             "numbers are classes."
         )
-    X = features_of(table.without(target).drop(columns=id_column or [], errors="ignore"))
+    X = features_of(table.without(target).drop(columns=hidden or [], errors="ignore"))
     # The name seeds the split, and a renamed file should give the same answer.
     labelled = X if len(y) == len(X) else X.loc[y.index]
     data = Dataset(table.name if table.bundled else "The file", labelled, y, task)
@@ -134,7 +140,7 @@ def load_setting(
         f"On {len(case.test):,} held-out rows, {_quality_words(quality)}."
     )
     facts = {"name": model, "target": target, "training_rows": len(case.train), **quality}
-    return Setting(table, case.model, X, y, task, about, facts, case=case)
+    return Setting(table, case.model, X, y, task, seed, about, facts, case=case)
 
 
 def _train(data: Dataset, model: str, seed: int) -> Case:
@@ -202,34 +208,20 @@ def _quality_words(quality: dict[str, Any]) -> str:
     )
 
 
-def _takes(model: Any, column: Any) -> bool:
-    from whybox.models.columns import fitted_columns
-
-    # LightGBM's names have lost their spaces.
-    return bool({column, column.replace(" ", "_")} & set(map(str, fitted_columns(model) or ())))
-
-
 def _with_saved_model(
-    table: Table,
-    target: str | None,
-    task: Task | None,
-    path: Path,
-    trust: list[str],
-    id_column: str | None,
+    table: InputTable, target: str | None, task: Task | None, flags: ModelFlags, hidden: str | None
 ) -> Setting:
-    from whybox.models.fitted_form import fitted_form
-    from whybox.models.saved import load_model
-
-    model = load_model(path, trust)
+    path = Path(flags.model)
+    model = load_model(path, split(flags.trust))
     frame = table.without(target)
-    if id_column in frame.columns and not _takes(model, id_column):
-        frame = frame.drop(columns=id_column)
+    if fitted_columns(model) is None:  # one that has names takes its own columns
+        frame = frame.drop(columns=hidden or [], errors="ignore")
     # The explainer hears of coded columns by name, so that the model gets them as plain numbers.
     coded = [name for name in table.options.get("categorical", ()) if name in frame.columns]
-    X = fitted_form(model, frame.assign(**{name: np.asarray(frame[name]) for name in coded}))
+    frame = frame.assign(**{name: np.asarray(frame[name]) for name in coded})
+    X = fitted_form(model, frame, table.untidied())
     y = None if target is None else table.frame[target].dropna()
     about = f"{getattr(model, '__name__', type(model).__name__)}, loaded from {path.name}."
     facts = {"name": path.name, "target": target}
-    return Setting(
-        table, model, X, y, task, about, facts, [name for name in coded if name in X.columns]
-    )
+    categorical = [name for name in X if tidy_name(name) in coded]
+    return Setting(table, model, X, y, task, flags.seed, about, facts, categorical)

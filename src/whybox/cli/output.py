@@ -1,10 +1,14 @@
 """The files that a command writes: checked before the work, and written whole or not at all."""
 
 import os
+import re
+from collections.abc import Callable, Iterable
 from pathlib import Path
+from typing import Any
 
 import pandas as pd
 
+from whybox.cli.terminal import reporting, show
 from whybox.core.atomic import write_text
 from whybox.core.errors import InputError
 from whybox.display.escaping import csv_cell
@@ -12,25 +16,51 @@ from whybox.display.escaping import csv_cell
 
 def check_places(outputs: dict[str, Path | None], inputs: list[str]) -> None:
     """Refuse a place that cannot take its file before the work, not after. Keys are flags."""
-    taken = {Path(name).resolve(): "an input" for name in inputs}
+    taken = {_identity(_real(name)): "an input" for name in inputs}
     for flag, path in outputs.items():
         if path is None:
             continue
-        folder = next((parent for parent in path.absolute().parents if parent.exists()), path)
-        if path.is_dir() or not folder.is_dir() or not os.access(folder, os.W_OK):
+        real = _real(path)
+        folder = next((parent for parent in real.parents if parent.exists()), real)
+        if not folder.is_dir() or not os.access(folder, os.W_OK):
             raise InputError(f"Cannot write {path}: give a file in a folder you can write to.")
-        if path.exists() and not path.is_file():
-            raise InputError(f"Cannot write {path}: it is not an ordinary file.")
-        if path.resolve() in taken:
-            raise InputError(f"{flag} {path} would overwrite {taken[path.resolve()]}.")
-        taken[path.resolve()] = f"the file of {flag}"
+        if (place := _identity(real)) in taken:
+            raise InputError(f"{flag} {path} would overwrite {taken[place]}.")
+        if os.path.lexists(real) and not (real.is_file() and os.access(real, os.W_OK)):
+            raise InputError(f"Cannot write {path}: it is read-only, or not an ordinary file.")
+        taken[place] = f"the file of {flag}"
 
 
-def write(path: Path, text: str) -> None:
+def _real(path: str | Path) -> Path:
+    return Path(os.path.realpath(Path(path).expanduser()))
+
+
+def _identity(real: Path) -> object:
+    """The same for each name of a file, hard links included."""
+    return (real.stat().st_dev, real.stat().st_ino) if real.exists() else real
+
+
+def deliver(files: dict[Path | None, Callable[[], str]], result: Callable[[bool], Any]) -> None:
+    """Write the files, and show the result even if that fails. It is told whether it did not."""
+    written = False
     try:
-        write_text(path, text)
-    except OSError as error:
-        raise InputError(f"Cannot write {path}: {error.strerror}. It is left as it was.") from error
+        with reporting():
+            for path, text in files.items():
+                try:
+                    if path:
+                        write_text(path, text())
+                except OSError as error:
+                    cause = f"Cannot write {path}: {error.strerror}. It is left as it was."
+                    raise InputError(cause) from error
+        written = True
+    finally:
+        show(result(written))
+
+
+def impersonal(notices: list[str], columns: Iterable[Any]) -> list[str]:
+    """For a page, which is passed on: the notices that quote no cell, since it may name anyone."""
+    names = {repr(name) for name in columns} | {"''"}
+    return [n for n in notices if names.issuperset(re.findall(r"""(?<!\w)(?:'.*?'|".*?")""", n))]
 
 
 def csv_text(table: pd.DataFrame) -> str:

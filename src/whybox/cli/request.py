@@ -1,121 +1,87 @@
 """The flags of a command as arguments of an explainer."""
 
 import math
-from dataclasses import dataclass, fields
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from whybox.cli.flags import split
+from whybox.cli.flags import ChangeFlags, DecisionFlags, ExplainFlags, given, split
 from whybox.cli.loading import Setting
 from whybox.core.errors import InputError, check_choice, notify, unknown
 from whybox.data.frames import Value, plain
+from whybox.data.reading.grid import tidy_name
 from whybox.data.schema import Schema
 from whybox.data.set_aside import reason_to_set_aside
 from whybox.models.black_box import BlackBox
 from whybox.models.outcome import outcome_for
 
 _SAMPLE = 5000  # rows whose labels tell the classes of a model that lists none
-
-
-_SHARED = ("threshold", "positive", "tolerance", "one_hot")
+_FOR_LORE = ("method", "threshold", "positive", "tolerance", "one_hot")
 _FOR_RULES = ("precision", "max_conditions")
 
 
-@dataclass(frozen=True)
-class Request:
-    """Each field is named after its flag, and is None where the flag is not given."""
+def check_method(asked: ExplainFlags, page: Path | None) -> None:
+    """A flag that the method would ignore is a mistake."""
+    check_choice("method", asked.method, ["certified", "counterfactuals", "lore"])
+    for name in given(vars(asked) | {"html": page}):
+        flag = name.replace("_", "-")
+        if asked.method == "lore" and name not in (*_FOR_LORE, "html"):
+            raise InputError(f"LORE takes no --{flag}. It is for --method certified, the default.")
+        if asked.method == "counterfactuals" and name in (*_FOR_RULES, "html"):
+            raise InputError(f"--method counterfactuals finds no rule, so takes no --{flag}.")
 
-    method: str = "certified"
-    threshold: float | None = None
-    positive: str | None = None
-    tolerance: float | None = None
-    one_hot: list[str] | None = None
-    precision: float | None = None
-    max_conditions: int | None = None
-    max_queries: int | None = None
-    counterfactuals: int | None = None
-    to: str | None = None
-    margin: str | None = None
-    immutable: list[str] | None = None
-    increase_only: list[str] | None = None
-    decrease_only: list[str] | None = None
-    ordered: list[str] | None = None
-    range: list[str] | None = None
-    step: list[str] | None = None
-    cost: list[str] | None = None
-    max_changes: int | None = None
 
-    def __post_init__(self) -> None:
-        check_choice("method", self.method, ["certified", "counterfactuals", "lore"])
-        for name in [f.name for f in fields(self)[1:] if getattr(self, f.name) not in (None, [])]:
-            flag = name.replace("_", "-")
-            if self.method == "lore" and name not in _SHARED:
-                raise InputError(
-                    f"LORE takes no --{flag}. It is for --method certified, the default."
-                )
-            if self.method == "counterfactuals" and name in _FOR_RULES:
-                raise InputError(f"--method counterfactuals finds no rule, so takes no --{flag}.")
+def arguments(asked: DecisionFlags, setting: Setting, to: str | None = None) -> dict[str, Any]:
+    """For the explainer. `to` is the decision that counterfactuals must reach."""
+    listed = _listed_classes(setting) if asked.positive else []
+    decision: dict[str, Any] = {
+        "threshold": asked.threshold,
+        "positive": asked.positive and _match(asked.positive, listed or [asked.positive], "class"),
+        "tolerance": getattr(asked, "tolerance", None),
+    }
+    found = decision | {
+        "one_hot": dict(map(_group, filter(None, asked.one_hot))) if asked.one_hot else None,
+        "target": to and _match(to, _decisions(setting, decision), "class"),
+        "categorical": setting.categorical,
+        "random_state": setting.seed,
+    }
+    if isinstance(asked, ExplainFlags):
+        found |= {name: getattr(asked, name) for name in (*_FOR_RULES, "max_queries")}
+        found["n_counterfactuals"] = asked.counterfactuals
+    if isinstance(asked, ChangeFlags) and getattr(asked, "method", None) != "lore":
+        found |= _constraints(asked, setting)
+    return given(found)
 
-    @property
-    def needs_classes(self) -> bool:
-        return self.threshold is None and self.tolerance is None
 
-    def check_page(self, path: Path | None) -> None:
-        if path and self.method == "counterfactuals":
-            raise InputError("The page of --html shows rules. Leave out --method counterfactuals.")
+def _constraints(asked: ChangeFlags, setting: Setting) -> dict[str, Any]:
+    X = setting.X
+    own = {tidy_name(name): name for name in X}  # a saved model may keep a name's padding
 
-    def arguments(self, setting: Setting, changes: bool = True) -> dict[str, Any]:
-        """For the explainer, whose own defaults stand for the flags not given.
+    def named(flag: str) -> list[str]:
+        return [own.get(name, name) for name in split(getattr(asked, flag), X.columns)]
 
-        Without `changes`, only those that say what the decision and the columns are.
-        """
-        listed = _listed_classes(setting) if self.positive else []
-        decision: dict[str, Any] = {
-            "threshold": self.threshold,
-            "positive": self.positive and _match(self.positive, listed or [self.positive], "class"),
-            "tolerance": self.tolerance,
-        }
-        groups = None if not self.one_hot else dict(map(_group, filter(None, self.one_hot)))
-        given = {**decision, "one_hot": groups}
-        if changes and self.method != "lore":
-            given |= self._constraints(setting) | {
-                "precision": self.precision,
-                "max_conditions": self.max_conditions,
-                "max_queries": self.max_queries,
-                "n_counterfactuals": self.counterfactuals,
-                "max_changes": self.max_changes,
-                "margin": None
-                if self.margin in (None, "auto")
-                else _number(self.margin, "--margin"),
-                "target": self.to and _match(self.to, _decisions(setting, decision), "class"),
-            }
-        return {name: value for name, value in given.items() if value is not None}
+    def assigned(flag: str) -> list[tuple[str, str]]:
+        pairs = (_assignment(text, f"--{flag}", X) for text in getattr(asked, flag) or ())
+        return [(own.get(name, name), text) for name, text in pairs]
 
-    def _constraints(self, setting: Setting) -> dict[str, Any]:
-        X = setting.X
-        ordered = dict(_assignment(flag, "--ordered", X) for flag in self.ordered or ())
-        ranges = dict(_assignment(flag, "--range", X) for flag in self.range or ())
-        columns: dict[str, Any] = {
-            "immutable": split(self.immutable, X.columns),
-            "increase_only": split(self.increase_only, X.columns),
-            "decrease_only": split(self.decrease_only, X.columns),
-            "ordered": {name: _categories(X.get(name), text) for name, text in ordered.items()},
-            "ranges": {name: _limits(setting, name, text) for name, text in ranges.items()},
-        }
-        if setting.table.bundled and not self.immutable:
-            free = set(X.columns).difference(*columns.values())
-            if frozen := [name for name in setting.table.bundled.immutable if name in free]:
-                columns["immutable"] = frozen
-                notify(
-                    f"Counterfactuals leave {', '.join(frozen)} alone; --immutable '' frees them."
-                )
-        for name, flags in (("step", self.step), ("cost", self.cost)):
-            assigned = dict(_assignment(flag, f"--{name}", X) for flag in flags or ())
-            columns[f"{name}s"] = {key: _number(assigned[key], f"--{name}") for key in assigned}
-        return columns
+    columns: dict[str, Any] = {
+        **{flag: named(flag) for flag in ("immutable", "increase_only", "decrease_only")},
+        "ordered": {name: _categories(X.get(name), text) for name, text in assigned("ordered")},
+        "ranges": {name: _limits(setting, name, text) for name, text in assigned("range")},
+    }
+    if setting.table.bundled and not asked.immutable:
+        free = set(X.columns).difference(*columns.values())
+        if frozen := [name for name in setting.table.bundled.immutable if name in free]:
+            columns["immutable"] = frozen
+            notify(f"Counterfactuals leave {', '.join(frozen)} alone; --immutable '' frees them.")
+    return columns | {
+        "steps": {name: _number(text, "--step") for name, text in assigned("step")},
+        "costs": {name: _number(text, "--cost") for name, text in assigned("cost")},
+        "margin": None if asked.margin in (None, "auto") else _number(asked.margin, "--margin"),
+        "max_changes": asked.max_changes,
+    }
 
 
 def _group(flag: str) -> tuple[str, list[str]]:

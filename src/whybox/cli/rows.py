@@ -1,56 +1,52 @@
 """The rows to explain: which they are, what names them, and their form for the model."""
 
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from functools import partial
 from pathlib import Path
-from typing import Any
 
-import numpy as np
 import pandas as pd
 from pandas.api import types
 
-from whybox.cli.flags import reading_options, split
-from whybox.cli.loading import Setting, Table, load_table
-from whybox.core.errors import InputError, check_choice
+from whybox.cli.flags import ReadingFlags, split
+from whybox.cli.loading import InputTable, Setting, load_table
+from whybox.core.errors import InputError
 from whybox.data.conditions import name_text, value_text
-from whybox.data.files import read_alike, read_as_spelt
+from whybox.data.files import TableFile
 from whybox.data.frames import Value, plain
-from whybox.data.reading.grid import tidy
+from whybox.data.reading.grid import tidy_name
+from whybox.data.reading.options import ReadOptions
+from whybox.models.fitted_form import spelt_as
 
-_OF_ONE_FILE = ("header", "skip", "sheet")
 
-
-def load_tables(
-    data: str, reference: str | None, id_column: str | None, flags: dict[str, Any]
-) -> tuple[Table, Table, pd.Series | None]:
-    """The reference rows, those to choose from, and the IDs of those."""
-    if reference is None:
-        table = load_table(data, flags)
-        return table, table, _ids(table.frame, id_column)
-    table = load_table(reference, {**flags, **dict.fromkeys(_OF_ONE_FILE)})
-    if not Path(data).exists():
+def choose(
+    data: str, reference: str | None, rows: list[str], id_column: str | None, flags: ReadingFlags
+) -> tuple[InputTable, "Chosen"]:
+    """The reference table, and the rows to explain."""
+    shared = replace(flags, header=None, skip=None, sheet=None) if reference else flags
+    table = own = load_table(reference or data, shared, id_column)
+    if reference and Path(data).expanduser().exists():
+        options = replace(flags, categorical=None, numeric=None, drop=None).options()
+        file = TableFile(data, ReadOptions(**options))
+        like = table.frame.drop(columns=id_column or [], errors="ignore")
+        own = InputTable(Path(data).name, file.alike(like), options, file)
+    elif reference:
         own = load_table(data, flags)
-        return table, own, _ids(own.frame, id_column)
-    options = reading_options(flags)
-    frame = read_alike(data, table.frame, **options)
-    ids = _ids(frame, id_column)
-    if ids is not None and not types.is_string_dtype(ids):  # as a number, 007 has become 7
-        ids = _ids(read_as_spelt(data, str(id_column), **options).to_frame(), id_column)
-    return table, Table(Path(data).name, frame, options), ids
+    ids = None if id_column is None else _ids(own, id_column, as_text=bool(reference))
+    return table, Chosen(own, row_numbers(rows, len(own.frame)), ids)
 
 
-def _ids(frame: pd.DataFrame, id_column: str | None) -> pd.Series | None:
-    if id_column is None:
-        return None
-    check_choice("column in --id:", id_column, frame.columns)
-    ids = frame[id_column]
-    # One empty cell makes floats of whole numbers, and 7.0 names nobody.
-    return ids.convert_dtypes() if types.is_float_dtype(ids) else ids
+def _ids(table: InputTable, name: str, as_text: bool) -> pd.Series:
+    """As they were typed. They are numbers only if each one prints as it was."""
+    ids = table.file.as_typed(name) if table.file else table.frame[table.column(name)]
+    if not as_text and ids.dropna().astype(str).str.fullmatch(r"0|-?[1-9][0-9]{0,17}").all():
+        return pd.Series([None if pd.isna(i) else int(i) for i in ids], dtype=object, name=name)
+    return ids
 
 
 @dataclass(frozen=True)
 class Chosen:
-    table: Table
+    table: InputTable
     numbers: list[int]
     ids: pd.Series | None
 
@@ -70,13 +66,18 @@ class Chosen:
         """Indexed by row number. Each value is spelt as the reference's are for the model."""
         if self.table is setting.table:
             return setting.X.iloc[self.numbers].set_axis(self.numbers)
-        frame, raw = self.table.frame.iloc[self.numbers], setting.table.frame
-        names = {name: name if name in raw.columns else tidy(str(name)) for name in setting.X}
+        frame, raw = self.table.frame, setting.table.frame
+        names = {name: name if name in raw.columns else tidy_name(name) for name in setting.X}
         if absent := [name for name in names.values() if name not in frame.columns]:
             listed = ", ".join(map(repr, absent))
             raise InputError(f"{self.table.name} lacks columns that the model takes: {listed}.")
-        columns = {to: _alike(frame[name], raw[name], setting.X[to]) for to, name in names.items()}
-        return pd.DataFrame(columns).set_axis(self.numbers)
+        file = None if setting.case else self.table.untidied()
+        cells, read = (part.rename(columns=tidy_name) for part in file or (frame, frame))
+        columns = {
+            to: _alike(frame[name], setting.X[to], cells.get(name), read.get(name, frame[name]))
+            for to, name in names.items()
+        }
+        return pd.DataFrame(columns).iloc[self.numbers]
 
 
 def row_numbers(flags: list[str], count: int) -> list[int]:
@@ -92,21 +93,23 @@ def row_numbers(flags: list[str], count: int) -> list[int]:
     return list(dict.fromkeys(rows))
 
 
-def _alike(values: pd.Series, raw: pd.Series, fitted: pd.Series) -> pd.Series:
-    """What became of `raw` to make `fitted`, done to the values. A misfit stays as it is."""
-    if types.is_numeric_dtype(raw) and types.is_numeric_dtype(fitted):
-        return values
-    cells = values.astype(object)
-    if types.is_datetime64_any_dtype(fitted):
-        dates = pd.to_datetime(values, format="ISO8601", errors="coerce")
-        return dates.astype(object).where(dates.notna(), cells)
-    first = ~raw.duplicated().to_numpy()
-    spelt = dict(zip(map(plain, raw[first]), fitted[first], strict=True))
-    as_text = types.infer_dtype(np.asarray(fitted.dropna()[:1], object)) == "string"
-
-    def spelling(value: Any) -> Any:
-        key = plain(value)
-        is_number = isinstance(key, int | float)
-        return spelt.get(key, value_text(key) if as_text and is_number else value)
-
-    return pd.Series([spelling(value) for value in cells], values.index, object)
+def _alike(
+    values: pd.Series, fitted: pd.Series, cells: pd.Series | None, read: pd.Series
+) -> pd.Series:
+    """In the form of the reference's column. A misfit stays as it is."""
+    if fitted.dtype.kind in "Miuf":
+        if values.dtype.kind != "O":
+            return values
+        parse = (
+            partial(pd.to_datetime, format="ISO8601") if fitted.dtype.kind == "M" else pd.to_numeric
+        )
+        parsed = parse(values, errors="coerce")
+        return parsed.astype(object).where(parsed.notna(), values.astype(object))
+    known = fitted.dropna().unique().tolist()
+    spelt = spelt_as(known, values, cells, read)[0].astype(object)
+    if cells is None or types.infer_dtype(known) != "string":
+        return spelt
+    # A value that the reference lacks is text like the others, and as padded as they are.
+    is_padded = any(value != value.strip() for value in known)
+    new = spelt.notna() & ~spelt.isin(known)
+    return spelt.mask(new, cells if is_padded else spelt.map(str))

@@ -19,14 +19,16 @@ _MOST_NOTICES = 20
 
 @contextmanager
 def reporting() -> Iterator[list[str]]:
-    """Show each notice once, and a user's error as one message. Yields the notices so far."""
+    """Show each notice once, and a user's error as one message. Yields whybox's notices."""
+    shown: list[str] = []
     notices: list[str] = []
 
     def show(message: Warning | str, category: type[Warning], *_: Any, **__: Any) -> None:
         text = " ".join(str(message).split())
-        if text not in notices:
-            notices.append(text)
-            if len(notices) <= _MOST_NOTICES:
+        if text not in shown:
+            shown.append(text)
+            notices.extend([text] if category is Notice else [])
+            if len(shown) <= _MOST_NOTICES:
                 warn("Note" if category is Notice else "Warning", text, "yellow")
 
     # A model that prints must not spoil the JSON.
@@ -39,8 +41,8 @@ def reporting() -> Iterator[list[str]]:
         except (InputError, OSError, MemoryError) as error:
             warn("Error", str(error) or "There is not enough memory. Take a sample.")
             raise typer.Exit(2) from error
-    if len(notices) > _MOST_NOTICES:
-        warn("Note", f"{len(notices) - _MOST_NOTICES} more notices are not shown.", "yellow")
+    if len(shown) > _MOST_NOTICES:
+        warn("Note", f"{len(shown) - _MOST_NOTICES} more notices are not shown.", "yellow")
 
 
 @contextmanager

@@ -1,7 +1,8 @@
 """A table with a target, and what the studies need to know about it."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
-from typing import Literal
+from typing import Any, Literal
 
 import pandas as pd
 
@@ -20,3 +21,4 @@ class Dataset:
     expected: tuple[str, ...] = ()  # columns known to drive the target
     test_rows: int = 0  # of a fixed split: the last so many
     has_repeats: bool = False  # equal rows are one observation, and must not be split apart
+    untidied: Callable[[], Any] | None = None  # reads a file's rows again, for `fitted_form`

@@ -1,6 +1,7 @@
 """A user's file as a dataset: its features, its target and its task."""
 
 from dataclasses import fields
+from functools import partial
 from typing import Any
 
 import pandas as pd
@@ -10,9 +11,10 @@ from whybox.core.errors import InputError, check_choice, notify
 from whybox.data.column import MAX_CATEGORIES
 from whybox.data.dataset import Dataset, Task
 from whybox.data.download import has_checksum
-from whybox.data.files import read_table
+from whybox.data.files import TableFile
 from whybox.data.frames import as_categories, listed
-from whybox.data.reading.options import Options
+from whybox.data.reading.columns import Untidied
+from whybox.data.reading.options import ReadOptions
 from whybox.data.set_aside import reason_to_set_aside
 
 MAX_CLASSES = 1000
@@ -23,26 +25,36 @@ def dataset_from_file(entry: dict[str, Any]) -> Dataset:
     """`entry` is one of the config's `datasets`, with its `name`."""
     options = dict(entry.get("read", {}))
     for option in options:
-        check_choice("option in read:", option, [field.name for field in fields(Options)])
+        check_choice("option in read:", option, [field.name for field in fields(ReadOptions)])
     for key in ("categorical", "drop"):
         options[key] = [*listed(options.get(key)), *entry.get(key, ())]
     if str(entry["target"]) in map(str, options["drop"]):
         raise InputError(f"The target {entry['target']!r} is also named in drop.")
-    table = read_table(entry["path"], **options)
+    files = [
+        TableFile(entry[k], ReadOptions(**options)) for k in ("path", "test_path") if k in entry
+    ]
+    tables = [file.table() for file in files]
     if "sha256" in entry and not has_checksum(entry["path"], entry["sha256"]):
         remedy = " `snakemake download` fetches it again." if "url" in entry else ""
         raise InputError(f"{entry['path']} does not have the SHA-256 in the config.{remedy}")
-    training_rows = len(table)
-    if "test_path" in entry:
-        table = _stacked(table, read_table(entry["test_path"], **options), entry)
+    table = _stacked(tables[0], tables[1], entry) if "test_path" in entry else tables[0]
     y, task = target_of(table, str(entry["target"]), entry.get("task"))
-    test_rows = int((y.index >= training_rows).sum())
+    test_rows = int((y.index >= len(tables[0])).sum())
     if "test_path" in entry and test_rows in (0, len(y)):
         raise InputError(f"{entry['path']} and {entry['test_path']} both need rows with a target.")
     X = features_of(table.drop(columns=y.name))
+    untidied = partial(_untidied, files, list(map(len, tables)), y.index)
     if len(y) < len(X):
         X, y = X.loc[y.index].reset_index(drop=True), y.reset_index(drop=True)
-    return Dataset(entry["name"], X, y, task, test_rows=test_rows)
+    return Dataset(entry["name"], X, y, task, test_rows=test_rows, untidied=untidied)
+
+
+def _untidied(files: list[TableFile], sizes: list[int], kept: pd.Index) -> Untidied | None:
+    parts = [part for file, rows in zip(files, sizes, strict=True) if (part := file.untidied(rows))]
+    if len(parts) < len(files):
+        return None
+    stacked = (pd.concat(frames, join="inner") for frames in zip(*parts, strict=True))
+    return Untidied(*(frame.iloc[kept].reset_index(drop=True) for frame in stacked))
 
 
 def _stacked(train: pd.DataFrame, test: pd.DataFrame, entry: dict[str, Any]) -> pd.DataFrame:

@@ -1,6 +1,7 @@
 """Load a model from a file."""
 
 import json
+import shlex
 import sys
 from collections.abc import Sequence
 from pathlib import Path
@@ -18,7 +19,9 @@ SUFFIXES = (*_PICKLES, ".skops", *_XGBOOST, *_LIGHTGBM, ".cbm")
 
 
 def load_model(path: Path, trusted: Sequence[str] = ()) -> Any:
-    """Loading a pickle runs its code. A skops file may hold only safe or `trusted` types."""
+    """Loading a pickle runs its code, so "pickle" must be among the `trusted`. So must each type
+    in a skops file that skops does not vouch for. No other format holds code."""
+    path = path.expanduser()
     if not path.is_file():
         raise InputError(f"Cannot load the model {path}: there is no such file.")
     suffixes = {suffix.lower() for suffix in path.suffixes[-2:]}  # as in model.joblib.gz
@@ -34,7 +37,7 @@ def load_model(path: Path, trusted: Sequence[str] = ()) -> Any:
         if path.suffix.lower() in _XGBOOST:
             return _load_xgboost(path)
         if suffixes.intersection(_PICKLES):
-            return _load_pickle(path)
+            return _load_pickle(path, trusted)
     except InputError:
         raise
     except Exception as error:
@@ -45,7 +48,13 @@ def load_model(path: Path, trusted: Sequence[str] = ()) -> Any:
     raise InputError(f"Cannot load the model {path}: its suffix is none of {', '.join(SUFFIXES)}.")
 
 
-def _load_pickle(path: Path) -> Any:
+def _load_pickle(path: Path, trusted: Sequence[str]) -> Any:
+    if "pickle" not in trusted:
+        raise InputError(
+            f"The model {path} is a pickle, and loading it runs whatever code it holds. If you "
+            "trust its source, add --trust pickle (in a config, `trust: true` beside `file`). Or "
+            "save the model with skops, whose files are checked before they are loaded."
+        )
     # A pickle names the user's own classes by module, and those are rarely installed.
     sys.path += [str(Path.cwd()), str(path.parent.resolve())]
     return joblib.load(path)
@@ -56,7 +65,7 @@ def _load_skops(path: Path, trusted: Sequence[str]) -> Any:
     if doubtful := [name for name in skops.get_untrusted_types(file=path) if name not in trusted]:
         raise InputError(
             f"The model {path} holds types that skops does not vouch for. If you trust them and "
-            f"the file's source, add: --trust {','.join(doubtful)}"
+            f"the file's source, add: --trust {shlex.quote(','.join(doubtful))}"
         )
     return skops.load(path, trusted=list(trusted))
 

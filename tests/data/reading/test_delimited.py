@@ -11,7 +11,7 @@ from hypothesis import strategies as st
 from pandas.testing import assert_frame_equal
 
 from whybox import InputError, Notice, read_table
-from whybox.data.reading import delimited, text_file
+from whybox.data.reading import grid
 
 pytestmark = pytest.mark.filterwarnings("ignore::whybox.Notice")
 
@@ -38,6 +38,10 @@ VARIANTS = {
     "accountant's minus": CLEAN.replace("-300.75", "(300.75)"),
     "typographic minus": CLEAN.replace("-", "\u2212"),
     "all quoted": TRUTH.to_csv(index=False, quoting=csv.QUOTE_ALL),
+    "single quotes": TRUTH.to_csv(index=False, quotechar="'", quoting=csv.QUOTE_ALL),
+    "single quotes where needed": TRUTH.to_csv(index=False, quotechar="'"),
+    "spaces between cells": TRUTH.to_csv(index=False, sep=" ", na_rep="NA"),
+    "aligned": TRUTH.replace("Rome, IT", '"Rome, IT"').to_string(index=False),
     "bom": CLEAN.encode("utf-8-sig"),
     "utf-16": CLEAN.encode("utf-16"),
     "utf-16 without a mark": CLEAN.encode("utf-16-be"),
@@ -85,8 +89,10 @@ FAULTS = {
     "short row": (NUMBERS + "1\n2,3\n", "Line 302 has 1 cells"),
     "open quote": ('a,b\n1,x\n2,"y\n3,z\n4,w\n', "quote on line 3.*left open"),
     "no header": ("1,2.5,x\n3,4.5,y\n5,6.5,x\n", "Line 1 should name the columns.*header"),
-    "cyrillic": ("a,b\n1,Москва\n".encode("cp1251"), "Line 2 .*option encoding"),
-    "two encodings": ("a,b\n1,é\n".encode() + "2,é\n".encode("cp1252"), "Line 3 .*encoding"),
+    "no header, a gap": ("?,2.5,x\n3,4.5,y\n5,6.5,z\n", "looks like data"),
+    "no header, words": ("young,yes\nold,no\n" * 5, "looks like data"),
+    "no header, dates": ("2024-01-05,ann\n2024-02-06,bob\n", "looks like data"),
+    "no header, spaces": ("A11 6 A34\nA12 48 A32\nA14 12 A34\n", "looks like data"),
     "binary": (bytes(range(256)), "not a table"),
     "json": ('[{"a": 1, "b": 2},\n{"a": 3, "b": 4}]', "JSON"),
     "json lines": ('{"a": 1, "b": 2}\n{"a": 3, "b": 4}\n', "JSON"),
@@ -94,7 +100,6 @@ FAULTS = {
     "json arrays": ('[["a", "b"],\n[1, 2]]', "JSON"),
     "xml": ("<rows>\n  <row>1</row>\n</rows>\n", "XML"),
     "html table": ('<table style="a;b"><tr><td>1</td></tr>\n</table>\n', "HTML"),
-    "late second encoding": ("é".encode() + (NUMBERS * 20 + "é").encode("cp1252"), "Line 6021 "),
     "web page": ("<!DOCTYPE html>\n<html>\n", "HTML"),
     "old workbook": (b"\xd0\xcf\x11\xe0" + bytes(100), "xls"),
     "cut gzip": (gzip.compress(NUMBERS.encode())[:-20], "ended before"),
@@ -137,7 +142,22 @@ def test_a_fault_is_named(saved, fault):
         ("a,b\nSum,1\nMean,2\nSum,3\n", {}, [1, 2, 3]),
         ("b\n1\n2\n", {}, [1, 2]),
         ("```\nb\n1\n2\n```\n", {}, [1, 2]),
-        ("b\nx\ny\n\x1a", {}, ["x", "y"]),
+        ("b\n" + "x\ny\n" * 50 + "\x1a", {}, ["x", "y"] * 50),
+        ("a,b\n1,è\n".encode("cp1252"), {}, ["è"]),
+        ("a,b\n1,Łódź\n".encode("cp1250"), {"encoding": "cp1250"}, ["Łódź"]),
+        ('"b"\n1\n'.encode("utf-8-sig"), {"encoding": "UTF8"}, [1]),
+        ("a,b\n1,NA\n2,DE\n3,\n4,FR\n5,US\n", {}, ["NA", "DE", None, "FR", "US"]),
+        ("a,b\n1,NA\n2,DE\n4,FR\n5,US\n", {"missing": "NA"}, [None, "DE", "FR", "US"]),
+        ("a,b\n1,'90s\n2,'Tis'\n3,the 80s'\n", {}, ["'90s", "'Tis'", "the 80s'"]),
+        ("a,b\n1,\"['x', 'y']\"\n2,\"z, 'w'\"\n", {}, ["['x', 'y']", "z, 'w'"]),
+        ("a,b\n1,'O''Neil'\n2,'x'\n", {}, ["O'Neil", "x"]),
+        ("a,b\n1,'O\\'Neil'\n2,x\n", {}, ["O'Neil", "x"]),
+        ("a,b\n" + "1,x\n" * 200 + "2,'y, z'\n", {}, ["x"] * 200 + ["y, z"]),
+        ("b\nNew York\nSan Jose\nRome\n", {}, ["New York", "San Jose", "Rome"]),
+        ("My report\nfirst name,b\nAnn Lee,3\nBo Li,4\n", {}, [3, 4]),
+        ("a b\n1,5 2,5\n3,5 4,5\n", {}, [2.5, 4.5]),
+        ('a  b\tc\n1.0   8\t"ford pinto"\n2.0   4\t"vw"\n', {}, [8, 4]),
+        ("Report\n\na b\nx 1\ny 2\nz 3\n", {}, [1, 2, 3]),
     ],
 )
 def test_options_and_context_settle_a_column(saved, content, options, expected):
@@ -190,6 +210,15 @@ def test_a_file_without_a_header_keeps_its_first_row(saved):
     assert read_table(saved("1,2\n3,4\n"), header=0).to_dict("list") == {"x0": [1, 3], "x1": [2, 4]}
 
 
+@pytest.mark.filterwarnings("error::whybox.Notice")
+@pytest.mark.parametrize(
+    "content",
+    ["smoker,plan,zone\n" + "smoker,a,n\nnever,b,s\n" * 5, "q1,q2\n1,2\n3,4\n", "0,1\n1,2\n3,4\n"],
+)
+def test_names_that_are_plainly_names_get_no_notice(saved, content):
+    assert ",".join(read_table(saved(content))) == content.split()[0]
+
+
 def test_a_dropped_column_cannot_fail(saved):
     assert list(read_table(saved(NUMBERS + "1,oops\n"), drop="b")) == ["a"]
 
@@ -199,7 +228,9 @@ def test_a_dropped_column_cannot_fail(saved):
     [
         (VARIANTS["title"], "line 3 as the header"),
         (VARIANTS["totals"], "Skipped line 6"),
-        (VARIANTS["windows-1252"], "Windows-1252"),
+        (VARIANTS["windows-1252"], "as cp1252"),
+        ("ann,rome\nbob,oslo\ncy,bern\n", "line 1 .* may be data"),
+        ("unknown,2.5,7\n1,3.5,8\n2,4.5,9\n", "line 1 .* may be data"),
         ("a,b\n" + "x,1\nx,2\nx,3+\n" * 5, r"line 4 has '3\+', so it is read as text"),
         ("a,b\n1,good\n2,Good\n", "both 'good' and 'Good'"),
     ],
@@ -216,6 +247,7 @@ def test_a_choice_is_announced(saved, content, notice):
         ({"separator": ";;"}, "one character"),
         ({"decimal": "x"}, "decimal mark"),
         ({"encoding": "rot13"}, "Unknown encoding"),
+        ({"encoding": "ascii"}, "option encoding"),
         ({"header": 99}, "nothing from line 99"),
         ({"skip": [0]}, "at least 1"),
         ({"sheet": "one"}, "option sheet does not apply"),
@@ -237,7 +269,7 @@ def test_a_path_that_is_no_file_is_named(tmp_path):
 def test_a_huge_file_is_refused_unread(saved):
     path = saved(CLEAN)
     with path.open("r+b") as file:
-        file.truncate(text_file.MAX_BYTES + 1)  # sparse, so it takes no room
+        file.truncate(grid.MAX_BYTES + 1)  # sparse, so it takes no room
     with pytest.raises(InputError, match="16 GB"):
         read_table(path)
 
@@ -265,19 +297,14 @@ def tables(draw):
     encoding=st.sampled_from(["utf-8", "utf-8-sig", "utf-16", "cp1252"]),
     above=st.sampled_from(["", "\n\n", "A title\n\n"]),
 )
-def test_both_readers_give_back_what_was_saved(
+def test_the_reader_gives_back_what_was_saved(
     tmp_path_factory, table, separator, decimal, ending, encoding, above
 ):
     text = io.StringIO()
     table.to_csv(text, index=False, sep=separator, decimal=decimal, lineterminator=ending)
     path = tmp_path_factory.getbasetemp() / "random.csv"
     path.write_bytes((above + text.getvalue()).encode(encoding))
-    with pytest.MonkeyPatch.context() as patch:
-        patch.delattr(delimited, "grid_of")
-        assert_frame_equal(read_table(path), table, check_exact=True)
-    with pytest.MonkeyPatch.context() as patch:
-        patch.setattr(delimited._Source, "read_regular", lambda *_: None)
-        assert_frame_equal(read_table(path), table, check_exact=True)
+    assert_frame_equal(read_table(path), table, check_exact=True)
 
 
 @pytest.mark.filterwarnings("error::RuntimeWarning")

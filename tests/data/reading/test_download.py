@@ -53,7 +53,7 @@ def entry(name, url, path, sha256=SHA256):
 
 @pytest.mark.parametrize(
     ("page", "cause"),
-    [("absent", "404"), ("cut", "7 bytes early"), ("other", "SHA-256"), ("silent", "timed out")],
+    [("absent", "404"), ("cut", "7 more expected"), ("other", "SHA-256"), ("silent", "timed out")],
 )
 def test_a_failure_is_named_and_leaves_nothing(server, tmp_path, page, cause):
     with pytest.raises(InputError, match=cause):

@@ -9,9 +9,9 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from whybox.core.errors import InputError
-from whybox.data.reading.grid import Grid, Kind, Row, grid_of
-from whybox.data.reading.options import Options
-from whybox.data.reading.text_file import TextFile
+from whybox.data.reading.delimited import text_of
+from whybox.data.reading.grid import CellGrid, Kind, Row, grid_of
+from whybox.data.reading.options import ReadOptions
 from whybox.data.schema import check_width
 
 _QUOTED = r"""'(?:\\.|[^'\\])*'|"(?:\\.|[^"\\])*\""""
@@ -24,10 +24,10 @@ _CELL = re.compile(rf"(?:^|,)\s*({_QUOTED}|[^,]*)\s*")
 _ESCAPES = {"n": "\n", "t": "\t", "r": "\r"}
 
 
-def read_arff(path: Path, options: Options) -> Grid:
+def read_arff(path: Path, options: ReadOptions) -> CellGrid:
     lines = (
         (number, line)
-        for number, line in enumerate(map(str.strip, TextFile(path, options.encoding).lines()), 1)
+        for number, line in enumerate(map(str.strip, text_of(path, options.encoding)()), 1)
         if line and line[0] != "%" and number not in options.skip
     )
     attributes = list(_attributes(lines))

@@ -1,36 +1,38 @@
 """Give each column of a grid its type: numbers, booleans or text. Nothing is guessed in silence."""
 
+import io
 import re
 import unicodedata
 from collections import Counter
+from dataclasses import replace
 from decimal import Decimal
+from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
+import pyarrow.csv
 
 from whybox.core.errors import InputError, check_choice, notify
-from whybox.data.frames import as_categories
-from whybox.data.reading.grid import Grid, tidy
+from whybox.data.frames import EXACT_IN_FLOAT, as_categories
+from whybox.data.reading.grid import CellGrid, tidy, tidy_name
 from whybox.data.reading.numbers import Reading, is_zero_padded, readings, rounds_together
-from whybox.data.reading.options import Options
+from whybox.data.reading.options import ReadOptions
 
 _FEW = 10  # distinct values
 _BOOLEANS = {"true", "false"}
 _NULLABLE = {pa.int64(): pd.Int64Dtype(), pa.uint64(): pd.UInt64Dtype()}
 
 
-def typed_table(grid: Grid, options: Options) -> pd.DataFrame:
+def typed_table(grid: CellGrid, options: ReadOptions, id_column: str | None = None) -> pd.DataFrame:
     """The grid is emptied on the way, so that text and numbers are never both held whole."""
-    if not grid.columns or not len(grid.columns[0]):
-        raise InputError("It has column names but no rows.")
     positions = _positions(grid, options)
     cells, grid.columns = dict(enumerate(grid.columns)), []
     typed, undecided = {}, []
     for name, position in positions.items():
-        column = _Column(name, position, cells.pop(position).combine_chunks(), grid, options)
-        found = column.readings()
+        column = _Column(name, position, cells.pop(position), grid, options)
+        found = column.readings(name == id_column)
         if len(found) > 1:
             undecided.append((column, found))
         else:
@@ -40,15 +42,13 @@ def typed_table(grid: Grid, options: Options) -> pd.DataFrame:
     return pd.DataFrame({name: typed[name] for name in positions}, copy=False)
 
 
-def typed_alike(grid: Grid, options: Options, like: pd.DataFrame) -> pd.DataFrame:
+def typed_alike(grid: CellGrid, options: ReadOptions, like: pd.DataFrame) -> pd.DataFrame:
     """A few rows say little about their types, and one stray word must not spoil the others.
 
     Columns that `like` lacks, such as identifiers, keep their spelling.
     """
-    if not grid.columns or not len(grid.columns[0]):
-        raise InputError("It has column names but no rows.")
     columns = [
-        _Column(name, position, grid.columns[position].combine_chunks(), grid, options)
+        _Column(name, position, grid.columns[position], grid, options)
         for name, position in _positions(grid, options).items()
     ]
     kinds = {name: getattr(like[name].dtype, "categories", like[name]).dtype.kind for name in like}
@@ -56,10 +56,45 @@ def typed_alike(grid: Grid, options: Options, like: pd.DataFrame) -> pd.DataFram
     return pd.DataFrame({c.name: c.leniently(found.get(c.name, [])) for c in columns})
 
 
-def _positions(grid: Grid, options: Options) -> dict[str, int]:
-    """The columns to keep. A name is put on one line, and an empty one is named as pandas does."""
+def as_typed(grid: CellGrid, options: ReadOptions, name: str) -> pd.Series:
+    """One column's cells, with nothing taken for a number or a missing value but an empty one."""
+    positions = _positions(grid, replace(options, drop=()))
+    check_choice("column", name, positions)
+    cells = _with_nulls(grid.columns[positions[name]].combine_chunks(), [""])
+    return pd.Series(cells.to_pylist(), dtype=object, name=name)
+
+
+class Untidied(NamedTuple):
+    """A file's columns of text, under their names as the file spells them."""
+
+    cells: pd.DataFrame
+    by_pandas: pd.DataFrame
+
+
+def untidied(grid: CellGrid, options: ReadOptions) -> Untidied:
+    """Only what the user has said of missing values and the decimal mark is applied."""
+    texts = {
+        grid.names[j] or name: pc.if_else(_with_nulls(text, options.missing).is_null(), None, text)
+        for name, j in _positions(grid, options).items()
+        if _is_text(text := grid.columns[j]) and name not in options.numeric
+    }
+    cells = read = pa.table(texts).to_pandas()
+    if texts and not grid.declared:
+        pyarrow.csv.write_csv(pa.table(texts), saved := io.BytesIO())
+        saved.seek(0)
+        mark = options.decimal or "."
+        read = pd.read_csv(saved, decimal=mark, low_memory=False, skip_blank_lines=False)
+    for name in cells.columns[cells.isin(options.not_missing).any()]:
+        read[name] = cells[name].mask(read[name].isna() & ~cells[name].isin(options.not_missing))
+    return Untidied(cells, read)
+
+
+def _positions(grid: CellGrid, options: ReadOptions) -> dict[str, int]:
+    """The columns to keep. One without a name is named as pandas does."""
+    if not grid.columns or not len(grid.columns[0]):
+        raise InputError("It has column names but no rows.")
     pairs = [
-        (" ".join(tidy(name).splitlines()) or f"Unnamed: {j}", j)
+        (tidy_name(name) or f"Unnamed: {j}", j)
         for j, (name, column) in enumerate(zip(grid.names, grid.columns, strict=True))
         if tidy(name) or _with_nulls(column, [""]).null_count < len(column)
     ]
@@ -88,6 +123,16 @@ def _with_nulls(values: pa.Array, missing: list[str]) -> pa.Array:
     return values
 
 
+def _without_decimals(values: pa.Array) -> pa.Array:
+    """Databases export long identifiers as decimals. Those are read from their digits."""
+    whole = pa.types.is_decimal(values.type) and values.type.scale == 0
+    if whole and (pc.max(pc.abs(values)).as_py() or 0) > EXACT_IN_FLOAT:
+        return values.cast(pa.string())
+    if pa.types.is_decimal(values.type) or pa.types.is_null(values.type):
+        return values.cast(pa.float64())
+    return values
+
+
 def _to_pandas(values: pa.Array) -> pd.Series:
     """Whole numbers beside a missing value become floats, unless that would change one."""
     if values.type in _NULLABLE and values.null_count:
@@ -101,10 +146,21 @@ def _is_text(values: pa.Array) -> bool:
     return bool(pa.types.is_string(values.type) or pa.types.is_large_string(values.type))
 
 
+def _are_initials(values: pa.Array) -> bool:
+    """Whether they are codes such as DE, FR and US, among which NA is one more."""
+    coded = _is_text(values) and pc.all(pc.match_substring_regex(values, "^[A-Z]{2}$")).as_py()
+    return bool(coded and pc.count_distinct(values).as_py() > 2)
+
+
 class _Column:
-    def __init__(self, name: str, position: int, cells: pa.Array, grid: Grid, options: Options):
+    def __init__(
+        self, name: str, position: int, cells: pa.ChunkedArray, grid: CellGrid, options: ReadOptions
+    ):
         self.name, self.grid, self.options = name, grid, options
-        self.values = _with_nulls(cells, options.missing_markers)
+        cells, markers = _without_decimals(cells.combine_chunks()), options.missing_markers
+        self.values = _with_nulls(cells, markers)
+        if self.values.null_count and "NA" not in options.missing and _are_initials(self.values):
+            self.values = _with_nulls(cells, [marker for marker in markers if marker != "NA"])
         self.pointed = position in grid.pointed
         self.declared = grid.declared.get(position)
         # An option overrules what the file declares, and that overrules how the cells look.
@@ -112,11 +168,13 @@ class _Column:
         self.numeric = name in options.numeric if asked else self.declared == "number"
         self.categorical = name in options.categorical if asked else self.declared == "nominal"
 
-    def readings(self) -> list[Reading]:
+    def readings(self, are_ids: bool = False) -> list[Reading]:
         if not _is_text(self.values) or (self.declared == "text" and not self.numeric):
             return []
         found = readings(self.values, "." if self.pointed else self.options.decimal or ".,")
-        if self.categorical:  # labels are numbers only where nothing of their spelling is lost
+        if (
+            self.categorical or are_ids
+        ):  # labels are numbers only where nothing of their spelling is lost
             return [r for r in found[:1] if self._spelt_plainly(r.numbers)]
         if len(found) == 1 and not self.pointed and self._all_numbers(found[0]):
             decimal = found[0].decimal

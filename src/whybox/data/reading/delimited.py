@@ -1,33 +1,39 @@
-"""CSV and its kin. The csv module reads any file, and Arrow a regular one five times as fast."""
+"""CSV and its kin."""
 
 import csv
+import gzip
+import io
 import re
-from collections.abc import Iterator
-from dataclasses import dataclass
-from functools import partial
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, replace
+from functools import cached_property
 from itertools import islice
 from pathlib import Path
+from typing import Any
 
-import pyarrow as pa
+import chardet
 import pyarrow.compute as pc
-import pyarrow.csv
 
-from whybox.core.errors import InputError
+from whybox.core.errors import InputError, notify
 from whybox.data.reading.grid import (
     HEAD_ROWS,
-    Grid,
+    MAX_BYTES,
+    CellGrid,
     Row,
+    check_size,
     drop_footer,
     find_header,
     grid_of,
     is_blank,
+    number_positions,
     usual_width,
-)  # fmt: skip
-from whybox.data.reading.options import Options
-from whybox.data.reading.text_file import TextFile
+)
+from whybox.data.reading.options import ReadOptions
 
+# A table has too few accents to tell one 8-bit encoding from another, so only one is offered.
+_UNICODE = ["ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32"]
+_ENCODINGS = [*_UNICODE, "cp1252", "cp932", "cp949", "gb18030"]
 _SEPARATORS = "\t;|,"  # on a tie the comma loses, since it is also a decimal mark
-_SURE_DECIMAL = re.compile(r"-?\d{1,15}\.(\d{1,2}|\d{4,})")  # not 1.234, which may be a thousand
 _NOT_DATA = re.compile(r"\s*(```\w*|\x1a)\s*")  # a code fence; the end-of-file mark of DOS
 # A name may start with any bracket, so it takes a prolog, nested tags or arrays, or a JSON key.
 _DOCUMENT = re.compile(
@@ -36,40 +42,63 @@ _DOCUMENT = re.compile(
 )
 
 
-def read_delimited(path: Path, options: Options) -> Grid:
-    file = TextFile(path, options.encoding)
-    start = "".join(islice(file.lines(), HEAD_ROWS))
+def text_of(path: Path, encoding: str | None) -> Callable[[], Iterator[str]]:
+    """A function that gives the lines of a file, gzipped or not, from the first."""
+    content = path.read_bytes()
+    if content.startswith(b"\x1f\x8b"):
+        check_size(gzip.GzipFile(fileobj=io.BytesIO(content)).seek(MAX_BYTES + 1))
+        content = gzip.decompress(content)
+    if encoding is None:
+        encoding = chardet.detect(
+            content, max_bytes=MAX_BYTES, include_encodings=_ENCODINGS, compat_names=False
+        )["encoding"]
+        if encoding is None:
+            raise InputError("It is not a table. The formats are CSV, TSV, Parquet, xlsx and ARFF.")
+        if encoding not in _UNICODE:
+            notify(
+                f"Read {path.name} as {encoding}. If letters look wrong, set the option encoding."
+            )
+    return lambda: io.TextIOWrapper(io.BytesIO(content), encoding, newline="")
+
+
+def read_delimited(path: Path, options: ReadOptions, verbatim: bool = False) -> CellGrid:
+    """`verbatim` leaves in the cells what pandas does: leading spaces, and single quotes."""
+    lines = text_of(path, options.encoding)
+    start = "".join(islice(lines(), HEAD_ROWS))
     if _DOCUMENT.match(start) and not (options.header or options.skip):
         raise InputError("It holds JSON, XML or HTML. Save the table as CSV, Parquet or xlsx.")
-    split_at = partial(_Source, file, options)
-    source = max(map(split_at, options.separator or _SEPARATORS), key=_Source.agreement)
-    if not options.separator and source.agreement() <= 0:  # one column
-        source = split_at(",")
-    head = source.head()
-    header = find_header(head, options.header)
-    grid = source.read_regular(header, head) or grid_of(header.cells, source.body(header))
-    _refuse_swallowed_rows(grid, source.separator)
+    sample = start + "".join(islice((line for line in lines() if "'" in line), HEAD_ROWS))
+    split = _likeliest(_Split(lines, options, sample, options.separator or ","))
+    split = replace(split, verbatim=verbatim)
+    header = find_header(list(islice(split.rows(), HEAD_ROWS)), options)
+    grid = grid_of(header.cells, split.body(header))
+    _refuse_swallowed_rows(grid, split.separator)
     drop_footer(grid)
-    grid.usual_decimal = None if source.separator == ";" else "."
+    grid.usual_decimal = None if split.separator == ";" else "."
     return grid
 
 
 @dataclass(frozen=True)
-class _Source:
-    file: TextFile
-    options: Options
+class _Split:
+    """A file's lines, split at one separator."""
+
+    lines: Callable[[], Iterator[str]]
+    options: ReadOptions
+    sample: str  # the lines that tell how cells are quoted
     separator: str
+    verbatim: bool = False
 
     def rows(self) -> Iterator[Row]:
         """The rows that hold anything, from the header's line on if the user gave it."""
-        lines = self.file.lines()
-        if self.separator == " ":
-            lines = (line.strip(" \r\n") + "\n" for line in lines)
-        reader, line = csv.reader(lines, delimiter=self.separator, skipinitialspace=True), 1
+        lines, spaced = self.lines(), self.separator == " "
+        if spaced:
+            lines = (line.replace("\t", " ").strip(" \r\n") + "\n" for line in lines)
+        dialect = {"skipinitialspace": spaced} if self.verbatim else self._quoting()
+        reader, line = csv.reader(lines, delimiter=self.separator, **dialect), 1
+        first, skip = self.options.header or 0, self.options.skip
         try:
             for cells in reader:
-                wanted = line >= (self.options.header or 0) and line not in self.options.skip
-                if wanted and not is_blank(cells) and not _is_marker(line, cells):
+                if line >= first and line not in skip and _is_content(line, cells):
                     yield Row(line, cells)
                 line = reader.line_num + 1
         except csv.Error as error:
@@ -78,115 +107,78 @@ class _Source:
                 "Is a quote left open?"
             ) from error
 
-    def head(self) -> list[Row]:
-        return list(islice(self.rows(), HEAD_ROWS))
+    def _quoting(self) -> dict[str, Any]:
+        """Single quotes, if more cells have them than double ones, and none starts as '90s does."""
+        edge = re.escape(self.separator)
+        cell = rf"""(?m)(?:^|{edge}) ?("[^"]*"|'.{{0,500}}?'(?= ?(?:{edge}|\r|$))|')"""
+        quoted = re.findall(cell, re.sub(" +", " ", self.sample))
+        if "'" in quoted or 2 * sum(text[0] == "'" for text in quoted) <= len(quoted):
+            return {"skipinitialspace": True}
+        escape = "\\" if "\\'" in self.sample else None
+        return {"skipinitialspace": True, "quotechar": "'", "escapechar": escape}
 
-    def agreement(self) -> float:
-        """The share of the first rows that the separator splits into the same number of cells."""
+    @cached_property
+    def fit(self) -> tuple[float, int]:
+        """Of the first rows: the share that have the usual number of cells, and their numbers."""
         try:
-            head = self.head()
+            head = list(islice(self.rows(), HEAD_ROWS))
         except InputError:  # unsplit, a wide row is one huge cell
-            return 0
+            return 0, 0
         width, count = usual_width(head)
-        return count / len(head) if width > 1 else 0
+        return count / len(head) if width > 1 else 0, sum(len(number_positions(r)) for r in head)
 
     def body(self, header: Row) -> Iterator[Row]:
         width = len(header.cells)
-        for line, cells in self.rows():
+        for row in self.rows():
+            line, cells = row
             if line <= header.line:
                 continue
-            if not is_blank(cells[width:]) or not is_blank(header.cells[len(cells) :]):
+            if len(cells) == width:
+                yield row
+            elif is_blank(cells[width:]) and is_blank(header.cells[len(cells) :]):
+                yield Row(line, cells[:width] + [""] * (width - len(cells)))
+            else:
                 cause = "a separator inside a value needs quotes" if cells[width:] else "cut short?"
                 raise InputError(
                     f"Line {line} has {len(cells)} cells where there are {width} columns, split at "
                     f"{self.separator!r} ({cause}). Mend it, or leave it out with the option skip; "
                     "the options separator and header override what was detected."
                 )
-            yield Row(line, cells[:width] + [""] * (width - len(cells)))
-
-    def read_regular(self, header: Row, head: list[Row]) -> Grid | None:
-        """The rows of `body` through Arrow, or None where it would read them differently."""
-        sample = [row for row in head if row.line > header.line]
-        if self.options.skip or self.separator == " " or not sample:
-            return None
-
-        def place(row: int) -> str:
-            return f"line {next(islice(self.body(header), row, None)).line}"
-
-        # Numbers parsed as they stream by never take up room as text.
-        fractions = set(self._fraction_columns(header, sample))
-        for typed in (fractions, set()) if fractions else (fractions,):
-            try:
-                table = self._parse(len(header.cells), sample[0].line - 1, typed)
-            except (pa.ArrowInvalid, UnicodeError):
-                continue
-            texts = [column for column in table.columns if column.type == pa.string()]
-            alone = table.num_columns == 1  # so a marker has the width of a row
-            if any(map(_has_padded_quote, texts)) or (alone and any(map(_has_marker, texts))):
-                return None
-            if (blank := _blank_rows(table)) is None:
-                return Grid(header.cells, table.columns, place, {"."} if typed else set())
-            if not typed:  # among numbers, a blank cell and NA look the same
-                return Grid(header.cells, table.filter(pc.invert(blank)).columns, place)
-        return None
-
-    def _fraction_columns(self, header: Row, sample: list[Row]) -> Iterator[int]:
-        missing = set(self.options.missing_markers)
-        for j, (name, *cells) in enumerate(zip(header.cells, *(r.cells for r in sample))):  # noqa: B905
-            first = next((cell for cell in cells if cell not in missing), "")
-            overruled = self.options.decimal == "," or name.strip() in self.options.categorical
-            if _SURE_DECIMAL.fullmatch(first) and not overruled:
-                yield j
-
-    def _parse(self, width: int, skipped: int, typed: set[int]) -> pa.Table:
-        types = {str(j): pa.float64() if j in typed else pa.string() for j in range(width)}
-        reading = pyarrow.csv.ReadOptions(use_threads=False, block_size=2**23, skip_rows=skipped)
-        reading.column_names, reading.encoding = list(types), self.file.encoding
-        parsing = pyarrow.csv.ParseOptions(delimiter=self.separator, newlines_in_values=True)
-        converting = pyarrow.csv.ConvertOptions(
-            column_types=types, null_values=self.options.missing_markers
-        )
-        with self.file.binary() as stream:
-            return pyarrow.csv.read_csv(stream, reading, parsing, converting)
 
 
-def _is_marker(line: int, cells: list[str]) -> bool:
-    """Whether the line speaks to a program, as Excel's `sep=;` does."""
-    if line == 1 and len(cells) <= 2 and re.fullmatch(r"sep=.?", "".join(cells)):
+def _likeliest(usual: _Split) -> _Split:
+    """Spaces are also part of values, so they must do better than any mark, and no worse."""
+    if usual.options.separator:
+        return usual
+    marked = max((replace(usual, separator=mark) for mark in _SEPARATORS), key=lambda s: s.fit[0])
+    marked, spaced = marked if marked.fit[0] else usual, replace(usual, separator=" ")
+    (share, numbers), (marked_share, marked_numbers) = spaced.fit, marked.fit
+    if not marked_share:
+        return spaced if share == 1 or (share and numbers > marked_numbers) else marked
+    no_worse = share >= marked_share and numbers >= max(marked_numbers, 1)
+    return spaced if no_worse and spaced.fit != marked.fit else marked
+
+
+def _is_content(line: int, cells: list[str]) -> bool:
+    """Whether the line is neither blank nor meant for a program, as Excel's `sep=;` is."""
+    if len(cells) > 2 and cells[0].strip():
         return True
-    return len(cells) == 1 and bool(_NOT_DATA.fullmatch(cells[0]))
+    if line == 1 and len(cells) <= 2 and re.fullmatch(r"sep=.?", "".join(cells)):
+        return False
+    return not (is_blank(cells) or (len(cells) == 1 and _NOT_DATA.fullmatch(cells[0])))
 
 
-def _has_marker(column: pa.ChunkedArray) -> bool:
-    return bool(pc.any(pc.match_substring_regex(column, _NOT_DATA.pattern)).as_py())
-
-
-def _has_padded_quote(column: pa.ChunkedArray) -> bool:
-    """Arrow takes a quote after a space for text."""
-    padded = column.filter(pc.starts_with(column, " "))
-    return bool(pc.any(pc.starts_with(pc.ascii_ltrim(padded, " "), '"')).as_py())
-
-
-def _blank_rows(table: pa.Table) -> pa.ChunkedArray | None:
-    """A mask of the rows with nothing in them, or None as soon as there can be none."""
-    blank = pa.scalar(True)
-    for column in table.columns:
-        text = column.type == pa.string()
-        empty = pc.equal(pc.utf8_trim_whitespace(column), "") if text else column.is_null()
-        if not pc.any(blank := pc.and_(blank, empty)).as_py():
-            return None
-    return blank
-
-
-def _refuse_swallowed_rows(grid: Grid, separator: str) -> None:
+def _refuse_swallowed_rows(grid: CellGrid, separator: str) -> None:
     """A quote left open takes the rows after it into its cell, and may leave the count right."""
     between = f"[^\\r\\n\\x{ord(separator):02x}]*\\x{ord(separator):02x}"
     whole_row = f"[\\r\\n]({between}){{{min(len(grid.names) - 1, 100)}}}"
     for name, column in zip(grid.names, grid.columns, strict=True):
-        if column.type == pa.string():
-            row = pc.index(pc.match_substring_regex(column, whole_row), True).as_py()
-            if row >= 0 and (len(grid.names) > 3 or row == len(column) - 1):
-                raise InputError(
-                    f"A quote on {grid.place(row)}, in column {name.strip()!r}, is left open, so "
-                    "its cell takes in the lines below. Close it, or remove it."
-                )
+        text = b"".join(chunk.buffers()[2] for chunk in column.chunks)
+        if b"\n" not in text and b"\r" not in text:  # far quicker to tell than a match
+            continue
+        row = pc.index(pc.match_substring_regex(column, whole_row), True).as_py()
+        if row >= 0 and (len(grid.names) > 3 or row == len(column) - 1):
+            raise InputError(
+                f"A quote on {grid.place(row)}, in column {name.strip()!r}, is left open, so "
+                "its cell takes in the lines below. Close it, or remove it."
+            )

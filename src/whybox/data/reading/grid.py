@@ -11,12 +11,14 @@ from typing import Literal, NamedTuple
 import pyarrow as pa
 
 from whybox.core.errors import InputError, notify
+from whybox.data.reading.options import ReadOptions
 from whybox.data.schema import check_width
 
 HEAD_ROWS = 100  # the rows that the separator and the header are judged from
-_CELLS_A_BATCH = 200_000
+MAX_BYTES = 16 * 2**30
+_CELLS_A_BATCH = 20_000
 _INVISIBLE = dict.fromkeys(map(ord, "\0\ufeff\u200b"))
-_NUMBER = re.compile(r"[-+]?[.,]?\d[\d.,]*(e[-+]?\d+)?", re.IGNORECASE)
+_NUMBER = re.compile(r"[-+]?[.,]?\d([\d.,]*\d)?\.?(e[-+]?\d+)?", re.IGNORECASE)
 _FOOTER = re.compile(
     r"((grand |sub)?totals?|totale?|totaal|sum|summe|gesamt):?|(source|notes?):.*", re.IGNORECASE
 )
@@ -30,7 +32,7 @@ class Row(NamedTuple):
 
 
 @dataclass
-class Grid:
+class CellGrid:
     """Named columns of text. A column that the format has typed already is left so."""
 
     names: list[str]
@@ -47,8 +49,18 @@ def tidy(text: str) -> str:
     return unicodedata.normalize("NFC", text.translate(_INVISIBLE)).strip()
 
 
+def tidy_name(name: object) -> str:
+    """A column's name as whybox spells it: tidy, on one line, and out of its quotes."""
+    return re.sub(r"""^(['"])([^'"]+)\1$""", r"\2", " ".join(tidy(str(name)).splitlines()))
+
+
+def check_size(size: int, limit: int = MAX_BYTES) -> None:
+    if size > limit:
+        raise InputError(f"It holds over {limit // 2**30} GB, which is the limit. Take a sample.")
+
+
 def is_blank(cells: Sequence[str]) -> bool:
-    return not any(cell.strip() for cell in cells)
+    return not any(map(str.strip, cells))
 
 
 def usual_width(rows: Sequence[Row]) -> tuple[int, int]:
@@ -57,8 +69,9 @@ def usual_width(rows: Sequence[Row]) -> tuple[int, int]:
     return max(widths.items(), key=lambda pair: pair[::-1], default=(0, 0))
 
 
-def find_header(head: list[Row], line: int | None) -> Row:
+def find_header(head: list[Row], options: ReadOptions) -> Row:
     """The row of names among the first rows, none of them blank. Line 0 means there is none."""
+    line = options.header
     if not head:
         raise InputError("It is empty." if not line else f"It has nothing from line {line} on.")
     width, _ = usual_width(head)
@@ -71,11 +84,7 @@ def find_header(head: list[Row], line: int | None) -> Row:
         return head[0]
     start = next(i for i in range(len(head)) if not _is_title(head[i], head[i + 1 :], width))
     header = head[start]
-    if _is_data(header, head[start + 1 :]):
-        raise InputError(
-            f"Line {header.line} should name the columns, but it holds numbers. Set the option "
-            f"header to the line of the names ({header.line}, if these are), or to 0 for none."
-        )
+    _check_names(header, head[start + 1 :], options.missing_markers)
     if start:
         notify(
             f"Took line {header.line} as the header, and skipped what is above it "
@@ -100,21 +109,52 @@ def _is_title(row: Row, below: list[Row], width: int) -> bool:
 
 def _are_names(rows: list[Row]) -> bool:
     """Whether the first row is all words, above rows that have numbers."""
-    return not _numbers(rows[0]) and any(map(_numbers, rows[1:]))
+    return not number_positions(rows[0]) and any(map(number_positions, rows[1:]))
 
 
-def _is_data(row: Row, below: list[Row]) -> bool:
-    numbers = _numbers(row)
-    cells = [row.cells[j].strip() for j in sorted(numbers)]
-    counting = len(cells) > 1 and cells == [str(j) for j in range(len(cells))]  # pandas' default
-    return bool(numbers and below) and not counting and numbers >= _numbers(below[0])
+def _check_names(row: Row, below: list[Row], markers: list[str]) -> None:
+    """Refuse a row that is like those below it, and say so where nothing tells."""
+    cells = [cell.strip() for cell in row.cells]
+    numbers = [cells[j] for j in sorted(number_positions(row))]
+    if len(numbers) > 1 and numbers == list(map(str, range(len(numbers)))):  # pandas' default
+        return
+    votes = Counter(
+        _likeness(
+            cell, [c for r in below if (c := "".join(r.cells[j : j + 1]).strip()) not in markers]
+        )
+        for j, cell in enumerate(cells)
+        if cell not in markers
+    )
+    advice = f"Set the option header to the names' line ({row.line}, if so), or to 0 for none."
+    if not votes["name"] and (votes["number"] or votes["label"] >= max(votes["new label"], 1)):
+        raise InputError(
+            f"Line {row.line} should name the columns, but it looks like data. {advice}"
+        )
+    if below and votes["name"] + votes["new label"] <= votes["number"] + votes["label"]:
+        notify(
+            f"Took line {row.line} for the names of the columns, though it may be data. {advice}"
+        )
+
+
+def _likeness(cell: str, below: list[str]) -> str:
+    """What a column's first cell seems to be. A date or a code such as A11 counts as a number."""
+    shape, *shapes = (
+        "9" if _NUMBER.fullmatch(c) else re.sub(r"\d+", "9", c) for c in (cell, *below)
+    )
+    if "9" in shape and shape in shapes:
+        return "number"
+    if cell in below:
+        return "label"
+    if 2 * sum(s == "9" or ("9" in s and "9" not in shape) for s in shapes) > len(shapes):
+        return "name"
+    return "new label" if 2 * len(set(below)) <= len(below) > 0 else "unknown"
 
 
 def _filled(row: Row) -> int:
     return sum(bool(cell.strip()) for cell in row.cells)
 
 
-def _numbers(row: Row) -> set[int]:
+def number_positions(row: Row) -> set[int]:
     return {j for j, cell in enumerate(row.cells) if _NUMBER.fullmatch(cell.strip())}
 
 
@@ -122,7 +162,7 @@ def _first_text(cells: Iterable[str]) -> str:
     return next((cell.strip() for cell in cells if cell.strip()), "")
 
 
-def grid_of(names: list[str], rows: Iterator[Row]) -> Grid:
+def grid_of(names: list[str], rows: Iterator[Row]) -> CellGrid:
     """Gather rows that have a cell for each name, in batches so that no row is kept as objects."""
     lines: list[int] = []
     chunks: list[list[pa.Array]] = [[] for _ in names]
@@ -131,10 +171,10 @@ def grid_of(names: list[str], rows: Iterator[Row]) -> Grid:
         for column, cells in zip(chunks, zip(*(r.cells for r in batch), strict=True), strict=True):
             column.append(pa.array(cells, pa.string()))
     columns = [pa.chunked_array(column, pa.string()) for column in chunks]
-    return Grid(names, columns, lambda row: f"line {lines[row]}")
+    return CellGrid(names, columns, lambda row: f"line {lines[row]}")
 
 
-def drop_footer(grid: Grid) -> None:
+def drop_footer(grid: CellGrid) -> None:
     """Cut a totals row or a note from the end. A label that its column has above is data."""
     while grid.columns and (last := len(grid.columns[0]) - 1) > 0:
         cells = [str(column[last].as_py() or "") for column in grid.columns]

@@ -13,7 +13,7 @@ _SEPARATOR_NAMES = {"tab": "\t", "\\t": "\t", "space": " "}
 
 
 @dataclass
-class Options:
+class ReadOptions:
     separator: str | None = None
     decimal: str | None = None
     encoding: str | None = None
@@ -47,7 +47,8 @@ class Options:
                 raise InputError(
                     f"Unknown encoding {self.encoding!r}. Try utf-8, cp1252 or utf-16."
                 ) from error
-            self.encoding = codecs.lookup(self.encoding).name
+            if codecs.lookup(self.encoding).name == "utf-8":
+                self.encoding = "utf-8-sig"  # the same, with or without a byte order mark
         if both := [name for name in self.numeric if name in self.categorical]:
             raise InputError(f"Column {both[0]!r} is named in both categorical and numeric.")
 

@@ -13,14 +13,21 @@ import openpyxl
 from openpyxl.cell.read_only import EMPTY_CELL
 
 from whybox.core.errors import InputError, check_choice, describe
-from whybox.data.reading.grid import HEAD_ROWS, Grid, Row, drop_footer, find_header, grid_of
-from whybox.data.reading.options import Options
-from whybox.data.reading.text_file import check_size
+from whybox.data.reading.grid import (
+    HEAD_ROWS,
+    CellGrid,
+    Row,
+    check_size,
+    drop_footer,
+    find_header,
+    grid_of,
+)
+from whybox.data.reading.options import ReadOptions
 
 MAX_UNPACKED_BYTES = 2 * 2**30
 
 
-def read_workbook(path: Path, options: Options) -> Grid:
+def read_workbook(path: Path, options: ReadOptions) -> CellGrid:
     try:
         with zipfile.ZipFile(path) as archive:
             check_size(sum(item.file_size for item in archive.infolist()), MAX_UNPACKED_BYTES)
@@ -68,7 +75,7 @@ def _holds_table(sheet: Any) -> bool:
     return sum(sum(cell is not None for cell in row) > 1 for row in rows) > 1
 
 
-def _read_sheet(sheet: Any, options: Options) -> tuple[Grid, set[int]]:
+def _read_sheet(sheet: Any, options: ReadOptions) -> tuple[CellGrid, set[int]]:
     """The grid, and the lines that have a cell which is stored but has no value."""
     hollow: set[int] = set()
     fractional: set[int] = set()
@@ -89,7 +96,7 @@ def _read_sheet(sheet: Any, options: Options) -> tuple[Grid, set[int]]:
     rows = filled_rows()
     head = list(islice(rows, HEAD_ROWS))
     width = max((len(row.cells) for row in head), default=0)
-    header = find_header([_padded(row, width) for row in head], options.header)
+    header = find_header([_padded(row, width) for row in head], options)
     body = (_padded(row, width) for row in chain(head, rows) if row.line > header.line)
     grid = grid_of(header.cells, body)
     grid.pointed = fractional
