@@ -21,7 +21,6 @@ from whybox.data.reading.columns import Untidied
 from whybox.data.reading.grid import tidy_name
 from whybox.data.reading.options import MISSING_MARKERS
 from whybox.data.set_aside import reason_to_set_aside
-from whybox.models.black_box import count_changed
 from whybox.models.columns import (
     booster_categories,
     booster_of,
@@ -29,6 +28,7 @@ from whybox.models.columns import (
     fitted_columns,
     matched,
 )
+from whybox.models.trials import count_changed
 from whybox.models.wrappers import folds, is_from, opened, single_steps
 
 _TRIAL_ROWS = 200

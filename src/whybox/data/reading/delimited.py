@@ -147,7 +147,7 @@ class _Split:
 
 
 def _likeliest(usual: _Split) -> _Split:
-    """Spaces are also part of values, so they must do better than any mark, and no worse."""
+    """Spaces are also part of values, so they part cells only where no mark does it well."""
     if usual.options.separator:
         return usual
     marked = max((replace(usual, separator=mark) for mark in _SEPARATORS), key=lambda s: s.fit[0])
@@ -155,8 +155,11 @@ def _likeliest(usual: _Split) -> _Split:
     (share, numbers), (marked_share, marked_numbers) = spaced.fit, marked.fit
     if not marked_share:
         return spaced if share == 1 or (share and numbers > marked_numbers) else marked
-    no_worse = share >= marked_share and numbers >= max(marked_numbers, 1)
-    return spaced if no_worse and spaced.fit != marked.fit else marked
+    if marked.separator == "\t":  # one tab among columns that spaces align
+        may_win = numbers > marked_numbers and bool(re.search(r"\S  +\S", usual.sample))
+    else:  # decimal commas
+        may_win = not re.search(r"[;|]|\D,|,\D", usual.sample) and share > marked_share
+    return spaced if may_win and share >= marked_share else marked
 
 
 def _is_content(line: int, cells: list[str]) -> bool:
