@@ -242,3 +242,12 @@ def test_lime_gives_the_weights_of_its_own_ridge(monkeypatch):
     fast = shares()
     monkeypatch.setattr("whybox.attributions.lime_weights._Ridge", lambda: None)
     pd.testing.assert_frame_equal(fast, shares(), rtol=1e-9)
+
+
+@pytest.mark.filterwarnings("ignore::whybox.Notice")
+def test_a_date_that_decides_is_ranked_and_an_idle_identifier_is_not():
+    X = pd.DataFrame({"opened": pd.date_range("2020-01-01", periods=200), "id": range(200)})
+    X["noise"] = np.random.default_rng(0).normal(size=200)
+    c = whybox.consensus(lambda X: X["opened"] > "2020-04-01", X, rows=5, samples=200)
+    assert list(c.to_frame().index) == ["opened", "noise"]
+    assert "Set aside as identifiers, dates or free text: 'id'." in c.notes

@@ -9,9 +9,17 @@ import pytest
 from numpy.testing import assert_allclose
 from sklearn.compose import make_column_transformer
 from sklearn.decomposition import PCA
-from sklearn.ensemble import RandomForestRegressor
+from sklearn.ensemble import (
+    ExtraTreesClassifier,
+    ExtraTreesRegressor,
+    RandomForestClassifier,
+    RandomForestRegressor,
+)
+from sklearn.linear_model import ElasticNet, LinearRegression, Ridge
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import OneHotEncoder
+from sklearn.tree import DecisionTreeClassifier, DecisionTreeRegressor
+from xgboost import XGBClassifier, XGBRegressor
 
 from whybox.attributions import shapley
 from whybox.attributions.counterfactuals import counterfactual_shares, find_counterfactuals
@@ -94,29 +102,50 @@ def shapley_by_brute_force(explanandum, i):
     return values / len(orders)
 
 
+@pytest.mark.parametrize("target", TARGETS)
+@pytest.mark.parametrize("kind", ["rf", "xgb"])
+def test_shap_of_trees_is_the_shapley_value(kind, target, monkeypatch):
+    if kind == "rf" or target == "regression":  # their leaves add up, so no coalition is asked
+        monkeypatch.delattr(shapley, "_kernel_values")
+    assert_exact(trained(kind, target))
+
+
 @pytest.mark.parametrize(
-    ("kind", "target"),
-    [("rf", "binary"), ("rf", "multiclass"), ("xgb", "regression"), ("lr", "regression")],
+    ("estimator", "target", "additive"),
+    [
+        (LinearRegression(), "regression", True),
+        (Ridge(), "regression", True),
+        (ElasticNet(), "regression", True),
+        (DecisionTreeRegressor(), "regression", True),
+        (DecisionTreeClassifier(), "multiclass", True),
+        (RandomForestRegressor(5), "regression", True),
+        (RandomForestClassifier(5, class_weight="balanced"), "binary", True),
+        (ExtraTreesRegressor(5), "regression", True),
+        (ExtraTreesClassifier(5), "multiclass", True),
+        (XGBRegressor(n_estimators=10), "regression", True),
+        (XGBRegressor(n_estimators=10, objective="count:poisson"), "multiclass", False),
+        (XGBRegressor(n_estimators=10, booster="dart", rate_drop=0.5), "regression", False),
+        (XGBClassifier(n_estimators=30), "binary", False),
+        (XGBClassifier(n_estimators=5), "multiclass", False),
+    ],
+    ids=lambda value: type(value).__name__ if hasattr(value, "fit") else value,
 )
-def test_exact_shap_is_the_shapley_value(kind, target, monkeypatch):
-    monkeypatch.delattr(shapley, "_kernel_values")
-    explanandum = trained(kind, target)
-    expected = shapley_by_brute_force(explanandum, 1)
-    # Dummies of one column are separate players to the tree algorithm, which differs a little.
-    assert_allclose(
-        shapley.shap_values(explanandum)[1], expected, atol=0.05 * np.abs(expected).max()
-    )
+def test_exact_shap_through_dummies_and_missing_values(estimator, target, additive, monkeypatch):
+    if additive:
+        monkeypatch.delattr(shapley, "_kernel_values")
+    X, y = MIXED.round(1), TARGETS[target][1]  # rounded, so that values lie on thresholds
+    if "random_state" in estimator.get_params() and not isinstance(estimator, Ridge | ElasticNet):
+        X = X.assign(a=X["a"].mask(X.index % 3 == 0))
+        estimator.set_params(random_state=0)
+    encoder = make_column_transformer((OneHotEncoder(), ["kind"]), remainder="passthrough")
+    model = make_pipeline(encoder, estimator).fit(X, y == "yes" if target == "binary" else y)
+    assert_exact(subject_of(model, X, rows=2))
 
 
-def test_tree_shap_explains_xgboosts_probability(monkeypatch):
-    monkeypatch.delattr(shapley, "_kernel_values")
-    explanandum = trained("xgb", "binary")
-    base = explanandum.outputs(explanandum.reference[: shapley.BACKGROUND_ROWS])[:, 1].mean()
-    assert_allclose(
-        shapley.shap_values(explanandum).sum(axis=1),
-        explanandum.row_outputs[:, 1] - base,
-        atol=1e-4,
-    )
+def assert_exact(explanandum):
+    expected = np.array([shapley_by_brute_force(explanandum, i) for i in range(2)])
+    found = shapley.shap_values(explanandum)[:2]
+    assert_allclose(found, expected, rtol=0, atol=1e-5 * np.abs(expected).max())
 
 
 def test_sampled_shap_is_the_shapley_value_and_leaves_the_global_generator():

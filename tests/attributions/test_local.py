@@ -1,5 +1,4 @@
 import io
-import sys
 
 import numpy as np
 import pandas as pd
@@ -81,16 +80,3 @@ def test_a_shap_explanation_is_a_members_result(classes):
         return shap.TreeExplainer(model)(rows)
 
     assert whybox.consensus(model, X, explainers=[member], rows=12).scores["d"] == 0
-
-
-def test_shaps_progress_bar_stays_inside(monkeypatch, capsys):
-    real, bars = shap.TreeExplainer.shap_values, []
-
-    def with_a_bar(*args, **options):
-        bars.append(sys.stderr.write(" 98%|===================| 59/60"))
-        return real(*args, **options)
-
-    monkeypatch.setattr(shap.TreeExplainer, "shap_values", with_a_bar)
-    whybox.consensus(DecisionTreeClassifier().fit(X, gated(X)), X, explainers=["shap"], rows=3)
-    assert bars
-    assert "59/60" not in capsys.readouterr().err

@@ -67,3 +67,17 @@ def test_intervals_widen_where_rows_or_members_disagree():
 def test_bad_input_names_the_cause(attributions, options, message):
     with pytest.raises(whybox.InputError, match=message):
         whybox.wisca(attributions, **options)
+
+
+def test_a_large_unit_of_y_leaves_the_local_explainers_their_say():
+    errors = {"y": [1000.0, 5000.0], "predictions": [1100.0, 4700.0]}
+    default, rescaled = (
+        whybox.wisca(PANEL, **errors, **o) for o in ({}, {"confidence": "rescaled"})
+    )
+    assert list(default.scores) == list(rescaled.scores) and default.weights.min() > 0.4
+
+
+def test_copies_of_rows_do_not_narrow_the_rank_intervals():
+    local = np.random.default_rng(0).normal(size=(8, 6))
+    once, copied = (whybox.wisca({"shap": local.repeat(k, axis=0)}).ranks for k in (1, 30))
+    assert copied.equals(once) and (once["high"] > once["low"]).all()

@@ -8,6 +8,7 @@ from sklearn.linear_model import LinearRegression, LogisticRegression
 
 from whybox import Audit, InputError, audit
 from whybox.auditing.estimates import ratios_to_best
+from whybox.auditing.proxies import tabulated
 from whybox.core.shares import Share
 
 
@@ -229,3 +230,34 @@ def test_users_text_stays_text(X):
     result = audit(even, X, X["group"].radd("<script>").rename("<i>"), "yes", n_explained=0)
     for html in (result.to_html(), result._repr_html_()):
         assert "<script>" not in html and "&lt;script&gt;a" in html and "&lt;i&gt;" in html
+
+
+@pytest.mark.parametrize("kind", [str, int])
+def test_a_perfect_proxy_with_many_values_is_measured_in_full(kind):
+    district = np.random.default_rng(0).integers(0, 400, 6000)
+    X, groups = pd.DataFrame({"district": district.astype(kind)}), district % 2
+    result = audit(lambda X: X["district"].astype(int) % 2, X, groups, 1, n_explained=0)
+    proxies = result.proxies_frame()
+    assert list(proxies["separation"]) == pytest.approx([1, 1], abs=0.001)
+    assert list(proxies["effect"]) == pytest.approx([-1, 1])
+
+
+@pytest.mark.parametrize("numeric", [False, True])
+@pytest.mark.parametrize("values", [2, 400, 3000, 10**9])
+def test_noise_and_identifiers_separate_nothing(values, numeric):
+    found = []
+    for rng in map(np.random.default_rng, range(20)):
+        codes, groups = rng.integers(values, size=6000), (rng.random(6000) < 0.2).astype(int)
+        found.append(tabulated(codes, numeric, groups, rng.integers(1, 4, 6000))[2][0])
+    assert np.mean(found) < 0.05 and max(found) < 0.1
+
+
+@pytest.mark.parametrize("source", ["debt", "job"])
+def test_a_way_out_never_changes_an_unnamed_source_of_the_groups(X, source):
+    X = X.assign(job=np.resize(list("pqrst"), len(X)))
+
+    def model(X):
+        return X["debt"] > 50 if source == "debt" else X["job"].isin(["p", "q"])
+
+    result = audit(model, X, model(X).to_numpy(), True, n_explained=1)
+    assert set(result.to_frame()["way_out"].dropna()) == {0}

@@ -1,5 +1,6 @@
 import io
 import pickle
+import re
 
 import numpy as np
 import pandas as pd
@@ -212,3 +213,18 @@ def test_refining_raises_agreement():
 def test_bad_input_names_its_cause(estimator, X, y, message):
     with pytest.raises(InputError, match=message):
         estimator.fit(X, y)
+
+
+@pytest.mark.parametrize("dtype", ["float64", "float32"])
+def test_long_values_give_short_thresholds_that_move_no_row(dtype):
+    X = pd.DataFrame(np.random.default_rng(0).random((200, 2)).astype(dtype), columns=["a", "b"])
+    y = (X["a"] > 0.5) * (1 + (X["b"] > 0.3))
+    tree = SpEx().fit(X, y)
+    assert tree.agreement_ == 1 and not re.search(r"\d{7}", str(tree))
+    assert all((rule.covers(X) == (tree.labels_ == k)).all() for k, rule in enumerate(tree.rules_))
+
+
+def test_copies_do_not_crowd_out_a_rows_neighbors():
+    blob = np.arange(100) % 2
+    X = np.random.default_rng(0).normal(size=(100, 2)) + np.outer(blob, [0, 10])
+    assert SpEx(2, graph="knn").fit(X.repeat(30, axis=0), blob.repeat(30)).agreement_ == 1

@@ -12,13 +12,11 @@ from scipy import sparse
 from sklearn.metrics import adjusted_rand_score
 
 from whybox.clustering.centers import cluster_means, exkmc, imm, random_cut
-from whybox.clustering.conductance import CliqueConductance, GraphConductance
-from whybox.clustering.gini import Gini
-from whybox.clustering.growth import grow
+from whybox.clustering.conductance import CliqueConductance, Gini, GraphConductance
 from whybox.clustering.kernels import MidpointMistakes
 from whybox.clustering.presort import presort
 from whybox.clustering.refinement import refine
-from whybox.clustering.sweep import Node
+from whybox.clustering.sweep import Node, grow
 from whybox.clustering.tree import Cut, Tree
 
 SEEDS = range(40)

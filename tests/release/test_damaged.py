@@ -69,3 +69,15 @@ def test_the_error_names_the_value():
         whybox.Explanation.from_json(text.replace("[null, 700.5", '[null, "700.5"'))
     with pytest.raises(whybox.InputError, match="NaN"):
         whybox.Explanation.from_json(text.replace("0.2475", "NaN"))
+
+
+@pytest.mark.parametrize(
+    ("name", "part"), [("audit", "groups"), ("rulebook", "rules"), ("trace", "features")]
+)
+def test_a_lost_key_is_named(name, part):
+    text = (Path(__file__).parent / f"v1/{name}.json").read_text()
+    for key in json.loads(text)[part][0]:
+        stored = json.loads(text)
+        del stored[part][0][key]
+        with pytest.raises(whybox.InputError, match=rf"{part}\.0\.{key}: Field required"):
+            READERS[name].from_dict(stored)

@@ -15,7 +15,7 @@ from sklearn.linear_model import LinearRegression, LogisticRegression
 from whybox import InputError, Rulebook
 from whybox.rules.rulebook import learning, search
 from whybox.rules.rulebook.bins import MISSING, WIDTH
-from whybox.rules.rulebook.boxes import Grid, climb, inside, price_of
+from whybox.rules.rulebook.boxes import BinnedRows, climb, inside, price_of
 
 
 @pytest.fixture(autouse=True)
@@ -194,7 +194,7 @@ def test_a_climb_finds_the_best_single_condition(seed, numeric):
     rng = np.random.default_rng(seed)
     cells = rng.choice([0, 1, 2, 3, 4, MISSING], (60, 1)).astype(np.uint8)
     prices = np.full((1, WIDTH), 1.1 if numeric else 0.2)
-    grid = Grid(cells, cells.T.copy(), np.array([5]), np.array([numeric]), prices, 1)
+    grid = BinnedRows(cells, cells.T.copy(), np.array([5]), np.array([numeric]), prices, 1)
     gains, everything = rng.normal(size=60), np.ones((1, WIDTH), bool)
 
     def value(box):
@@ -206,3 +206,28 @@ def test_a_climb_finds_the_best_single_condition(seed, numeric):
             boxes.append(np.array([[*present, *[False] * (MISSING - 5), missing]]))
     found = climb(grid, gains, everything, np.ones(1))
     assert value(found) == pytest.approx(max(map(value, boxes)))
+
+
+def test_copies_give_the_bound_of_the_rows_that_they_repeat():
+    X = pd.DataFrame(np.random.default_rng(0).random((100, 2)))
+    book = Rulebook(lambda X: X[0] > 2).fit(pd.concat([X] * 30))
+    assert book.fidelity_lower_ == pytest.approx(0.05 ** (1 / 20))
+    assert "20 independent ones" in " ".join(str(book).split())
+    assert Rulebook.from_json(book.to_json()).fidelity_lower_ == book.fidelity_lower_
+    with pytest.raises(InputError, match="X has 10, apart from copies"):
+        Rulebook(lambda X: X[0] > 2).fit(pd.concat([X[:10]] * 30))
+
+
+def test_no_copy_of_a_held_out_row_is_built_from():
+    X = pd.DataFrame(np.random.default_rng(0).random((60, 5)))
+
+    def noise(X):
+        return (pd.util.hash_pandas_object(X, index=False) % 2).to_numpy()
+
+    assert Rulebook(noise, 20).fit(pd.concat([X] * 30)).fidelity_lower_ < 0.5
+
+
+def test_ties_in_a_few_discrete_columns_are_independent_rows():
+    X = pd.DataFrame(np.random.default_rng(0).random((2000, 3)) < [0.5, 0.2, 0.7])
+    book = Rulebook(lambda X: X[0] & ~X[1]).fit(X)
+    assert book.fidelity_ == 1 and book.fidelity_lower_ > 0.99

@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from whybox.attributions.confidence import Certainty
+from whybox.attributions.functions import Certainty
 from whybox.attributions.outputs import Outputs
 from whybox.core.errors import InputError
 from whybox.core.seeds import generator_from
@@ -66,6 +66,7 @@ class Explanandum:
             seed,
         )
         _ = explanandum.truth  # refuses a wrong y before any explainer starts
+        explanandum = replace(explanandum, columns=_with_deciding(explanandum))
         return replace(explanandum, columns=_screened(explanandum))
 
     @property
@@ -141,6 +142,16 @@ class Explanandum:
         rng, size = self.generator(purpose), len(self.reference)
         donors = np.concatenate([rng.permutation(size) for _ in range(0, count, size)])[:count]
         return self.held_out[np.arange(count) % len(self.held_out)], self.reference[donors]
+
+
+def _with_deciding(explanandum: Explanandum) -> np.ndarray:
+    """The usable columns, and any identifier, date or text that moves the output."""
+    used = explanandum.schema.usable.copy()
+    rows, donors = explanandum.pairs(HELD_OUT_ROWS, "set aside")
+    for j in np.flatnonzero(~used):
+        before, after = explanandum.swapped(rows, donors, [np.arange(0), np.array([j])])
+        used[j] = not np.allclose(before, after)
+    return np.flatnonzero(used)
 
 
 def _screened(explanandum: Explanandum) -> np.ndarray:

@@ -7,7 +7,6 @@ import numpy as np
 import pandas as pd
 
 from whybox.attributions.combining import combine, missing_note
-from whybox.attributions.confidence import ALPHA, FORMULAS, Certainty
 from whybox.attributions.explainers import (
     EXPLAINERS,
     NOT_APPLICABLE,
@@ -16,14 +15,18 @@ from whybox.attributions.explainers import (
     run_explainers,
 )
 from whybox.attributions.explanandum import REFERENCE_ROWS, Explanandum
-from whybox.attributions.functions import FUNCTIONS
+from whybox.attributions.functions import ALPHA, FORMULAS, FUNCTIONS, Certainty
 from whybox.attributions.result import Consensus
 from whybox.attributions.supplied import read_attributions, read_certainty, read_predictions
 from whybox.core.errors import InputError, check_between, check_choice, check_count, notify
 from whybox.core.seeds import generator_from, resolve_seed
+from whybox.core.shares import records_of
 from whybox.data.dataset import Task
 from whybox.data.frames import as_frame, listed
 from whybox.data.schema import Schema
+
+_SILENCED = 0.01  # a mean confidence factor
+_SILENCED_NOTE = "The confidence factor is near 0 on all rows, which silences the local explainers."
 
 
 def consensus(
@@ -87,19 +90,24 @@ def consensus(
             notify(
                 f"The explainer {name} is left out. {member.reason[:1].upper()}{member.reason[1:]}"
             )
-    usable = [name for name, used in zip(schema.names, schema.usable, strict=True) if used]
+    certainty = explanandum.certainty(None if targets is None else targets[:rows])
+    factor, silenced = _factor(certainty, confidence, ALPHA)
+    notes += silenced if method == "wisca" else []
+    ranked = np.union1d(np.flatnonzero(schema.usable), explanandum.columns)
+    codes = np.vstack([explanandum.rows, explanandum.reference[::-1][rows:]])
     return combine(
         method,
         attributions,
-        explanandum.certainty(None if targets is None else targets[:rows]).factor(confidence),
+        factor,
         {name: members[name].faithfulness for name in attributions},
         signed=signed,
         names=explanandum.names,
-        all_names=usable,
+        all_names=[schema.names[j] for j in ranked],
         skipped=skipped,
         notes=[*notes, *_subject_notes(explanandum)],
         seed=seed,
         predictions=pd.Series(explanandum.row_classes, sample.index[:rows], dtype=object),
+        records=records_of(codes[:, ranked])[:rows],
     )
 
 
@@ -142,22 +150,36 @@ def wisca(
     for note in [*notes, *(f"{name} is left out: {why}." for name, why in skipped.items())]:
         notify(note)
     rows = next((len(values) for values in arrays.values() if values.ndim == 2), 0)
+    local = [values for values in arrays.values() if values.ndim == 2]
     certainty = read_certainty(rows, probabilities, y, predictions)
     if certainty is None and rows:
         notes.append("No probabilities or errors were given, so every row weighs the same.")
+    factor, silenced = _factor(certainty or Certainty.unknown(rows), confidence, alpha)
     return combine(
         "wisca",
         {name: np.nan_to_num(values) for name, values in arrays.items()},
-        (certainty or Certainty.unknown(rows)).factor(confidence, alpha),
+        factor,
         {},
         signed=signed,
         names=names,
         all_names=names,
         skipped=skipped,
-        notes=notes,
+        notes=[*notes, *silenced],
         seed=resolve_seed(random_state),
         predictions=read_predictions(attributions, rows, probabilities),
+        records=records_of(np.hstack(local)) if local else np.arange(0),
     )
+
+
+def _factor(certainty: Certainty, formula: str, alpha: float) -> tuple[np.ndarray, list[str]]:
+    """The confidence factor, with a note if the formula left the local explainers no say."""
+    factor, note = certainty.factor(formula, alpha), _SILENCED_NOTE
+    if factor.sum() >= _SILENCED * len(factor):
+        return factor, []
+    if formula == "paper" and not certainty.classes:  # the unit of y is to blame
+        factor = certainty.factor("rescaled", alpha)
+        note += " So the error is taken in deviations of y instead."
+    return factor, [note]
 
 
 def _panel(explainers: Any) -> dict[str, Explainer]:
@@ -213,8 +235,11 @@ def _targets(X: pd.DataFrame, y: Any) -> pd.Series:
 
 def _subject_notes(explanandum: Explanandum) -> list[str]:
     notes, usable = [], int(explanandum.schema.usable.sum())
-    if aside := [repr(column.name) for column in explanandum.schema if column.set_aside]:
-        notes.append(f"Set aside as identifiers, dates or free text: {', '.join(aside)}.")
+    aside = [c.name for c in explanandum.schema if c.set_aside and c.name not in explanandum.names]
+    if aside:
+        notes.append(
+            f"Set aside as identifiers, dates or free text: {', '.join(map(repr, aside))}."
+        )
     if len(explanandum.columns) < usable:
         notes.append(
             f"Of {usable:,} columns, the {len(explanandum.columns)} whose removal moves the output "

@@ -6,6 +6,8 @@ from typing import Any
 
 import pandas as pd
 
+from whybox.attributions.plots import class_figure, consensus_figure, local_figure
+from whybox.attributions.text import consensus_html, consensus_text
 from whybox.attributions.vectors import jensen_shannon
 from whybox.core.stored import Stored
 from whybox.data.frames import plain
@@ -63,20 +65,14 @@ class Consensus(Stored):
 
     def plot(self, top: int = 15) -> Any:
         """A matplotlib Figure of the `top` scores, their rank intervals and the weights."""
-        from whybox.attributions.plots import consensus_figure
-
         return consensus_figure(self, top)
 
     def plot_local(self, top: int = 15) -> Any:
         """A matplotlib Figure of `local` in the `top` columns, with the rows grouped by class."""
-        from whybox.attributions.plots import local_figure
-
         return local_figure(self, top)
 
     def plot_by_class(self, top: int = 15) -> Any:
         """A matplotlib Figure of `by_class` in the `top` columns."""
-        from whybox.attributions.plots import class_figure
-
         return class_figure(self, top)
 
     def _fields(self) -> dict[str, Any]:
@@ -130,11 +126,7 @@ class Consensus(Stored):
         )
 
     def __repr__(self) -> str:
-        from whybox.attributions.text import consensus_text
-
         return consensus_text(self)
 
     def _repr_html_(self) -> str:
-        from whybox.attributions.html import consensus_fragment
-
-        return consensus_fragment(self)
+        return consensus_html(self)

@@ -1,4 +1,4 @@
-"""A consensus as text for a person."""
+"""A consensus as text, and as HTML for a notebook."""
 
 from __future__ import annotations
 
@@ -8,6 +8,7 @@ import pandas as pd
 
 from whybox.data.conditions import printable
 from whybox.display.numbers import number
+from whybox.display.sections import Bar, Section, sections_fragment
 
 if TYPE_CHECKING:
     from whybox.attributions.result import Consensus
@@ -22,7 +23,7 @@ def headline(consensus: Consensus) -> str:
     return f"Consensus ({consensus.method}) of {count} explainer{'s' * (count != 1)}{rows}"
 
 
-def feature_view(consensus: Consensus) -> pd.DataFrame:
+def _feature_view(consensus: Consensus) -> pd.DataFrame:
     """The top columns in words. `share` is each one's score over the highest."""
     top = consensus.to_frame().head(_TOP)
     spans = zip(top["low"], top["high"], strict=True)
@@ -37,7 +38,7 @@ def feature_view(consensus: Consensus) -> pd.DataFrame:
     )
 
 
-def member_view(consensus: Consensus) -> pd.DataFrame:
+def _member_view(consensus: Consensus) -> pd.DataFrame:
     """`disagreement` is a member's mean divergence from the others."""
     others = max(1, len(consensus.weights) - 1)
     view = pd.DataFrame({"weight": consensus.weights.sort_values(ascending=False, kind="stable")})
@@ -47,7 +48,7 @@ def member_view(consensus: Consensus) -> pd.DataFrame:
     return view.map(number, digits=2).rename_axis("explainer").reset_index()
 
 
-def remarks(consensus: Consensus) -> list[str]:
+def _remarks(consensus: Consensus) -> list[str]:
     hidden = len(consensus.scores) - _TOP
     more = [f"The top {_TOP} of {len(consensus.scores):,} columns are shown."] * (hidden > 0)
     skipped = [f"{name} is left out ({why})." for name, why in consensus.skipped.items()]
@@ -55,11 +56,19 @@ def remarks(consensus: Consensus) -> list[str]:
 
 
 def consensus_text(consensus: Consensus) -> str:
-    features = feature_view(consensus)
+    features = _feature_view(consensus)
     features[""] = ["█" * round(_BAR * share) for share in features.pop("share")]
-    tables = _aligned(features, {"column", ""}), _aligned(member_view(consensus), {"explainer"})
-    notes = "\n".join(map(printable, remarks(consensus)))
+    tables = _aligned(features, {"column", ""}), _aligned(_member_view(consensus), {"explainer"})
+    notes = "\n".join(map(printable, _remarks(consensus)))
     return "\n\n".join([headline(consensus), *tables, notes]).rstrip()
+
+
+def consensus_html(consensus: Consensus) -> str:
+    features, members = _feature_view(consensus), _member_view(consensus)
+    features["score"] = [*map(Bar, features["score"], features.pop("share"))]
+    scores = Section(headline(consensus), (), list(features), features.to_numpy().tolist())
+    say = Section("The explainers", _remarks(consensus), list(members), members.to_numpy().tolist())
+    return sections_fragment([scores, say])
 
 
 def _aligned(view: pd.DataFrame, left: set[str]) -> str:

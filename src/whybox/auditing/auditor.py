@@ -13,10 +13,10 @@ from whybox.auditing.estimates import ratios_to_best, share_of
 from whybox.auditing.grouping import Grouping, grouping_of, parted
 from whybox.auditing.proxies import MOST_COLUMNS, proxies_of
 from whybox.auditing.refused import remedies
-from whybox.auditing.result import Audit, GroupReport
+from whybox.auditing.result import MEASURES, Audit, GroupReport
 from whybox.core.errors import InputError, Notice, check_count, unknown
 from whybox.core.seeds import generator_from, resolve_seed
-from whybox.core.shares import Share
+from whybox.core.shares import NOTABLE_EFFECT, Share, design_effect, records_of
 from whybox.counterfactuals.constraints import Names
 from whybox.counterfactuals.explainer import CounterfactualExplainer
 from whybox.data.conditions import name_text
@@ -77,6 +77,7 @@ def audit(
     with _without_notices():
         prepared = prepare(model, X, whole=True, **shared)
     decider, reference, _ = prepared
+    decider.black_box.predictor = None  # every decision that is counted is the model's own
     grouping, classes = grouping_of(groups, prepared), decider.classes(reference.codes)
     wanted = _position_of(favourable, decider)
     favoured, favourable = classes == wanted, decider.labels[wanted]
@@ -97,34 +98,51 @@ def audit(
     # Each group's rows are shuffled, so that any head of them is a sample.
     order = generator_from(seed, "audit").permutation(len(reference))
     members = [order[grouping.of_row[order] == g] for g in range(len(grouping.labels))]
+    records = np.empty(len(reference), np.intp)
+    for rows in members:  # apart, since chance ties rows as their own group's values do
+        records[rows] = rows[records_of(reference.codes[np.ix_(rows, reference.schema.usable)])]
     judged = [g for g, rows in enumerate(members) if len(rows) >= min_rows]
+    unmeasured: dict[str, Any] = dict.fromkeys(MEASURES) | {"reasons": (), "proxies": ()}
     reports = [
-        GroupReport(label, len(rows), too_small=len(rows) < min_rows)
+        GroupReport(label, len(rows), len(rows) < min_rows, explained=0, **unmeasured)
         for label, rows in zip(grouping.labels, members, strict=True)
     ]
-    ratios = ratios_to_best(
-        [Share(int(favoured[members[g]].sum()), len(members[g])) for g in judged]
-    )
-    proxies = proxies_of(reference, grouping, judged, favours, generator_from(seed, "proxies"))
+    ratios = ratios_to_best([Share.of(favoured[members[g]], records[members[g]]) for g in judged])
+    rng = generator_from(seed, "proxies")
+    proxies = proxies_of(reference, grouping, records, judged, favours, rng)
     for g, ratio in zip(judged, ratios, strict=True):
-        rows, others = members[g][:_ROWS_MOVED], [members[h][0] for h in judged if h != g]
-        reports[g] = replace(
-            reports[g],
-            rate=share_of(favoured[members[g]]),
-            ratio=ratio,
-            proxies=tuple(proxies[g]),
-            **_moved(reference.codes, rows, others, grouping, favoured[rows], favours),
-        )
+        rate = share_of(favoured[members[g]], records[members[g]])
+        reports[g] = replace(reports[g], rate=rate, ratio=ratio, proxies=tuple(proxies[g]))
+        if grouping.column is not None and len(judged) > 1:
+            rows = members[g][:_ROWS_MOVED]
+            moved, before = reference.codes[rows], favoured[rows]
+            changed = np.zeros(len(rows), bool)
+            for other in set(judged) - {g}:
+                moved[:, grouping.column] = reference.codes[members[other][0], grouping.column]
+                changed |= favours(moved) != before
+            reports[g] = replace(
+                reports[g],
+                changed=share_of(changed, records[rows]),
+                gained=share_of(changed & ~before, records[rows]),
+                lost=share_of(changed & before, records[rows]),
+            )
 
-    notes = _notes(prepared, grouping)
+    notes = _notes(prepared, grouping, records)
     if n_explained:
         with _without_notices():
             rules = RuleExplainer(model, X, n_counterfactuals=0, **shared)
         frame, positions = as_frame(X), np.flatnonzero(prepared.accepted)
         for g in judged:
-            refused = frame.iloc[positions[members[g][~favoured[members[g]]][:n_explained]]]
+            refused = members[g][~favoured[members[g]]][:n_explained]
             if len(refused):
-                found, failures = remedies(refused, rules, finder, decider.view, costs or {})
+                found, failures = remedies(
+                    frame.iloc[positions[refused]],
+                    records[refused],
+                    rules,
+                    finder,
+                    decider.view,
+                    costs or {},
+                )
                 reports[g] = replace(reports[g], **found)
                 notes += [f"Left out of the reasons and ways out: {f}" for f in failures]
     gets = grouping.column is not None
@@ -153,29 +171,15 @@ def _position_of(favourable: Any, decider: Decider) -> int:
     return decider.labels.index(label)
 
 
-def _moved(
-    codes: np.ndarray,
-    rows: np.ndarray,
-    others: list[int],
-    grouping: Grouping,
-    favoured: np.ndarray,
-    favours: Callable[[np.ndarray], np.ndarray],
-) -> dict[str, Any]:
-    """What happens to the rows in the group of each of the rows `others`."""
-    if grouping.column is None or not others:
-        return {}
-    moved, changed = codes[rows], np.zeros(len(rows), bool)
-    for other in others:
-        moved[:, grouping.column] = codes[other, grouping.column]
-        changed |= favours(moved) != favoured
-    flags = {"changed": changed, "gained": changed & ~favoured, "lost": changed & favoured}
-    return {name: share_of(own) for name, own in flags.items()}
-
-
-def _notes(prepared: Prepared, grouping: Grouping) -> list[str]:
+def _notes(prepared: Prepared, grouping: Grouping, records: np.ndarray) -> list[str]:
     notes = []
     if left_out := int((~prepared.accepted).sum()):
         notes.append(f"Rows that the model refuses are left out: {left_out:,}.")
+    if (effect := design_effect(records)) > NOTABLE_EFFECT:
+        notes.append(
+            f"Some rows repeat others, so the intervals take the {len(records):,} rows to be "
+            f"worth {len(records) / effect:,.0f} independent ones."
+        )
     if grouping.column is None and grouping.tied:
         tied = ", ".join(name_text(prepared.reference.schema.names[j]) for j in grouping.tied)
         notes.append(f"The groups go with {tied}, which the model gets and no way out changes.")

@@ -2,38 +2,42 @@
 
 import math
 from collections.abc import Sequence
-from typing import NamedTuple
+from typing import Annotated, NamedTuple
 
 import numpy as np
 from scipy.special import stdtrit
 
-from whybox.core.shares import RISK, Share
+from whybox.core.declared import AS_OBJECT
+from whybox.core.shares import ALPHA, Share, effective_size
 
-# Rates and proxies can each raise a false alarm, so each gets half of the risk.
-RISK_OF_A_KIND = RISK / 2
+# Rates and proxies can each raise a false alarm, so each gets half of the level.
+ALPHA_OF_A_KIND = ALPHA / 2
 
 
-class Estimate(NamedTuple):
+class Measurement(NamedTuple):
     value: float
     low: float
     high: float
 
 
-def share_of(flags: Sequence[bool] | np.ndarray) -> Estimate | None:
-    share = Share(int(np.sum(flags)), len(flags))
-    return None if share.value is None else Estimate(share.value, *share.interval())
+Measured = Annotated[Measurement, AS_OBJECT]
 
 
-def mean_of(sizes: Sequence[float]) -> Estimate | None:
-    """Of numbers that cannot be negative, with a t interval. One number gives none."""
-    if len(sizes) < 2:
+def share_of(flags: np.ndarray, records: np.ndarray) -> Measurement | None:
+    share = Share.of(flags, records)
+    return None if share.value is None else Measurement(share.value, *share.interval())
+
+
+def mean_of(sizes: Sequence[float], records: np.ndarray) -> Measurement | None:
+    """Of numbers that cannot be negative, with a t interval. It takes two independent ones."""
+    if (freedom := effective_size(records) - 1) < 1:
         return None
-    mean, error = float(np.mean(sizes)), np.std(sizes, ddof=1) / math.sqrt(len(sizes))
-    reach = float(stdtrit(len(sizes) - 1, 1 - RISK / 2) * error)
-    return Estimate(mean, max(mean - reach, 0.0), mean + reach)
+    mean = float(np.mean(sizes))
+    reach = float(stdtrit(freedom, 1 - ALPHA / 2) * np.sqrt(np.var(sizes) / freedom))
+    return Measurement(mean, max(mean - reach, 0.0), mean + reach)
 
 
-def ratios_to_best(shares: Sequence[Share]) -> list[Estimate | None]:
+def ratios_to_best(shares: Sequence[Share]) -> list[Measurement | None]:
     """Each rate over the highest, with intervals that hold together.
 
     The group that looks best may not be, so every pair is bounded. The ratio to the best is the
@@ -42,7 +46,7 @@ def ratios_to_best(shares: Sequence[Share]) -> list[Estimate | None]:
     rates, pairs = np.array([s.hits / s.rows for s in shares]), math.comb(len(shares), 2)
     if not (pairs and rates.any()):
         return [None] * len(shares)
-    low, high = np.transpose([share.interval(RISK_OF_A_KIND / pairs) for share in shares])
+    low, high = np.transpose([share.interval(ALPHA_OF_A_KIND / pairs) for share in shares])
     # MOVER-R (Donner and Zou 2012) recovers the limits of a ratio from those of its parts.
     products, above, below = (
         np.outer(rates, rates),
@@ -53,6 +57,6 @@ def ratios_to_best(shares: Sequence[Share]) -> list[Estimate | None]:
     least = np.divide(above[:, None], divisors, out=np.zeros_like(products), where=divisors > 0)
     np.fill_diagonal(least, 1)
     return [
-        Estimate(float(rate / rates.max()), float(least[g].min()), float(1 / least[:, g].max()))
+        Measurement(float(rate / rates.max()), float(least[g].min()), float(1 / least[:, g].max()))
         for g, rate in enumerate(rates)
     ]

@@ -57,7 +57,7 @@ def grouping_of(groups: Hashable | pd.Series, prepared: Prepared) -> Grouping:
     codes, of_row = np.unique(prepared.reference.codes[:, j], return_inverse=True)
     _check_count(len(codes), groups)
     labels = [schema[j].value(code) for code in codes.tolist()]
-    return Grouping(_plain_name(groups), labels, of_row, j, (j,))
+    return Grouping(plain_name(groups), labels, of_row, j, (j,))
 
 
 def _from_values(values: pd.Series, reference: Reference) -> Grouping:
@@ -72,14 +72,28 @@ def _from_values(values: pd.Series, reference: Reference) -> Grouping:
     }
     tied = [j for j, count in levels.items() if count > 1]
     if len(tied) == 1 and levels[tied[0]] == len(labels):  # one value of the column a group
-        name = _plain_name(names[tied[0]]) if values.name is None else name
+        name = plain_name(names[tied[0]]) if values.name is None else name
         return Grouping(name, labels, of_row, tied[0], (tied[0],))
-    # Bands that pandas cuts from a column keep its name.
-    tied += [j for j, column in enumerate(names) if column == values.name and j not in tied]
+    tied += [
+        j
+        for j, column in enumerate(reference.schema)
+        if j not in tied
+        and (column.name == values.name or _settles(reference.codes[:, j], column.numeric, of_row))
+    ]
     return Grouping(name, labels, of_row, None, tuple(tied))
 
 
-def _plain_name(name: Any) -> Any:
+def _settles(codes: np.ndarray, numeric: bool, of_row: np.ndarray) -> bool:
+    """Whether the groups are bands of these numbers, or unions of these categories."""
+    _, first, levels = np.unique(codes, return_index=True, return_inverse=True)
+    if not (of_row.any() and np.array_equal(of_row[first][levels], of_row)):
+        return False
+    if numeric:
+        return np.count_nonzero(np.diff(of_row[first])) <= 2 * of_row.max()
+    return 2 * len(first) <= len(codes)  # values that seldom recur would settle anything
+
+
+def plain_name(name: Any) -> Any:
     return str(name) if isinstance(name, str) else plain(name)
 
 

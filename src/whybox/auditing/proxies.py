@@ -5,30 +5,36 @@ is the mean of that over the group's rows, less the mean over all other rows. So
 column is independent of the group, and 0 if the model ignores the column.
 """
 
-from collections.abc import Callable
-from typing import Any, NamedTuple
+from collections.abc import Callable, Hashable
+from dataclasses import dataclass
 
 import numpy as np
 from scipy.special import stdtrit
 
-from whybox.auditing.estimates import RISK_OF_A_KIND, Estimate
-from whybox.auditing.grouping import Grouping
+from whybox.auditing.estimates import ALPHA_OF_A_KIND, Measured, Measurement
+from whybox.auditing.grouping import Grouping, plain_name
+from whybox.core.shares import effective_size
+from whybox.data.column import MAX_CATEGORIES
 from whybox.search.reference import Reference
 
 LEAST_EFFECT = 0.01
 MOST_COLUMNS = 50
-_LEVELS, _BACKGROUND_ROWS = 32, 300
+_BINS = 32
+_BACKGROUND_ROWS, _FEWEST_BACKGROUND_ROWS, _QUERIES_A_COLUMN = 300, 30, 120_000
+_LOST_BY_BINS = 0.1  # of separation; numbers that lose more are codes, and are taken one by one
 
 
-class Proxy(NamedTuple):
-    column: Any
-    effect: Estimate  # on the group's rate of favourable decisions, against the other rows'
+@dataclass(frozen=True)
+class Proxy:
+    column: Hashable
+    effect: Measured  # on the group's rate of favourable decisions, against the other rows'
     separation: float  # the total variation distance between their values of the column
 
 
 def proxies_of(
     reference: Reference,
     grouping: Grouping,
+    records: np.ndarray,
     judged: list[int],
     favours: Callable[[np.ndarray], np.ndarray],
     rng: np.random.Generator,
@@ -40,61 +46,94 @@ def proxies_of(
         return found
     # Of just two groups, each is the other's rest, so both make one test.
     tests = len(columns) * (len(judged) if len(grouping.labels) > 2 else 1)
-    tables = {j: _counts(reference.codes[:, j], schema[j].numeric, grouping) for j in columns}
-    columns.sort(key=lambda j: -max(_separation(tables[j][1], g) for g in judged))
-    background = reference.codes[rng.integers(len(reference), size=_BACKGROUND_ROWS)]
+    _, first, weights = np.unique(records, return_index=True, return_counts=True)
+    groups = grouping.of_row[first]
+    tables = {
+        j: tabulated(reference.codes[first, j], schema[j].numeric, groups, weights) for j in columns
+    }
+    columns.sort(key=lambda j: -tables[j][2][judged].max())
+    sizes = {
+        g: np.array([effective_size(records[(grouping.of_row == g) == own]) for own in (1, 0)])
+        for g in judged
+    }
+    drawn = rng.integers(len(reference), size=_BACKGROUND_ROWS)
     for j in columns[:MOST_COLUMNS]:
-        values, counts = tables[j]
-        rows = np.tile(background, (len(values), 1))
-        rows[:, j] = values.repeat(len(background))
-        favoured = favours(rows).reshape(len(values), -1).astype(float)
+        values, counts, separations = tables[j]
+        background = drawn[: max(_FEWEST_BACKGROUND_ROWS, _QUERIES_A_COLUMN // len(values))]
+        favoured = []
+        for block in np.array_split(values, range(_BINS + 1, len(values), _BINS + 1)):
+            rows = np.tile(reference.codes[background], (len(block), 1))
+            rows[:, j] = block.repeat(len(background))
+            favoured.append(favours(rows).reshape(len(block), -1).astype(float))
+        dependence, draws = np.vstack(favoured), effective_size(records[background])
         for g in judged:
-            effect = _effect(favoured, counts[g], counts.sum(axis=0) - counts[g], tests)
+            rest = counts.sum(axis=0) - counts[g]
+            effect = _effect(dependence, draws, counts[g], rest, sizes[g], tests)
             if abs(effect.value) >= LEAST_EFFECT and not effect.low <= 0 <= effect.high:
-                name = schema[j].name
-                name = str(name) if isinstance(name, str) else name
-                found[g].append(Proxy(name, effect, _separation(counts, g)))
+                found[g].append(Proxy(plain_name(schema[j].name), effect, float(separations[g])))
     return {g: sorted(own, key=lambda p: -abs(p.effect.value)) for g, own in found.items()}
 
 
-def _counts(codes: np.ndarray, numeric: bool, grouping: Grouping) -> tuple[np.ndarray, np.ndarray]:
-    """A few real values that stand for all of a column's, and each group's rows by value."""
-    values, levels, mass = np.unique(codes, return_inverse=True, return_counts=True)
-    if len(values) > _LEVELS:
-        if numeric:  # bins of equal mass, each with its median, and missing values apart
-            middles = (mass.cumsum() - mass / 2) / len(codes)
-            bins = np.unique(
-                np.where(np.isnan(values), _LEVELS, middles * _LEVELS // 1), return_inverse=True
-            )[1]
+def tabulated(
+    codes: np.ndarray, numeric: bool, groups: np.ndarray, weights: np.ndarray
+) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    """The values that stand for a column's, each group's rows by value, and its separation.
+
+    The arguments have an entry for each record, whose weight is its count of rows.
+    """
+    values, levels = np.unique(codes, return_inverse=True)
+    separations = _separations(levels, groups, weights)
+    if numeric and len(values) > _BINS:  # bins of equal mass, and missing values apart
+        mass = np.bincount(levels, weights)
+        middles = (mass.cumsum() - mass / 2) / mass.sum()
+        bins = np.unique(
+            np.where(np.isnan(values), _BINS, middles * _BINS // 1), return_inverse=True
+        )[1]
+        binned = _separations(bins[levels], groups, weights)
+        if len(values) > MAX_CATEGORIES or (separations - binned).max() < _LOST_BY_BINS:
             by_bin = np.bincount(bins, mass)
-            standing = mass.cumsum().searchsorted(by_bin.cumsum() - by_bin / 2)
-        else:  # the rarest categories go with the commonest of them
-            order = np.argsort(-mass, kind="stable")
-            bins, standing = np.minimum(order.argsort(), _LEVELS - 1), order[:_LEVELS]
-        values, levels = values[standing], bins[levels]
-    shape = len(grouping.labels), len(values)
-    cells = np.bincount(grouping.of_row * shape[1] + levels, minlength=shape[0] * shape[1])
-    return values, cells.reshape(shape)
+            medians = mass.cumsum().searchsorted(by_bin.cumsum() - by_bin / 2)
+            values, levels = values[medians], bins[levels]
+        separations = np.maximum(separations, binned)
+    cells = np.bincount(groups * len(values) + levels, weights, len(separations) * len(values))
+    return values, cells.reshape(-1, len(values)), separations
 
 
-def _separation(counts: np.ndarray, g: int) -> float:
-    rest = counts.sum(axis=0) - counts[g]
-    return float(np.abs(counts[g] / counts[g].sum() - rest / rest.sum()).sum() / 2)
+def _separations(levels: np.ndarray, groups: np.ndarray, weights: np.ndarray) -> np.ndarray:
+    """Each record is judged by the other records of its level, so that noise scores about 0."""
+    separations = []
+    for g, size in enumerate(np.bincount(groups, weights)):
+        rest = weights.sum() - size
+        mass = weights * np.where(groups == g, rest, -size)  # whole numbers, so that ties are exact
+        others = np.bincount(levels, mass)[levels] - mass
+        separations.append(max(mass @ np.sign(others), 0) / (2 * size * rest or 1))
+    return np.array(separations)
 
 
-def _effect(favoured: np.ndarray, own: np.ndarray, rest: np.ndarray, tests: int) -> Estimate:
-    """`favoured` is values by background rows; `own` and `rest` count rows by value."""
-    rates, sizes = favoured.mean(axis=1), np.array([own.sum(), rest.sum()])
-    by_background = (own / sizes[0] - rest / sizes[1]) @ favoured
+def _effect(
+    favoured: np.ndarray,
+    draws: float,
+    own: np.ndarray,
+    rest: np.ndarray,
+    sizes: np.ndarray,
+    tests: int,
+) -> Measurement:
+    """`favoured` is values by background rows, and `own` and `rest` count rows by value.
 
-    def variance(counts: np.ndarray) -> float:
-        return float(np.cov(rates, fweights=counts))
+    `draws` and `sizes` are the effective sample sizes of the background, and of those two.
+    """
+    rates = favoured.mean(axis=1)
+    by_background = (own / own.sum() - rest / rest.sum()) @ favoured
+
+    def variance(counts: np.ndarray, size: float) -> float:
+        return float(np.cov(rates, aweights=counts, ddof=0)) * size / max(size - 1, 1)
 
     # Where few rows have a telling value, either variance alone can be far too small.
     of_rows = max(
-        [variance(own), variance(rest)] @ (1 / sizes), variance(own + rest) * sum(1 / sizes)
+        variance(own, sizes[0]) / sizes[0] + variance(rest, sizes[1]) / sizes[1],
+        variance(own + rest, sizes.sum()) * sum(1 / sizes),
     )
-    error = np.sqrt(of_rows + by_background.var(ddof=1) / len(by_background))
-    reach = float(stdtrit(sizes.min() - 1, 1 - RISK_OF_A_KIND / tests / 2) * error)
+    error = np.sqrt(of_rows + by_background.var() / max(draws - 1, 1))
+    reach = float(stdtrit(max(sizes.min() - 1, 1), 1 - ALPHA_OF_A_KIND / tests / 2) * error)
     effect = float(by_background.mean())
-    return Estimate(effect, effect - reach, effect + reach)
+    return Measurement(effect, effect - reach, effect + reach)

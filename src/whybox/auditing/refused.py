@@ -2,15 +2,16 @@
 
 from collections import Counter
 from collections.abc import Mapping, Sequence
-from typing import Any, NamedTuple
+from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from whybox.auditing.estimates import Estimate, mean_of, share_of
+from whybox.auditing.estimates import Measured, mean_of, share_of
 from whybox.counterfactuals.explainer import CounterfactualExplainer
 from whybox.counterfactuals.recourse import Recourse
-from whybox.data.conditions import Condition
+from whybox.data.conditions import StoredCondition
 from whybox.data.schema import Schema
 from whybox.rules.certified.explainer import RuleExplainer
 from whybox.rules.explanation import Explanation
@@ -21,11 +22,12 @@ from whybox.search.view import View
 _REASONS_KEPT = 3
 
 
-class CommonReason(NamedTuple):
+@dataclass(frozen=True)
+class CommonReason:
     """`share` of the explained rows have this column as their strongest reason."""
 
-    example: Condition  # the commonest of their conditions on it
-    share: Estimate
+    example: StoredCondition  # the commonest of their conditions on it
+    share: Measured
 
     @property
     def column(self) -> Any:
@@ -34,6 +36,7 @@ class CommonReason(NamedTuple):
 
 def remedies(
     rows: pd.DataFrame,
+    records: np.ndarray,
     rules: RuleExplainer,
     finder: CounterfactualExplainer,
     view: View,
@@ -44,24 +47,27 @@ def remedies(
     failures = {failure.position: failure for failure in [*why.failures, *how.failures]}
     kept = [at for at in range(len(rows)) if at not in failures]
     ways = [_cheapest(how[at], view, costs) for at in kept]
+    records, found = records[kept], np.array([way is not None for way in ways], bool)
     fields = {
         "explained": len(kept),
-        "reasons": _common_reasons([why[at] for at in kept]),
-        "way_out": share_of([way is not None for way in ways]),
-        "cost": mean_of([way[0] for way in ways if way]),
-        "changes": mean_of([way[1] for way in ways if way]),
+        "reasons": _common_reasons([why[at] for at in kept], records),
+        "way_out": share_of(found, records),
+        "cost": mean_of([way[0] for way in ways if way], records[found]),
+        "changes": mean_of([way[1] for way in ways if way], records[found]),
     }
     return fields, list(failures.values())
 
 
-def _common_reasons(explanations: Sequence[Explanation]) -> tuple[CommonReason, ...]:
+def _common_reasons(
+    explanations: Sequence[Explanation], records: np.ndarray
+) -> tuple[CommonReason, ...]:
     strongest = [e.reasons[0].condition if e.reasons else None for e in explanations]
     columns = Counter(condition.feature for condition in strongest if condition)
     reasons = []
     for column, _ in columns.most_common(_REASONS_KEPT):
         on_it = [c if c and c.feature == column else None for c in strongest]
         ((example, _),) = Counter(filter(None, on_it)).most_common(1)
-        share = share_of([c is not None for c in on_it])
+        share = share_of(np.array([c is not None for c in on_it]), records)
         assert share is not None
         reasons.append(CommonReason(example, share))
     return tuple(reasons)

@@ -1,5 +1,6 @@
 """The result of an audit, its tables and its JSON (docs/formats.md)."""
 
+from collections.abc import Hashable
 from dataclasses import dataclass, field
 from typing import Any, Literal, NamedTuple
 
@@ -7,11 +8,10 @@ import numpy as np
 import pandas as pd
 
 from whybox.auditing import words
-from whybox.auditing.estimates import Estimate
+from whybox.auditing.estimates import Measured, Measurement
 from whybox.auditing.proxies import Proxy
 from whybox.auditing.refused import CommonReason
 from whybox.core.stored import Stored
-from whybox.data.conditions import condition_from_dict, condition_to_dict
 from whybox.data.frames import Value
 from whybox.display.sections import sections_fragment, sections_page, sections_text
 from whybox.models.outcome import Outcome
@@ -25,57 +25,25 @@ class GroupReport:
 
     group: Value
     rows: int
-    too_small: bool = False
-    rate: Estimate | None = None  # of favourable decisions
-    ratio: Estimate | None = None  # to the best group's rate
-    changed: Estimate | None = None  # the share whose decision differs in some other group
-    gained: Estimate | None = None  # the part of that in which it becomes favourable
-    lost: Estimate | None = None
-    explained: int = 0  # the unfavourable decisions behind the next four
-    reasons: tuple[CommonReason, ...] = ()
-    way_out: Estimate | None = None
-    cost: Estimate | None = None  # the mean, among those who have a way out
-    changes: Estimate | None = None
-    proxies: tuple[Proxy, ...] = ()
-
-    def to_dict(self) -> dict[str, Any]:
-        return {
-            **{name: getattr(self, name) for name in ("group", "rows", "too_small", "explained")},
-            **{name: (e := getattr(self, name)) and e._asdict() for name in MEASURES},
-            "reasons": [
-                {"example": condition_to_dict(r.example), "share": r.share._asdict()}
-                for r in self.reasons
-            ],
-            "proxies": [{**p._asdict(), "effect": p.effect._asdict()} for p in self.proxies],
-        }
-
-    @classmethod
-    def from_dict(cls, stored: dict[str, Any]) -> "GroupReport":
-        measures: dict[str, Any] = {
-            name: None if stored[name] is None else Estimate(**stored[name]) for name in MEASURES
-        }
-        return cls(
-            stored["group"],
-            stored["rows"],
-            stored["too_small"],
-            explained=stored["explained"],
-            reasons=tuple(
-                CommonReason(condition_from_dict(r["example"]), Estimate(**r["share"]))
-                for r in stored["reasons"]
-            ),
-            proxies=tuple(
-                Proxy(p["column"], Estimate(**p["effect"]), p["separation"])
-                for p in stored["proxies"]
-            ),
-            **measures,
-        )
+    too_small: bool
+    explained: int  # the unfavourable decisions behind `reasons`, `way_out`, `cost` and `changes`
+    rate: Measured | None  # of favourable decisions
+    ratio: Measured | None  # to the best group's rate
+    changed: Measured | None  # the share whose decision differs in some other group
+    gained: Measured | None  # the part of that in which it becomes favourable
+    lost: Measured | None
+    way_out: Measured | None
+    cost: Measured | None  # the mean, among those who have a way out
+    changes: Measured | None
+    reasons: tuple[CommonReason, ...]
+    proxies: tuple[Proxy, ...]
 
 
 class Finding(NamedTuple):
     kind: Literal["rate", "direct", "proxy"]
     group: Value
     column: Any
-    estimate: Estimate  # the ratio, the share changed, or the proxy's effect
+    estimate: Measurement  # the ratio, the share changed, or the proxy's effect
 
 
 @dataclass(frozen=True)
@@ -84,13 +52,13 @@ class Audit(Stored):
 
     FORMAT = "whybox.audit"
 
-    column: Any
+    column: Hashable
     favourable: Value
     groups: tuple[GroupReport, ...]
     model_gets_column: bool
     min_rows: int
-    notes: tuple[str, ...] = ()
-    outcome: Outcome = field(default_factory=Outcome, repr=False)
+    notes: tuple[str, ...]
+    outcome: Outcome = field(repr=False)
 
     @property
     def findings(self) -> list[Finding]:
@@ -146,26 +114,6 @@ class Audit(Stored):
     def _repr_html_(self) -> str:
         return sections_fragment(words.sections(self))
 
-    def _fields(self) -> dict[str, Any]:
-        return {
-            **{name: getattr(self, name) for name in _SCALARS},
-            "groups": [group.to_dict() for group in self.groups],
-            "notes": list(self.notes),
-            "outcome": self.outcome.to_dict(),
-        }
 
-    @classmethod
-    def _from_fields(cls, stored: dict[str, Any]) -> "Audit":
-        return cls(
-            **{name: stored[name] for name in _SCALARS},
-            groups=tuple(map(GroupReport.from_dict, stored["groups"])),
-            notes=tuple(stored["notes"]),
-            outcome=Outcome.from_dict(stored["outcome"]),
-        )
-
-
-_SCALARS = ("column", "favourable", "model_gets_column", "min_rows")
-
-
-def _spread(name: str, estimate: Estimate | None) -> dict[str, float]:
+def _spread(name: str, estimate: Measurement | None) -> dict[str, float]:
     return dict(zip((name, f"{name}_low", f"{name}_high"), estimate or [np.nan] * 3, strict=True))

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
-from whybox.auditing.estimates import Estimate
+from whybox.auditing.estimates import Measurement
 from whybox.data.conditions import name_text, value_text
 from whybox.display.numbers import UNDEFINED, percent
 from whybox.display.phrases import condition_words
@@ -93,10 +93,10 @@ def _proxies(judged: list[GroupReport]) -> Section:
     heading = "Columns that act as proxies"
     rows: Rows = []
     for g in judged:
-        for k, (column, effect, separation) in enumerate(g.proxies[:_PROXIES_SHOWN]):
-            points = "{:+.1f} [{:+.1f}, {:+.1f}]".format(*(100 * x for x in effect))
+        for k, p in enumerate(g.proxies[:_PROXIES_SHOWN]):
+            points = "{:+.1f} [{:+.1f}, {:+.1f}]".format(*(100 * x for x in p.effect))
             rows.append(
-                [value_text(g.group) * (not k), name_text(column), points, f"{separation:.2f}"]
+                [value_text(g.group) * (not k), name_text(p.column), points, f"{p.separation:.2f}"]
             )
         if (more := len(g.proxies) - _PROXIES_SHOWN) > 0:
             rows.append(["", f"and {more} weaker", "", ""])
@@ -152,13 +152,13 @@ def _ways_out(audit: Audit, explained: list[GroupReport]) -> Section:
     return Section("Ways out", [lead], columns, rows)
 
 
-def _share(estimate: Estimate | None) -> str:
+def _share(estimate: Measurement | None) -> str:
     return UNDEFINED if estimate is None else "{} [{}, {}]".format(*map(percent, estimate))
 
 
-def _bar(estimate: Estimate | None) -> str | Bar:
+def _bar(estimate: Measurement | None) -> str | Bar:
     return UNDEFINED if estimate is None else Bar(_share(estimate), estimate.value, estimate[1:])
 
 
-def _number(estimate: Estimate | None) -> str:
+def _number(estimate: Measurement | None) -> str:
     return UNDEFINED if estimate is None else "{:.2f} [{:.2f}, {:.2f}]".format(*estimate)

@@ -7,8 +7,7 @@ identical, they share a leaf, and the tree has fewer leaves than there are clust
 import numpy as np
 from scipy.spatial.distance import cdist
 
-from whybox.clustering.growth import Proposal, grow, propose
-from whybox.clustering.sweep import Node, Scorer
+from whybox.clustering.sweep import Node, Proposal, Scorer, grow, propose
 from whybox.clustering.tree import Cut, Tree
 from whybox.core.compiled import compiled
 

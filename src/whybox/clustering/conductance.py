@@ -1,15 +1,20 @@
 """SpEx's score: the sum over both sides of psi, the weight that leaves a side over its volume.
 
 Edges are those of the whole dataset, so the ones that earlier cuts severed still count. A row
-with no edge gets a self-loop of weight 1, which lets a cut isolate it.
+with no edge gets a self-loop of weight 1, which lets a cut isolate it. CART's Gini impurity is
+here too, as it is scored from the same counts as the clique's.
 """
 
+from typing import Any
+
+import numba
 import numpy as np
+from llvmlite import ir
+from numba.core import cgutils
+from numba.extending import intrinsic
 from scipy import sparse
 
-from whybox.clustering.growth import Proposal, propose
-from whybox.clustering.prefetch import prefetch
-from whybox.clustering.sweep import Node
+from whybox.clustering.sweep import Node, Proposal, propose
 from whybox.core.compiled import compiled
 
 _AHEAD = 32  # how many steps early a scattered read is requested from memory
@@ -58,6 +63,33 @@ def _clique_scores(
         out[i] = (left_leaving * b + right_leaving * a) / (a * b)
 
 
+class Gini:
+    """CART as the SpEx authors use it: a leaf's gain is not weighted by its size."""
+
+    def __init__(self, labels: np.ndarray) -> None:
+        self.labels = labels
+
+    def __call__(self, leaf: Node) -> Proposal | None:
+        counts = np.bincount(self.labels[leaf.rows])
+
+        def score(_: int, rows: np.ndarray, out: np.ndarray) -> None:
+            _impurities(rows, self.labels, counts, out)
+
+        return propose(leaf, score, 1 - int(counts @ counts) / len(leaf.rows) ** 2)
+
+
+@compiled(error_model="numpy")
+def _impurities(rows: np.ndarray, labels: np.ndarray, counts: np.ndarray, out: np.ndarray) -> None:
+    moved = np.zeros_like(counts)
+    left_squares, right_squares, n = 0, (counts**2).sum(), len(rows)
+    for i in range(n - 1):
+        c = labels[rows[i]]
+        left_squares += 2 * moved[c] + 1
+        right_squares -= 2 * (counts[c] - moved[c]) - 1
+        moved[c] += 1
+        out[i] = 1 - (left_squares / (i + 1) + right_squares / (n - i - 1)) / n
+
+
 class GraphConductance:
     """For any symmetric graph. One instance serves the growth of one tree.
 
@@ -96,6 +128,22 @@ class GraphConductance:
         return propose(leaf, score, leaving / volume)
 
 
+@intrinsic
+def _prefetch(_: Any, array: Any, offset: Any) -> Any:
+    """Start loading the item at `offset` in a contiguous array. Past its end, nothing happens."""
+
+    def generate(context: Any, builder: Any, _: Any, arguments: Any) -> None:
+        pointer, flag = cgutils.voidptr_t, cgutils.int32_t
+        kind = ir.FunctionType(ir.VoidType(), [pointer, flag, flag, flag])
+        function = builder.module.declare_intrinsic("llvm.prefetch", [pointer], kind)
+        start = context.make_array(array)(context, builder, arguments[0]).data
+        address = builder.bitcast(builder.gep(start, [arguments[1]]), pointer)
+        read, keep, data = flag(0), flag(3), flag(1)
+        builder.call(function, [address, read, keep, data])
+
+    return numba.void(array, numba.intp), generate
+
+
 @compiled
 def _fill_ranks(order: np.ndarray, tied: np.ndarray, block: np.ndarray, ranks: np.ndarray) -> None:
     """Ranks compare as the values do, in half the memory. `block` holds a few features' at once."""
@@ -132,7 +180,7 @@ def _update_balance(
             if member[y] != inside[edge]:
                 ahead = targets[min(edge + _AHEAD, len(targets) - 1)]
                 for j in range(0, len(change) + _RANKS_A_CACHE_LINE - 1, _RANKS_A_CACHE_LINE):
-                    prefetch(ranks, ahead * len(change) + j)
+                    _prefetch(ranks, ahead * len(change) + j)
                 inside[edge], changed = member[y], True
                 weight = weights[edge] if member[y] else -weights[edge]
                 totals[x, 0] -= weight
@@ -152,8 +200,8 @@ def _graph_scores(
     weight = volume = 0.0
     for i, row in enumerate(rows):
         ahead = rows[min(i + _AHEAD, len(rows) - 1)]
-        prefetch(balance, ahead)
-        prefetch(totals, 2 * ahead)
+        _prefetch(balance, ahead)
+        _prefetch(totals, 2 * ahead)
         leaving, degree = totals[row, 0], totals[row, 1]
         in_order[i, 0], in_order[i, 1] = leaving - balance[row], degree  # for the way back
         weight += leaving + balance[row]

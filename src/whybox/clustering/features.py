@@ -20,7 +20,7 @@ from whybox.models.encoder import Encoder
 MAX_ADDED_CELLS = 500_000_000  # 4 GB of features beyond one a column
 
 
-class Feature(NamedTuple):
+class SplitFeature(NamedTuple):
     """A column's numbers with NaN set to `code`, or 1 where it is the category `code`, or missing.
 
     Missing values are set to an infinity, which sends them to one side of every cut.
@@ -39,7 +39,7 @@ class Feature(NamedTuple):
 @dataclass(frozen=True, eq=False)
 class Features:
     schema: Schema
-    features: tuple[Feature, ...]
+    features: tuple[SplitFeature, ...]
 
     @classmethod
     def infer(cls, frame: pd.DataFrame) -> "Features":
@@ -77,7 +77,7 @@ class Features:
 
     def matrix(self, codes: np.ndarray) -> np.ndarray:
         """Rows by features. A missing value stays NaN in a column that was fitted without any."""
-        if self.features == tuple(map(Feature, range(len(self.schema)))):
+        if self.features == tuple(map(SplitFeature, range(len(self.schema)))):
             return codes
         matrix = np.empty((len(codes), len(self.features)), order="F")
         for k, feature in enumerate(self.features):
@@ -120,19 +120,23 @@ def _column(values: pd.Series) -> Column:
     return replace(column, dtype=np.dtype(float), integer=False) if column.numeric else column
 
 
-def _features(j: int, column: Column) -> list[Feature]:
+def _features(j: int, column: Column) -> list[SplitFeature]:
     if column.set_aside:
         return []
-    indicator = [Feature(j, "missing")] if column.has_missing else []
+    indicator = [SplitFeature(j, "missing")] if column.has_missing else []
     if column.categories is not None:
         return [
             *indicator,
-            *(Feature(j, "category", code) for code in range(len(column.categories))),
+            *(SplitFeature(j, "category", code) for code in range(len(column.categories))),
         ]
-    return [*indicator, Feature(j), Feature(j, "number", -math.inf)] if indicator else [Feature(j)]
+    return (
+        [*indicator, SplitFeature(j), SplitFeature(j, "number", -math.inf)]
+        if indicator
+        else [SplitFeature(j)]
+    )
 
 
-_Steps = list[tuple[Feature, float, bool]]
+_Steps = list[tuple[SplitFeature, float, bool]]
 
 
 def _on_numbers(column: Column, steps: _Steps) -> Condition:

@@ -10,8 +10,7 @@ from scipy.spatial.distance import cdist
 from scipy.special import factorial
 
 from whybox.clustering.centers import Mistakes, cluster_means
-from whybox.clustering.growth import Proposal, grow
-from whybox.clustering.sweep import Node, Scorer
+from whybox.clustering.sweep import Node, Proposal, Scorer, grow
 from whybox.clustering.tree import Cut, Tree
 from whybox.core.compiled import compiled
 from whybox.core.errors import InputError

@@ -13,12 +13,15 @@ from sklearn.utils.validation import check_array, check_is_fitted
 from whybox.clustering.conductance import CliqueConductance, GraphConductance
 from whybox.clustering.features import Features
 from whybox.clustering.graphs import checked_graph, neighbor_graph
-from whybox.clustering.growth import Criterion, grow
 from whybox.clustering.refinement import refine
-from whybox.clustering.sweep import Node
+from whybox.clustering.sweep import Criterion, Node, grow
+from whybox.clustering.text import Branch, tree_diagram, tree_text
+from whybox.clustering.tree import Cut, Tree
 from whybox.core.errors import InputError, check_choice, check_count, notify
+from whybox.core.shares import design_effect, records_of
 from whybox.data.frames import as_frame, as_rows, refuse_sparse
 from whybox.data.native import as_pandas
+from whybox.data.rounding import short_cut
 from whybox.data.rule import Rule
 
 
@@ -77,7 +80,7 @@ class SpEx(BaseEstimator):
         if self.refine and labels is not None:
             tree = refine(tree, matrix, labels)
 
-        self._tree, self._features = tree, features
+        self._tree, self._features = _with_short_cuts(tree, matrix), features
         self._named = isinstance(X, pd.DataFrame)
         self.n_features_in_ = frame.shape[1]
         self.__dict__.pop("feature_names_in_", None)
@@ -111,13 +114,9 @@ class SpEx(BaseEstimator):
 
     def plot(self, ax: Any = None) -> Any:
         """Draw the tree, on matplotlib axes if given, and return the figure."""
-        from whybox.clustering.plots import tree_diagram
-
         return tree_diagram(self._outline(), ax)
 
     def __str__(self) -> str:
-        from whybox.clustering.text import tree_text
-
         return (
             tree_text(self._outline(), self.agreement_) if hasattr(self, "rules_") else repr(self)
         )
@@ -160,8 +159,17 @@ class SpEx(BaseEstimator):
             return GraphConductance(root, checked_graph(self.graph, len(codes)))
         if self.graph == "clique":
             return CliqueConductance(labels)
-        graph = neighbor_graph(features.standardized(codes), self.n_neighbors)
-        return GraphConductance(root, graph)
+        # A row's copies would crowd out its neighbors, so each joins the neighbors of the first.
+        records = records_of(codes)
+        first = np.unique(records, return_index=True)[1]
+        points = features.standardized(codes)
+        if design_effect(records) < 2:
+            return GraphConductance(root, neighbor_graph(points, self.n_neighbors))
+        edges = neighbor_graph(points[first], self.n_neighbors)[records]
+        graph = sparse.csr_array(
+            (edges.data, first[edges.indices], edges.indptr), (len(codes),) * 2
+        )
+        return GraphConductance(root, (graph + graph.T) / 2)
 
     def _describe_leaves(self, labels: np.ndarray | None, names: Any) -> None:
         self.leaf_labels_ = self.agreement_ = self._purities = None
@@ -202,9 +210,7 @@ class SpEx(BaseEstimator):
             )
         return self._features.codes(as_rows(array, names))
 
-    def _outline(self) -> list[Any]:
-        from whybox.clustering.text import Branch
-
+    def _outline(self) -> list[Branch]:
         check_is_fitted(self)
         sizes, branches, leaf = np.bincount(self.labels_), [], 0
         for node, path in self._tree.walk():
@@ -219,6 +225,16 @@ class SpEx(BaseEstimator):
                 leaf += 1
             branches.append(branch)
         return branches
+
+
+def _with_short_cuts(tree: Tree, matrix: np.ndarray) -> Tree:
+    """A long threshold gives way to a short one before the next value, so no fitted row moves."""
+    for node, (feature, threshold) in tree.cuts.items():
+        if float(f"{threshold:.6g}") != threshold and threshold % 1:
+            values = matrix[:, feature]
+            if np.isfinite(above := values[values > threshold].min()):
+                tree.cuts[node] = Cut(feature, short_cut(threshold, above))
+    return tree
 
 
 def _numbers(X: Any, dtype: type = float) -> np.ndarray:

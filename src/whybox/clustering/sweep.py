@@ -1,13 +1,15 @@
-"""The presorted sweep that every method shares: sort once, then keep the order through splits."""
+"""The growth loop and presorted sweep that all methods share. A method is its criterion."""
 
+import heapq
 from bisect import bisect_right
 from collections.abc import Callable
 from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 
 from whybox.clustering.presort import presort
-from whybox.clustering.tree import Cut
+from whybox.clustering.tree import Cut, Tree
 from whybox.core.compiled import compiled
 
 # Scores closer than this are equal, so that rounding never decides between exact ties.
@@ -20,7 +22,7 @@ Scorer = Callable[[int, np.ndarray, np.ndarray], None]
 
 @dataclass(frozen=True, eq=False)
 class Node:
-    """Some rows of `X`, in the order of each feature."""
+    """Some rows of `X`, in the order of each feature: sorted once, and kept through splits."""
 
     X: np.ndarray
     order: np.ndarray  # features by rows
@@ -103,3 +105,41 @@ def _partition(
     right_order, right_tied = order[left:], tied[left:]
     for i in range(len(right_order)):
         right_order[i], right_tied[i] = spare_order[i], spare_tied[i]
+
+
+class Proposal(NamedTuple):
+    gain: float
+    cut: Cut
+
+
+Criterion = Callable[[Node], Proposal | None]  # a leaf's best cut, or None to leave it whole
+
+
+def grow(root: Node, criterion: Criterion, n_leaves: int, start: Tree | None = None) -> Tree:
+    """Split the leaf of largest gain, the oldest among equals, until there are `n_leaves`.
+
+    The tree has fewer if no leaf has a cut left. It extends `start`, and uses up `root`.
+    """
+    tree = start.copy() if start else Tree()
+    fresh = {0: root}
+    for number, cut in tree.cuts.items():
+        fresh.update(zip(tree.children[number], fresh.pop(number).split(cut), strict=True))
+    queue: list[tuple[int, int, Cut, Node]] = []
+    while tree.n_leaves < n_leaves:
+        for number, leaf in fresh.items():
+            if proposal := criterion(leaf):
+                rank = -round(proposal.gain / TOLERANCE)
+                heapq.heappush(queue, (rank, number, proposal.cut, leaf))
+        if not queue:
+            break
+        _, number, cut, leaf = heapq.heappop(queue)
+        children = tree.split(number, cut)
+        if tree.n_leaves < n_leaves:
+            fresh = dict(zip(children, leaf.split(cut), strict=True))
+    return tree
+
+
+def propose(leaf: Node, score: Scorer, unsplit: float) -> Proposal | None:
+    """The leaf's best cut, whose gain is how far it lowers the score from `unsplit`."""
+    best = leaf.sweep(score)
+    return best and Proposal(unsplit - best[0], best[1])

@@ -1,85 +1,85 @@
-"""Checks that what was read from JSON has the types that its result declares."""
+"""Results to and from JSON by the types that they declare, which pydantic checks strictly."""
 
-import dataclasses
-import numbers
+import json
+from collections.abc import Callable, Hashable
 from functools import cache
-from types import UnionType
-from typing import Any, Literal, Union, get_args, get_origin, get_type_hints
+from typing import Annotated, Any, TypeVar
 
-_KINDS: dict[type, str] = {
-    type(None): "null",
-    bool: "true or false",
-    numbers.Integral: "a whole number",
-    numbers.Real: "a number",
-    str: "text",
-    list: "a list",
-    tuple: "a list",
-    dict: "an object",
+from pydantic import BeforeValidator, ConfigDict, PlainSerializer, TypeAdapter, ValidationError
+
+_T = TypeVar("_T")
+_CONFIG = ConfigDict(
+    strict=True, revalidate_instances="always", arbitrary_types_allowed=True, validate_by_name=True
+)
+_EXPECTED = {
+    "bool_type": "true or false",
+    "int_type": "a whole number",
+    "float_type": "a number",
+    "string_type": "text",
+    "is_hashable": "a single value",
 }
-_DECLARED = {int: numbers.Integral, float: numbers.Real}
+
+# In `Annotated`, it stores a named tuple under its fields' names.
+AS_OBJECT = PlainSerializer(lambda named: named._asdict())
 
 
-def check_declared(value: Any, hint: Any, where: str) -> None:
+def read_with(read: Callable[[Any], Any], kind: type = dict) -> BeforeValidator:
+    """In `Annotated`, a reader of a type's own for the JSON value of this `kind`."""
+    return BeforeValidator(lambda value: read(value) if type(value) is kind else value)
+
+
+# The keys of a JSON object could only be text.
+Pairs = Annotated[
+    dict[Hashable, _T], read_with(dict, list), PlainSerializer(lambda d: [*map(list, d.items())])
+]
+
+
+def to_data(value: Any) -> Any:
+    return _adapter(type(value)).dump_python((value,), mode="json", by_alias=True)[0]
+
+
+def from_data(stored: Any, hint: Any) -> Any:
+    return _validated(_adapter(hint).validate_json, json.dumps([stored], allow_nan=False))
+
+
+def check_declared(value: Any, hint: Any) -> None:
     """Raise a TypeError unless `value` is a `hint`, down through its fields and items."""
-    origin, parts = get_origin(hint), get_args(hint)
-    if origin in (Union, UnionType):
-        hint = next((part for part in parts if _is_a(value, part)), None)
-        if hint is None:
-            raise wrong_type(where, value, " or ".join(map(_name, parts)))
-        check_declared(value, hint, where)
-    elif not _is_a(value, hint):
-        raise wrong_type(where, value, _name(hint))
-    elif origin is tuple:
-        hints = parts[:1] * len(value) if parts[-1] is ... else parts
-        for position, (item, part) in enumerate(zip(value, hints, strict=True)):
-            check_declared(item, part, f"{where}[{position}]")
-    elif origin is dict:
-        for key, item in value.items():
-            check_declared(item, parts[1], f"{where}[{key!r}]")
-    elif dataclasses.is_dataclass(hint) or hasattr(hint, "_asdict"):
-        for name, part in _fields(hint).items():
-            check_declared(getattr(value, name), part, f"{where}.{name}".lstrip("."))
+    _validated(_adapter(hint).validate_python, (value,))
 
 
-def check_unconverted(read: Any, written: Any, where: str) -> None:
-    """Raise a TypeError where reading turned a value into another kind, as "0.9" into 0.9."""
+def check_unconverted(read: Any, written: Any, where: str = "") -> None:
+    """Raise a TypeError where a hand-written reader changed a value's type, as "0.9" to 0.9."""
     if isinstance(read, dict) and isinstance(written, dict):
         for key in [key for key in read if key in written]:
             check_unconverted(read[key], written[key], f"{where}.{key}".lstrip("."))
     elif isinstance(read, list | tuple) and isinstance(written, list | tuple):
         for position, pair in enumerate(zip(read, written, strict=False)):
             check_unconverted(*pair, f"{where}[{position}]")
-    elif _kind(read) != _kind(written) and not (_is_a(read, float) and read == written):
-        raise wrong_type(where, read, _kind(written))
+    elif type(read) is not type(written) and (read != written or isinstance(read, bool)):
+        raise wrong_type(where, read, f"of type {type(written).__name__}")
 
 
 def wrong_type(where: str, value: Any, expected: str) -> TypeError:
     return TypeError(f"{where} must be {expected}; got {value!r:.60}")
 
 
-def _is_a(value: Any, hint: Any) -> bool:
-    if hint is Any:  # a name, or some other single value
-        return not isinstance(value, list | dict)
-    if get_origin(hint) is Literal:
-        return value in get_args(hint)
-    if isinstance(value, bool) and hint in _DECLARED:
-        return False
-    return isinstance(value, _DECLARED.get(hint) or get_origin(hint) or hint)
-
-
-def _kind(value: Any) -> str:
-    return next((name for kind, name in _KINDS.items() if isinstance(value, kind)), "another type")
-
-
-def _name(hint: Any) -> str:
-    if get_origin(hint) is Literal:
-        return " or ".join(map(repr, get_args(hint)))
-    kind = _DECLARED.get(hint) or get_origin(hint) or hint
-    return "a single value" if hint is Any else _KINDS.get(kind, kind.__name__)
-
-
 @cache
-def _fields(cls: Any) -> dict[str, Any]:
-    hints = get_type_hints(cls)
-    named = [f.name for f in dataclasses.fields(cls)] if dataclasses.is_dataclass(cls) else hints
-    return {name: hints[name] for name in named}
+def _adapter(hint: Any) -> TypeAdapter:
+    """In a tuple, since a dataclass takes a config only from what holds it."""
+    return TypeAdapter(tuple[hint], config=_CONFIG)
+
+
+def _validated(validate: Callable[[Any], Any], given: Any) -> Any:
+    try:
+        return validate(given)[0]
+    except ValidationError as error:
+        problems = error.errors()
+    # A union fails once for each of its members, and the one that got furthest was meant.
+    worst = max(problems, key=lambda problem: len(problem["loc"]))
+    path, expected = worst["loc"][1:], _EXPECTED.get(worst["type"])
+    if path[-1:] == ("str",):  # the first member of `Value`
+        path, expected = path[:-1], "a single value"
+    where = ".".join(map(str, path))
+    if expected:
+        raise wrong_type(where, worst["input"], expected)
+    raise TypeError(f"{where}: {worst['msg']}; got {worst['input']!r:.60}")

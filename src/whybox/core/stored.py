@@ -3,20 +3,22 @@
 import json
 from typing import Any, ClassVar, Self
 
-from whybox.core.declared import check_declared, check_unconverted
+from whybox.core.declared import check_declared, check_unconverted, from_data, to_data
 from whybox.core.errors import InputError, describe
 
 
 class Stored:
+    """A dataclass is stored field by field. Any other layout overrides the two hooks."""
+
     FORMAT: ClassVar[str]
     VERSION: ClassVar[int] = 1  # to raise one, migrate the older fields in `_from_fields`
 
     def _fields(self) -> dict[str, Any]:
-        raise NotImplementedError
+        return to_data(self)
 
     @classmethod
     def _from_fields(cls, stored: dict[str, Any]) -> Self:
-        raise NotImplementedError
+        return from_data(stored, cls)
 
     def to_dict(self) -> dict[str, Any]:
         return {"format": self.FORMAT, "version": self.VERSION, **self._fields()}
@@ -39,8 +41,8 @@ class Stored:
             )
         try:
             result = cls._from_fields(stored)
-            check_declared(result, cls, "")
-            check_unconverted(stored, result._fields(), "")
+            check_declared(result, cls)
+            check_unconverted(stored, result._fields())
         except (AttributeError, LookupError, OverflowError, TypeError, ValueError) as error:
             raise InputError(f"This {what} is damaged: {describe(error)}") from error
         return result

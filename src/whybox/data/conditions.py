@@ -4,13 +4,15 @@ import datetime
 import json
 import math
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Hashable
 from dataclasses import dataclass, field
-from typing import Any
+from typing import Annotated, Any
 
 import numpy as np
 import pandas as pd
+from pydantic import PlainSerializer
 
+from whybox.core.declared import read_with
 from whybox.core.errors import InputError
 from whybox.data.dates import Date, as_days
 from whybox.data.frames import Value, column_of, plain, unmarked
@@ -26,7 +28,7 @@ class Interval:
     `marker` is a value, such as -999, that stands for a missing one in this column.
     """
 
-    feature: Any
+    feature: Hashable
     low: float = -math.inf
     high: float = math.inf
     low_open: bool = False
@@ -87,7 +89,7 @@ class Categories:
     `missing` says whether NaN counts. With no values, it reads "is missing" on any column.
     """
 
-    feature: Any
+    feature: Hashable
     values: tuple[Value, ...]
     negated: bool = False
     missing: bool = False
@@ -168,3 +170,8 @@ def condition_from_dict(stored: dict[str, Any]) -> Condition:
         named = {"values": tuple(stored["values"]), "feature": feature_from_dict(stored)}
         return Categories(**{**fields, **named})
     return Interval(**{k: v for k, v in fields.items() if not (k in ("low", "high") and v is None)})
+
+
+StoredCondition = Annotated[
+    Condition, read_with(condition_from_dict), PlainSerializer(condition_to_dict)
+]

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -11,6 +11,7 @@ from pandas.api import types
 from whybox.data.conditions import Categories, Condition, Interval, value_text
 from whybox.data.dates import Date, as_days
 from whybox.data.frames import Value, plain
+from whybox.data.set_aside import reason_to_set_aside
 
 _BINS = 40
 _TAIL = 0.005  # of the rows at each end may lie off the axis, so that outliers don't flatten it
@@ -18,7 +19,7 @@ _MOST_CATEGORIES = 8
 _LEAST_HEIGHT = 4.0  # a bin that has any rows stays visible
 
 
-class Bar(NamedTuple):
+class HistogramBar(NamedTuple):
     """Positions and sizes here are percentages of the chart."""
 
     left: float
@@ -34,7 +35,7 @@ class Mark(NamedTuple):
 
 @dataclass(frozen=True)
 class Histogram:
-    bars: list[Bar]
+    bars: list[HistogramBar]
     band: tuple[float, float] | None  # the condition's left edge and width
     ticks: list[Mark]
     marks: list[Mark | None]  # one for each value given; None for a missing value
@@ -42,7 +43,7 @@ class Histogram:
     missing_met: bool
 
 
-class Share(NamedTuple):
+class CategoryBar(NamedTuple):
     label: str
     share: float
     met: bool
@@ -51,7 +52,7 @@ class Share(NamedTuple):
 
 def chart(
     column: pd.Series, values: list[Value], condition: Condition | None = None
-) -> Histogram | list[Share]:
+) -> Histogram | list[CategoryBar]:
     """The column's distribution, with `values` marked and the part that meets `condition`."""
     on_dates = isinstance(condition, Interval) and condition.on_dates
     if on_dates or (
@@ -66,6 +67,14 @@ def chart(
         numbers = column.to_numpy(dtype=float, na_value=np.nan)
         return _histogram(column, numbers, values, condition, _number_label)
     return _shares(column, values, condition)
+
+
+def shortened(number: float, holds: Callable[[Any], Any]) -> float:
+    """To six significant digits, or more where rounding would change whether it `holds`."""
+    for digits in range(max(6, len(f"{abs(number):.0f}")), 18):
+        if holds(short := float(f"{number:.{digits}g}")) == holds(number):
+            return short
+    return number
 
 
 def _number_label(number: float, whole: bool) -> str:
@@ -104,7 +113,7 @@ def _histogram(
     heights = np.maximum(100 * counts / counts.max(), _LEAST_HEIGHT)
     slot = 100 / len(counts)
     bars = [
-        Bar(*np.round([(i + 0.08) * slot, 0.84 * slot, h, h * hits / count], 2).tolist())
+        HistogramBar(*np.round([(i + 0.08) * slot, 0.84 * slot, h, h * hits / count], 2).tolist())
         for i, (h, count, hits) in enumerate(zip(heights, counts, met_counts, strict=True))
         if count
     ]
@@ -125,13 +134,20 @@ def _histogram(
         if all(abs(tick.at - at(end)) > 28 for tick in ticks):
             label = end_label(end, whole)
             ticks.append(Mark(at(end), label + more * bool(beyond)))
-    marks = [None if v is None else Mark(at(float(v)), value_text(v)) for v in values]
+    holds = condition.holds if isinstance(condition, Interval) else np.isfinite
+    labels = (value_text(shortened(v, holds) if type(v) is float else v) for v in values)
+    marks = [
+        None if v is None else Mark(at(float(v)), label)
+        for v, label in zip(values, labels, strict=True)
+    ]
     return Histogram(
         bars, band, ticks, marks, 1 - present.mean(), bool(condition and condition.missing)
     )
 
 
-def _shares(column: pd.Series, values: list[Value], condition: Condition | None) -> list[Share]:
+def _shares(
+    column: pd.Series, values: list[Value], condition: Condition | None
+) -> list[CategoryBar]:
     """The marked values and the commonest others. The rest are pooled, met apart from unmet."""
     counts = column.value_counts(normalize=True, dropna=False)
     shares = {plain(value): share for value, share in counts.items() if share}
@@ -139,14 +155,15 @@ def _shares(column: pd.Series, values: list[Value], condition: Condition | None)
     met = np.zeros(len(shares), bool)
     if condition:
         met = condition.covers(pd.DataFrame({condition.feature: list(shares)}, dtype=object))
-    most = _MOST_CATEGORIES if condition else 0
+    # The other values of an identifier or a text are other people's.
+    most = _MOST_CATEGORIES if condition and not reason_to_set_aside(column.dropna()) else 0
     rows = []
     pooled: dict[bool, list[float]] = {True: [], False: []}
     for rank, ((value, share), meets) in enumerate(zip(shares.items(), met.tolist(), strict=True)):
         mark = values.index(value) if value in values else None
         if mark is not None or rank < most - 2 or len(shares) <= most:
-            rows.append(Share(value_text(value), share, meets, mark))
+            rows.append(CategoryBar(value_text(value), share, meets, mark))
         elif condition:
             pooled[meets].append(share)
-    rows += [Share(f"{len(p)} more", sum(p), meets, None) for meets, p in pooled.items() if p]
+    rows += [CategoryBar(f"{len(p)} more", sum(p), meets, None) for meets, p in pooled.items() if p]
     return sorted(rows, key=lambda row: not row.met if condition else row.mark or 0)

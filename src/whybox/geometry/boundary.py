@@ -12,8 +12,9 @@ from whybox.core.seeds import generator_from, resolve_seed
 from whybox.core.stored import Stored
 from whybox.data.frames import Value, plain
 from whybox.geometry.distances import to_another_class
-from whybox.geometry.space import Space, one_class_error
-from whybox.models.black_box import BlackBox
+from whybox.geometry.plots import boundary_figure
+from whybox.geometry.space import Space, one_class_error, own_answers
+from whybox.geometry.text import shown_boundary
 
 _DEFAULT_SHARE = 0.05
 
@@ -52,19 +53,13 @@ class Boundary(Stored):
 
     def plot(self, features: Iterable[Hashable] | None = None) -> Any:
         """A matplotlib Figure of the sample and the boundary in two features, or in one."""
-        from whybox.geometry.plots import boundary_figure
-
         return boundary_figure(self, features)
 
     def __str__(self) -> str:
-        from whybox.geometry.text import boundary_text
-
-        return boundary_text(self)
+        return shown_boundary(self).text()
 
     def _repr_html_(self) -> str:
-        from whybox.geometry.text import boundary_html
-
-        return boundary_html(self)
+        return shown_boundary(self).html()
 
     def _fields(self) -> dict[str, Any]:
         return {
@@ -107,7 +102,7 @@ def decision_boundary(
         epsilon = check_between("epsilon", epsilon, 0)
     space = Space(X, None, categorical)
     points = space.sample(size, generator_from(seed, "boundary"))
-    box = BlackBox(model, space.schema)
+    box = own_answers(model, space.schema)
 
     def classify(points: np.ndarray) -> np.ndarray:
         return box.classify(space.codes(points))

@@ -23,10 +23,9 @@ from whybox.geometry.placement import (
 )
 from whybox.geometry.plane import Plane, fit_plane
 from whybox.geometry.probing import CELLS_A_BATCH, Axis, Classify, probe
-from whybox.geometry.space import Space, one_class_error
+from whybox.geometry.space import Space, one_class_error, own_answers
 from whybox.geometry.taxonomy import kind_of
 from whybox.geometry.tracing import Tracer
-from whybox.models.black_box import BlackBox
 
 _BACKGROUND_ROWS = 201
 _AVERAGED_STEPS = 32  # an average is smooth, and each step costs a whole background
@@ -93,7 +92,7 @@ def interpretation(
     space = Space(X, row, categorical)
     _refuse_fixed(listed or [], space, "mapping")
     taken = space.schema.positions(inputs, "inputs")
-    box = BlackBox(model, replace(space.schema, columns=tuple(space.schema[j] for j in taken)))
+    box = own_answers(model, replace(space.schema, columns=tuple(space.schema[j] for j in taken)))
     mapped = None if listed else Mapping(mapping, X)
 
     def labelled_image(points: np.ndarray) -> tuple[pd.DataFrame, np.ndarray]:

@@ -3,27 +3,34 @@
 import math
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
-from typing import Any, NamedTuple
+from typing import Annotated, Any
 
 import numpy as np
 import pandas as pd
-from scipy.special import betaincinv
+from pydantic import Field, PlainSerializer
 
+from whybox.core.declared import Pairs, read_with
+from whybox.core.shares import Share
 from whybox.core.stored import Stored
 from whybox.data.conditions import Interval, condition_from_dict, condition_to_dict
 from whybox.data.frames import Value, plain
 from whybox.data.rule import Rule
 from whybox.geometry.plane import Plane
+from whybox.geometry.plots import placement_figure
 from whybox.geometry.probing import Axis
+from whybox.geometry.text import shown_placement
 
 TRACE, APPROXIMATION, INTERPRETATION = "trace", "approximation", "interpretation"
 _LEAST_GAIN = 0.1  # of the way from the base rate to full agreement
 
 
-class Extent(NamedTuple):
+@dataclass(frozen=True)
+class Extent:
     """One feature: its interval and weight, the row's value, and the range that was searched."""
 
-    interval: Interval
+    interval: Annotated[
+        Interval, read_with(condition_from_dict), PlainSerializer(condition_to_dict)
+    ]
     weight: float
     value: float
     low: float
@@ -47,14 +54,16 @@ class Placement(Stored):
 
     kind: str
     prediction: Value
-    extents: tuple[Extent, ...] = field(repr=False)  # heaviest first
+    extents: Annotated[tuple[Extent, ...], Field(alias="features")] = field(repr=False)
     plane: Plane | None
     coverage: float
     agreement: float | None
     sample_size: int
-    fixed: dict[Any, Value]
+    fixed: Pairs[Value]
     notes: tuple[str, ...] = ()
-    mapping: Callable[[Any], pd.DataFrame] | None = field(default=None, repr=False, compare=False)
+    mapping: Annotated[Callable | None, Field(exclude=True)] = field(
+        default=None, repr=False, compare=False
+    )
     base_rate: float | None = None
 
     @property
@@ -71,7 +80,7 @@ class Placement(Stored):
 
     @property
     def intervals(self) -> tuple[Interval, ...]:
-        """For each feature, where it can go alone. A side with no boundary is infinite."""
+        """Where each feature can go alone, heaviest first. A side with no boundary is infinite."""
         return tuple(extent.interval for extent in self.extents)
 
     @property
@@ -95,59 +104,18 @@ class Placement(Stored):
 
     def plot(self, top: int = 15) -> Any:
         """A matplotlib Figure of the `top` heaviest intervals."""
-        from whybox.geometry.plots import placement_figure
-
         return placement_figure(self, top)
 
     def __str__(self) -> str:
-        from whybox.geometry.text import placement_text
-
-        return placement_text(self)
+        return shown_placement(self).text()
 
     def _repr_html_(self) -> str:
-        from whybox.geometry.text import placement_html
-
-        return placement_html(self)
-
-    def _fields(self) -> dict[str, Any]:
-        return {
-            **{name: getattr(self, name) for name in _SCALARS},
-            "features": [
-                {**e._asdict(), "interval": condition_to_dict(e.interval)} for e in self.extents
-            ],
-            "plane": self.plane
-            and {
-                "coefficients": [list(term) for term in self.plane.coefficients.items()],
-                "threshold": self.plane.threshold,
-            },
-            "fixed": [list(pair) for pair in self.fixed.items()],
-            "notes": list(self.notes),
-            "base_rate": self.base_rate,
-        }
-
-    @classmethod
-    def _from_fields(cls, stored: dict[str, Any]) -> "Placement":
-        plane = stored["plane"]
-        return cls(
-            **{name: stored[name] for name in _SCALARS},
-            extents=tuple(
-                Extent(**{**e, "interval": condition_from_dict(e["interval"])})
-                for e in stored["features"]
-            ),
-            plane=plane and Plane(dict(plane["coefficients"]), plane["threshold"]),
-            fixed=dict(stored["fixed"]),
-            notes=tuple(stored["notes"]),
-            base_rate=stored.get("base_rate"),
-        )
-
-
-_SCALARS = ("kind", "prediction", "coverage", "agreement", "sample_size")
+        return shown_placement(self).html()
 
 
 def beats_base_rate(agreement: float, covered: int, base_rate: float) -> bool:
     """By `_LEAST_GAIN`, at the agreement's one-sided 95% Clopper-Pearson bound."""
-    agreeing = round(agreement * covered) if covered else 0
-    lower = betaincinv(agreeing, covered - agreeing + 1, 0.05) if agreeing else 0.0
+    lower = Share(round(agreement * covered) if covered else 0, covered).lower()
     return bool(lower > base_rate + _LEAST_GAIN * (1 - base_rate))
 
 

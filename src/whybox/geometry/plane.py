@@ -8,6 +8,7 @@ from typing import Any
 
 import numpy as np
 
+from whybox.core.declared import Pairs
 from whybox.data.conditions import name_text, value_text
 from whybox.data.frames import column_of
 
@@ -19,7 +20,7 @@ _MOVED_BY_ROUNDING = 5e-4  # the share of points that shorter coefficients may m
 class Plane:
     """The sum of coefficient * feature is at most `threshold`."""
 
-    coefficients: dict[Any, float]
+    coefficients: Pairs[float]
     threshold: float
 
     def covers(self, frame: Any) -> np.ndarray:

@@ -12,6 +12,7 @@ from whybox.data.spread import deviation
 
 _PRECISION = 2e-4  # of an axis's range, at worst
 _SPLITS = 4  # a bracket shrinks by this factor with each batch
+_FINER_DIGITS = 6
 CELLS_A_BATCH = 4_000_000
 
 Classify = Callable[[np.ndarray], np.ndarray]
@@ -40,8 +41,14 @@ class Axis:
 
     def ticks(self, start: float, end: float, count: int) -> list[float]:
         """Ticks that cut the way from `start` to `end` in `count` parts, without either end."""
-        rounded = (round(v, self.digits) + 0.0 for v in np.linspace(start, end, count + 1).tolist())
-        return list(dict.fromkeys(v for v in rounded if min(start, end) < v < max(start, end)))
+        points = np.linspace(start, end, count + 1).tolist()
+        # A long value of the row's own would be left as the bound, so ticks next to it get finer.
+        long = start == self.value and float(f"{start:.6g}") != start != round(start, self.digits)
+        for digits in range(self.digits, self.digits + (_FINER_DIGITS if long else 1)):
+            rounded = (round(v, digits) + 0.0 for v in points)
+            if ticks := [v for v in rounded if min(start, end) < v < max(start, end)]:
+                break
+        return list(dict.fromkeys(ticks))
 
 
 @dataclass

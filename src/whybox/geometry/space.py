@@ -8,13 +8,16 @@ import numpy as np
 import pandas as pd
 
 from whybox.core.errors import InputError, notify
+from whybox.core.shares import effective_size, records_of
 from whybox.data.frames import Value, as_frame, as_rows
 from whybox.data.schema import Schema
 from whybox.geometry.probing import Axis
+from whybox.models.black_box import BlackBox
 
 _COVARIANCE_ROWS = 20_000
 _FEW_VALUES = 20
 _NAMES_IN_NOTICE = 10
+_WITHHELD = "(withheld)"  # the commonest identifier or text is some person's own
 
 
 class Space:
@@ -38,10 +41,11 @@ class Space:
         self._refuse_missing(frame, "X")
         codes = self.schema.encode(frame)
         self.numbers = codes[:, self.free]
+        self._independent_rows = effective_size(records_of(codes[:, self.schema.usable]))
         self.row = self._most_common(codes) if row is None else self._admit(row)
         self.point = self.row[self.free]
         self.fixed: dict[Any, Value] = {
-            column.name: column.value(code)
+            column.name: _WITHHELD if row is None and column.set_aside else column.value(code)
             for column, code in zip(self.schema, self.row, strict=True)
             if not column.numeric
         }
@@ -74,7 +78,7 @@ class Space:
         The blur follows Scott's rule, and the result is shrunk back to the data's variance.
         """
         rows, dimensions = self.numbers.shape
-        blur = rows ** (-1 / (dimensions + 4))
+        blur = self._independent_rows ** (-1 / (dimensions + 4))
         mean = self.numbers.mean(axis=0)
         offsets = self.numbers[rng.integers(rows, size=size)] - mean
         offsets += blur * rng.standard_normal((size, dimensions)) @ self._covariance_root
@@ -126,6 +130,13 @@ class Space:
                     f"{owner} has a missing value in column {name!r}, which has no place relative "
                     "to a boundary. Fill or drop it, or use whybox.RuleExplainer."
                 )
+
+
+def own_answers(model: Any, schema: Schema) -> BlackBox:
+    """With no fast predictor, since each bound and label is reported as the model's own."""
+    box = BlackBox(model, schema)
+    box.predictor = None
+    return box
 
 
 def one_class_error(label: Value, size: int, space: Space) -> InputError:

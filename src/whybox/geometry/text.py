@@ -2,35 +2,33 @@
 
 from __future__ import annotations
 
-from html import escape
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 import pandas as pd
 
 from whybox.data.conditions import name_text, value_text
 from whybox.data.frames import Value, plain
+from whybox.display.distributions import shortened
+from whybox.display.sections import Section, sections_fragment
 
 if TYPE_CHECKING:
     from whybox.geometry.boundary import Boundary
     from whybox.geometry.placement import Placement
 
-_Parts = tuple[list[str], list[Any], list[str]]  # lines, a table, and more lines
 
+class Shown(NamedTuple):
+    above: list[str]  # the first line is the title
+    table: list[tuple[str, ...]]  # the first row is the header
+    below: list[str]
 
-def placement_text(placement: Placement) -> str:
-    return _text(*_placement_parts(placement))
+    def text(self) -> str:
+        widths = [max(map(len, column)) for column in zip(*self.table, strict=True)]
+        rows = [("  " + "  ".join(map(str.ljust, row, widths))).rstrip() for row in self.table]
+        return "\n".join([*self.above, *rows, *self.below])
 
-
-def placement_html(placement: Placement) -> str:
-    return _html(*_placement_parts(placement))
-
-
-def boundary_text(boundary: Boundary) -> str:
-    return _text(*_boundary_parts(boundary))
-
-
-def boundary_html(boundary: Boundary) -> str:
-    return _html(*_boundary_parts(boundary))
+    def html(self) -> str:
+        (title, *lines), (header, *rows) = self.above, self.table or [()]
+        return sections_fragment([Section(title, [*lines, *self.below], header, rows)])
 
 
 def measure_lines(placement: Placement) -> list[str]:
@@ -48,7 +46,7 @@ def measure_lines(placement: Placement) -> list[str]:
     return lines
 
 
-def _placement_parts(placement: Placement) -> _Parts:
+def shown_placement(placement: Placement) -> Shown:
     above = [f"{placement.kind.capitalize()} of a row predicted {value_text(placement.prediction)}"]
     below = measure_lines(placement)
     if placement.plane:
@@ -57,31 +55,24 @@ def _placement_parts(placement: Placement) -> _Parts:
             [],
         )
     rows = [
-        (f"{extent.weight:.3f}", str(extent.interval), _row_value(extent))
-        for extent in placement.extents
-        if extent.bounded
+        (f"{e.weight:.3f}", str(e.interval), value_text(shortened(e.value, e.interval.holds)))
+        for e in placement.extents
+        if e.bounded
     ]
     if free := [name_text(e.interval.feature) for e in placement.extents if not e.bounded]:
         below.insert(0, f"No boundary within the data's range: {', '.join(free)}.")
     table = [("weight", "inequality", "row"), *rows] if rows else []
-    return above, table, [*below, *_fixed(placement.fixed), *placement.notes]
+    return Shown(above, table, [*below, *_fixed(placement.fixed), *placement.notes])
 
 
-def _row_value(extent: Any) -> str:
-    """Short, unless rounding would move it out of its interval."""
-    short = float(f"{extent.value:.6g}")
-    near = extent.interval.holds(short) and abs(extent.value) < 1e6
-    return value_text(short if near else extent.value)
-
-
-def _boundary_parts(boundary: Boundary) -> _Parts:
+def shown_boundary(boundary: Boundary) -> Shown:
     title = (
         f"Decision boundary: {len(boundary.points):,} of {len(boundary.sample):,} synthetic points "
         f"have another class within {boundary.epsilon:.3g} standard deviations."
     )
     classes = pd.Series(boundary.on_boundary).groupby(boundary.labels)
     rows = [(value_text(plain(c)), f"{len(on):,}", f"{on.sum():,}") for c, on in classes]
-    return [title], [("class", "points", "on the boundary"), *rows], _fixed(boundary.fixed)
+    return Shown([title], [("class", "points", "on the boundary"), *rows], _fixed(boundary.fixed))
 
 
 def _fixed(fixed: dict[Any, Value]) -> list[str]:
@@ -92,21 +83,3 @@ def _fixed(fixed: dict[Any, Value]) -> list[str]:
 def _percent(share: float) -> str:
     """Only all reads as 100%, and only none as 0%."""
     return f"{share:.0%}" if share in (0, 1) else f"{min(max(share, 0.0001), 0.9999):.2%}"
-
-
-def _text(above: list[str], table: list[tuple[str, ...]], below: list[str]) -> str:
-    widths = [max(map(len, column)) for column in zip(*table, strict=True)]
-    rows = [("  " + "  ".join(map(str.ljust, row, widths))).rstrip() for row in table]
-    return "\n".join([*above, *rows, *below])
-
-
-def _html(above: list[str], table: list[tuple[str, ...]], below: list[str]) -> str:
-    def paragraphs(lines: list[str]) -> str:
-        return "".join(f"<p>{escape(line)}</p>" for line in lines)
-
-    def row(cells: tuple[str, ...], tag: str) -> str:
-        return "".join(f'<{tag} style="text-align:left">{escape(c)}</{tag}>' for c in cells)
-
-    rows = "".join(f"<tr>{row(r, 'td' if i else 'th')}</tr>" for i, r in enumerate(table))
-    title = f"<p><strong>{escape(above[0])}</strong></p>"
-    return f"<div>{title}{paragraphs(above[1:])}<table>{rows}</table>{paragraphs(below)}</div>"

@@ -11,9 +11,8 @@ from whybox.core.seeds import generator_from, resolve_seed
 from whybox.data.frames import plain
 from whybox.geometry.placement import TRACE, Extent, Placement, measured, ranked
 from whybox.geometry.probing import probe
-from whybox.geometry.space import Space, one_class_error
+from whybox.geometry.space import Space, one_class_error, own_answers
 from whybox.geometry.tree_path import is_tree, tree_path
-from whybox.models.black_box import BlackBox
 
 
 def trace(
@@ -39,7 +38,7 @@ class Tracer:
 
     def __init__(self, model: Any, space: Space, size: int, random_state: Any) -> None:
         self.size, self.seed = check_count("size", size), resolve_seed(random_state)
-        self.space, self.box = space, BlackBox(model, space.schema)
+        self.space, self.box = space, own_answers(model, space.schema)
         self.label = self.classify(space.point[None])[0]
 
     def classify(self, points: np.ndarray) -> np.ndarray:

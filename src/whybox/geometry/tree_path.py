@@ -4,13 +4,15 @@ from dataclasses import replace
 from typing import Any
 
 import numpy as np
+from sklearn.tree import DecisionTreeClassifier, ExtraTreeClassifier
 
 from whybox.data.conditions import Interval
 from whybox.geometry.space import Space
 
 
 def is_tree(model: Any) -> bool:
-    return hasattr(getattr(model, "tree_", None), "children_left")
+    """A subclass may decide otherwise than its nodes say."""
+    return type(model) in (DecisionTreeClassifier, ExtraTreeClassifier)
 
 
 def tree_path(model: Any, space: Space) -> tuple[list[Interval], np.ndarray]:

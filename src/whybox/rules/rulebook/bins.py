@@ -17,7 +17,7 @@ _PRICE_OF_A_CATEGORY = 0.2
 
 
 @dataclass(frozen=True, eq=False)
-class Cuts:
+class NumberBins:
     """A number's bin is the count of `edges` below it."""
 
     column: Column
@@ -44,7 +44,7 @@ class Cuts:
 
 
 @dataclass(frozen=True, eq=False)
-class Levels:
+class CategoryBins:
     """Each category's bin. Where there are too many, the rarest share the last."""
 
     column: Column
@@ -64,7 +64,7 @@ class Levels:
         return categories_condition(self.column, allowed[self.bins], allowed[MISSING])
 
 
-Bins = Cuts | Levels
+Bins = NumberBins | CategoryBins
 
 
 def bins_of(column: Column, codes: np.ndarray, weights: np.ndarray) -> Bins:
@@ -73,10 +73,12 @@ def bins_of(column: Column, codes: np.ndarray, weights: np.ndarray) -> Bins:
     codes, weights = codes[present], weights[present]
     if not column.numeric:
         mass = np.bincount(codes.astype(np.intp), weights, len(column.labels))
-        return Levels(column, np.minimum(np.argsort(np.argsort(-mass, kind="stable")), MISSING - 1))
+        return CategoryBins(
+            column, np.minimum(np.argsort(np.argsort(-mass, kind="stable")), MISSING - 1)
+        )
     values, positions = np.unique(codes, return_inverse=True)
     if len(values) <= MISSING:
-        return Cuts(column, np.array([short_cut(*pair) for pair in pairwise(values)]))
+        return NumberBins(column, np.array([short_cut(*pair) for pair in pairwise(values)]))
     mass = np.cumsum(np.bincount(positions, weights))
     marks = np.unique([0, *mass.searchsorted(np.linspace(0, mass[-1], MISSING)[1:])])
-    return Cuts(column, np.array([short_between(*pair) for pair in pairwise(values[marks])]))
+    return NumberBins(column, np.array([short_between(*pair) for pair in pairwise(values[marks])]))

@@ -1,7 +1,8 @@
 """The box of bins that holds the most gain, less the price of its conditions.
 
 A box is a mask of columns by bins. `climb` replaces one condition at a time with the best one
-given the others, which one histogram a column settles exactly.
+given the others, which one histogram a column settles exactly. Gains and prices share a unit:
+the price of one plain condition.
 """
 
 from typing import NamedTuple
@@ -15,8 +16,8 @@ _LEAST_RISE = 1e-6  # far above the rounding of a sum, so that every step is a t
 _PRICE_OF_MISSING = 0.2  # of adding "or is missing"
 
 
-class Grid(NamedTuple):
-    """Rows as bins, and what conditions on them cost, in units of one plain condition."""
+class BinnedRows(NamedTuple):
+    """Rows as bins, and what conditions on them cost."""
 
     cells: np.ndarray  # rows by columns
     by_column: np.ndarray  # the same, transposed
@@ -27,7 +28,7 @@ class Grid(NamedTuple):
 
 
 @compiled
-def inside(grid: Grid, box: np.ndarray) -> np.ndarray:
+def inside(grid: BinnedRows, box: np.ndarray) -> np.ndarray:
     held = np.ones(len(grid.cells), np.bool_)
     for j in range(len(box)):
         if not box[j].all():
@@ -38,7 +39,7 @@ def inside(grid: Grid, box: np.ndarray) -> np.ndarray:
 
 
 @compiled
-def price_of(grid: Grid, box: np.ndarray) -> float:
+def price_of(grid: BinnedRows, box: np.ndarray) -> float:
     total = 0.0
     for j in range(len(box)):
         total += _price(grid, j, box[j])
@@ -46,7 +47,9 @@ def price_of(grid: Grid, box: np.ndarray) -> float:
 
 
 @compiled
-def climb(grid: Grid, gains: np.ndarray, start: np.ndarray, harshness: np.ndarray) -> np.ndarray:
+def climb(
+    grid: BinnedRows, gains: np.ndarray, start: np.ndarray, harshness: np.ndarray
+) -> np.ndarray:
     """A local best, with losses multiplied by each `harshness` in turn.
 
     Mild losses first let a box find a broad region before it is trimmed to a pure one.
@@ -99,7 +102,7 @@ def _recount(
 
 @compiled
 def _histograms(
-    grid: Grid,
+    grid: BinnedRows,
     rows: np.ndarray,
     gains: np.ndarray,
     factor: float,
@@ -124,7 +127,7 @@ def _histograms(
 
 
 @compiled
-def _best_condition(grid: Grid, j: int, sums: np.ndarray, allowed: np.ndarray) -> float:
+def _best_condition(grid: BinnedRows, j: int, sums: np.ndarray, allowed: np.ndarray) -> float:
     """Write it to `allowed`, and return its gain less its price. It may be no condition at all."""
     size, prices = grid.sizes[j], grid.prices[j]
     allowed[:] = False
@@ -148,14 +151,16 @@ def _best_condition(grid: Grid, j: int, sums: np.ndarray, allowed: np.ndarray) -
 def _best_run(sums: np.ndarray, prices: np.ndarray, allowed: np.ndarray) -> None:
     """Kadane's scan, in which each end that is a cut has its price."""
     best, low, high = -1.0, 0, 0  # no numbers at all, which reads "is missing"
-    running, start = 0.0, 0
+    from_first, running, start = 0.0, -np.inf, 0
     for b in range(len(sums)):
         if b and running < -prices[b - 1]:
             running, start = -prices[b - 1], b
-        running += sums[b]
-        value = running - (prices[b] if b < len(sums) - 1 else 0.0)
-        if value > best:
-            best, low, high = value, start, b + 1
+        from_first, running = from_first + sums[b], running + sums[b]
+        end = prices[b] if b < len(sums) - 1 else 0.0
+        if from_first - max(end, 1.0) > best:  # with no cut, it reads "is not missing"
+            best, low, high = from_first - max(end, 1.0), 0, b + 1
+        if running - end > best:
+            best, low, high = running - end, start, b + 1
     allowed[low:high] = True
 
 
@@ -171,7 +176,7 @@ def _best_set(sums: np.ndarray, prices: np.ndarray, allowed: np.ndarray) -> None
 
 
 @compiled
-def _price(grid: Grid, j: int, allowed: np.ndarray) -> float:
+def _price(grid: BinnedRows, j: int, allowed: np.ndarray) -> float:
     if allowed.all():
         return 0.0
     size, prices, within, without = grid.sizes[j], grid.prices[j], 0.0, 0.0

@@ -8,16 +8,16 @@ import pandas as pd
 from sklearn.base import BaseEstimator
 from sklearn.utils.validation import check_is_fitted
 
-from whybox.core.declared import check_declared
+from whybox.core.declared import from_data, to_data
 from whybox.core.errors import InputError, check_count
 from whybox.core.seeds import generator_from, resolve_seed
-from whybox.core.shares import Share
+from whybox.core.shares import Share, records_of
 from whybox.core.stored import Stored
 from whybox.data.frames import Value, as_frame, as_rows
 from whybox.display.sections import sections_fragment, sections_page, sections_text
 from whybox.rules.rulebook.learning import learn
-from whybox.rules.rulebook.listing import ListedRule, Listing, first_met
-from whybox.rules.rulebook.words import sections
+from whybox.rules.rulebook.listing import ListedClass, ListedRule, Listing, first_met
+from whybox.rules.rulebook.words import rule_bars, sections
 from whybox.search.prepared import prepare
 from whybox.search.reference import Labelled
 
@@ -47,6 +47,7 @@ class Rulebook(Stored, BaseEstimator):
     """
 
     FORMAT = "whybox.rulebook"
+    VERSION = 2  # version 1 has no design effects, which open as 1
 
     def __init__(
         self,
@@ -81,13 +82,15 @@ class Rulebook(Stored, BaseEstimator):
             self.model, X, self.categorical, one_hot=self.one_hot, derived=self.derived,
             threshold=self.threshold, positive=self.positive, whole=True,
         )  # fmt: skip
-        if len(reference) < FEWEST_ROWS:
+        decider.black_box.predictor = None  # fidelity is to the model's own decisions
+        classes = decider.classes(reference.codes)
+        records = records_of(reference.codes[:, reference.schema.usable])
+        if (count := records.max() + 1) < FEWEST_ROWS:
             raise InputError(
                 f"A rulebook needs at least {FEWEST_ROWS} rows, to build on some and measure on "
-                f"the others; X has {len(reference)}."
+                f"the others; X has {count}{', apart from copies' * int(count < len(records))}."
             )
-        classes = decider.classes(reference.codes)
-        building = _building_rows(classes, len(reference.schema), rng)
+        building, held_out = _split(classes, records, len(reference.schema), rng)
         real = Labelled(reference.codes[building], classes[building])
         rules = learn(decider, real, self.max_rules, max_conditions, rng)
 
@@ -95,7 +98,7 @@ class Rulebook(Stored, BaseEstimator):
         right = np.array([labels.index(rule.prediction) for rule in rules])[first] == classes
 
         def agreement(among: np.ndarray) -> Share:
-            return Share(int((right & among & ~building).sum()), int((among & ~building).sum()))
+            return Share.of(right[among & held_out], records[among & held_out])
 
         listed = tuple(
             ListedRule(
@@ -105,14 +108,9 @@ class Rulebook(Stored, BaseEstimator):
         )
         decided = {*np.unique(classes).tolist(), *(labels.index(r.prediction) for r in rules)}
         order = sorted(decided, key=lambda k: (type(labels[k]).__name__, labels[k]))
-        by_class = tuple(agreement(classes == k) for k in order)
+        by_class = tuple(ListedClass(labels[k], agreement(classes == k)) for k in order)
         names = tuple(decider.view.source.names)
-        return self._adopt(
-            Listing(
-                listed, tuple(labels[k] for k in order), by_class, names, len(classes),
-                decider.outcome,
-            )
-        )  # fmt: skip
+        return self._adopt(Listing(listed, by_class, names, len(classes), decider.outcome))
 
     def apply(self, X: Any) -> np.ndarray:
         """The position in `rules_` of each row's rule, and `len(rules_)` for the default."""
@@ -131,6 +129,7 @@ class Rulebook(Stored, BaseEstimator):
             self.model, X, self.categorical, one_hot={},
             threshold=self.threshold, positive=self.positive, whole=True,
         )  # fmt: skip
+        decider.black_box.predictor = None
         classes = decider.classes(reference.codes)
         return float(np.mean(np.array(decider.labels, object)[classes] == said[accepted]))
 
@@ -154,8 +153,6 @@ class Rulebook(Stored, BaseEstimator):
 
     def plot(self, ax: Any = None) -> Any:
         """Draw each rule's share of rows, on matplotlib axes if given, and return the figure."""
-        from whybox.rules.rulebook.plots import rule_bars
-
         return rule_bars(self._fitted, ax)
 
     def __str__(self) -> str:
@@ -187,37 +184,44 @@ class Rulebook(Stored, BaseEstimator):
         self.rules_ = list(listing.rules[:-1])
         self.default_ = listing.rules[-1].prediction
         self.fidelity_, self.fidelity_lower_ = overall.hits / overall.rows, overall.lower()
-        shares = dict(zip(listing.classes, listing.by_class, strict=True))
+        shares = listing.by_class
         self.class_fidelity_ = {label: share.value for label, share in shares.items()}
         self.class_fidelity_lower_ = {c: s.lower() if s.rows else None for c, s in shares.items()}
-        self.classes_, self.n_features_in_ = _as_array(listing.classes), len(listing.columns)
+        self.classes_, self.n_features_in_ = _as_array(shares), len(listing.columns)
         self.feature_names_in_ = np.array(listing.columns, object)
         return self
 
     def _fields(self) -> dict[str, Any]:
         limits = {"max_rules": int(self.max_rules), "max_conditions": int(self.max_conditions)}
-        return limits | self._fitted.to_dict()
+        return limits | to_data(self._fitted)
 
     @classmethod
     def _from_fields(cls, stored: dict[str, Any]) -> Self:
-        listing = Listing.from_dict(stored)
-        check_declared(listing, Listing, "")
-        if not listing.overall.rows:
-            raise ValueError("it has no held-out rows")
+        listing = from_data(stored, Listing)
+        for limit in ("max_rules", "max_conditions"):
+            check_count(limit, stored[limit])
         return cls(
             None, stored["max_rules"], max_conditions=stored["max_conditions"],
             threshold=listing.outcome.threshold, positive=listing.outcome.positive,
         )._adopt(listing)  # fmt: skip
 
 
-def _building_rows(classes: np.ndarray, width: int, rng: np.random.Generator) -> np.ndarray:
-    """Every row has the same chance, and every class gives its due share to within a row."""
-    count = len(classes)
-    share = min(_BUILDING_SHARE, _BUILDING_ROWS / count, _BUILDING_CELLS / width / count)
-    building = np.empty(count, bool)
+def _split(
+    classes: np.ndarray, records: np.ndarray, width: int, rng: np.random.Generator
+) -> tuple[np.ndarray, np.ndarray]:
+    """The rows to build from, and a mask of those held out. A record's copies stay together.
+
+    Every record has the same chance, and every class gives its due share to within a record.
+    """
+    classes = classes[np.unique(records, return_index=True)[1]]
+    count, most = len(classes), min(_BUILDING_ROWS, _BUILDING_CELLS / width)
+    share, chosen = min(_BUILDING_SHARE, most / count), np.empty(count, bool)
     order = np.lexsort((rng.random(count), classes))
-    building[order] = np.diff(np.floor(rng.random() + share * np.arange(count + 1))) > 0
-    return building
+    chosen[order] = np.diff(np.floor(rng.random() + share * np.arange(count + 1))) > 0
+    building = np.flatnonzero(chosen[records])
+    if len(building) > most + 1:
+        building = rng.choice(building, int(most), replace=False)
+    return building, ~chosen[records]
 
 
 def _as_array(labels: Iterable[Value]) -> np.ndarray:

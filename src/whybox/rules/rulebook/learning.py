@@ -6,7 +6,7 @@ from sklearn.ensemble import RandomForestClassifier
 from whybox.data.rule import Rule
 from whybox.data.schema import Schema
 from whybox.rules.rulebook.bins import WIDTH, Bins, bins_of
-from whybox.rules.rulebook.boxes import Grid
+from whybox.rules.rulebook.boxes import BinnedRows
 from whybox.rules.rulebook.mixing import mixed_rows, ranks_of
 from whybox.rules.rulebook.search import ListSearch
 from whybox.search.decider import Decider
@@ -78,8 +78,8 @@ def _telling_columns(
     return np.sort(usable[np.argsort(-forest.feature_importances_, kind="stable")[:_MOST_COLUMNS]])
 
 
-def _grid(bins: list[Bins], codes: np.ndarray, max_conditions: int) -> Grid:
+def _grid(bins: list[Bins], codes: np.ndarray, max_conditions: int) -> BinnedRows:
     by_column = np.array([b.of(c) for b, c in zip(bins, codes.T, strict=True)], np.uint8)
     prices = np.array([np.pad(own := b.prices(), (0, WIDTH - len(own))) for b in bins])
     sizes, numeric = np.array([len(b) for b in bins]), np.array([b.column.numeric for b in bins])
-    return Grid(by_column.T.copy(), by_column, sizes, numeric, prices, max_conditions)
+    return BinnedRows(by_column.T.copy(), by_column, sizes, numeric, prices, max_conditions)

@@ -1,13 +1,15 @@
 """A fitted rulebook as data: its rules, and how they did on held-out rows."""
 
-from collections.abc import Sequence
+from collections.abc import Hashable, Sequence
 from dataclasses import dataclass
-from typing import Any
+from typing import Annotated
 
 import numpy as np
 import pandas as pd
 
+from whybox.core.declared import AS_OBJECT
 from whybox.core.shares import Share
+from whybox.data.conditions import StoredCondition
 from whybox.data.frames import Value
 from whybox.data.rule import Rule
 from whybox.models.outcome import Outcome
@@ -21,8 +23,9 @@ class ListedRule(Rule):
     on which the model agrees.
     """
 
+    conditions: tuple[StoredCondition, ...]
     share: float
-    held_out: Share
+    held_out: Annotated[Share, AS_OBJECT]
 
     @property
     def precision(self) -> float | None:
@@ -34,51 +37,33 @@ class ListedRule(Rule):
 
 
 @dataclass(frozen=True)
+class ListedClass:
+    prediction: Value
+    held_out: Annotated[Share, AS_OBJECT]  # of the rows that the model gives this class
+
+
+@dataclass(frozen=True)
 class Listing:
     rules: tuple[ListedRule, ...]  # the last has no conditions, and gives the default
-    classes: tuple[Value, ...]
-    by_class: tuple[Share, ...]  # of the held-out rows that the model gives each class
-    columns: tuple[Any, ...]
+    classes: tuple[ListedClass, ...]
+    columns: tuple[Hashable, ...]
     rows: int
     outcome: Outcome
 
+    def __post_init__(self) -> None:
+        if self.rules[-1].conditions:
+            raise ValueError("its last rule must be the default, which has no conditions")
+        if not any(share.rows for share in self.by_class.values()):
+            raise ValueError("it has no held-out rows")
+
+    @property
+    def by_class(self) -> dict[Value, Share]:
+        return {entry.prediction: entry.held_out for entry in self.classes}
+
     @property
     def overall(self) -> Share:
-        return Share(*map(sum, zip(*self.by_class, strict=True)))
-
-    def to_dict(self) -> dict[str, Any]:
-        return {
-            "rules": [
-                {**rule.to_dict(), "share": rule.share, "held_out": rule.held_out._asdict()}
-                for rule in self.rules
-            ],
-            "classes": [
-                {"prediction": label, "held_out": share._asdict()}
-                for label, share in zip(self.classes, self.by_class, strict=True)
-            ],
-            "columns": list(self.columns),
-            "rows": self.rows,
-            "outcome": self.outcome.to_dict(),
-        }
-
-    @classmethod
-    def from_dict(cls, stored: dict[str, Any]) -> "Listing":
-        rules = tuple(
-            ListedRule(
-                Rule.from_dict(r).conditions, r["prediction"], r["share"], Share(**r["held_out"])
-            )
-            for r in stored["rules"]
-        )
-        if rules[-1].conditions:
-            raise ValueError("its last rule must be the default, which has no conditions")
-        return cls(
-            rules,
-            tuple(entry["prediction"] for entry in stored["classes"]),
-            tuple(Share(**entry["held_out"]) for entry in stored["classes"]),
-            tuple(stored["columns"]),
-            stored["rows"],
-            Outcome.from_dict(stored["outcome"]),
-        )
+        hits, rows, effects = zip(*self.by_class.values(), strict=True)
+        return Share(sum(hits), sum(rows), float(np.average(effects, weights=rows)))
 
 
 def first_met(rules: Sequence[Rule], frame: pd.DataFrame) -> np.ndarray:

@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from whybox.rules.rulebook.bins import WIDTH
-from whybox.rules.rulebook.boxes import Grid, climb, inside, price_of
+from whybox.rules.rulebook.boxes import BinnedRows, climb, inside, price_of
 
 _STARTS = 6  # new boxes tried for each insertion
 _STAGES = 4
@@ -24,7 +24,7 @@ class ListSearch:
     """Maximises the weight of the rows that get their class, less the price of the conditions."""
 
     def __init__(
-        self, grid: Grid, classes: np.ndarray, weights: np.ndarray, rng: np.random.Generator
+        self, grid: BinnedRows, classes: np.ndarray, weights: np.ndarray, rng: np.random.Generator
     ) -> None:
         self._grid, self._classes, self._weights, self._rng = grid, classes, weights, rng
         self._everything = np.ones((len(grid.sizes), WIDTH), bool)

@@ -9,12 +9,10 @@ from sklearn.tree import DecisionTreeClassifier
 from whybox.bench.studies.spex.references import Reference
 from whybox.bench.studies.spex.sample import Sample
 from whybox.clustering.centers import exkmc, imm, random_cut
-from whybox.clustering.conductance import CliqueConductance, GraphConductance
-from whybox.clustering.gini import Gini
-from whybox.clustering.growth import grow
+from whybox.clustering.conductance import CliqueConductance, Gini, GraphConductance
 from whybox.clustering.kernels import kernel_imm
 from whybox.clustering.refinement import refine
-from whybox.clustering.sweep import Node
+from whybox.clustering.sweep import Node, grow
 from whybox.clustering.tree import Tree
 
 

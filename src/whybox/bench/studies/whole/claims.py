@@ -6,7 +6,7 @@ import pandas as pd
 
 from whybox.bench.statistics.claims import Judge, Verdict, values_of
 from whybox.bench.statistics.intervals import DATASETS
-from whybox.core.shares import RISK
+from whybox.core.shares import ALPHA
 
 _MARGIN, _POWER = 0.01, 0.9
 
@@ -50,8 +50,8 @@ def _of_audit(records: pd.DataFrame) -> Iterator[Verdict]:
         claim = f"An audit finds a planted {words}."
         yield judge.share(claim, "audits that find it", found, above=_POWER)
     yield judge.share(
-        f"Where groups are treated alike, at most {RISK:.0%} of audits report a finding.",
+        f"Where groups are treated alike, at most {ALPHA:.0%} of audits report a finding.",
         "audits with a finding",
         values_of(records, "any", ["repeat"], effect="none"),
-        below=RISK,
+        below=ALPHA,
     )

@@ -9,9 +9,9 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from whybox.attributions.confidence import Certainty
 from whybox.attributions.functions import (
     BASELINES,
+    Certainty,
     checked_scores,
     faithful,
     faithful_weights,
