@@ -38,6 +38,10 @@ TABLES = {
         lambda X: X["a"] - 3 * X["b"] > 22,
     ),
     "three flags": (_flags, lambda X: X["a"] & ~X["b"]),
+    "three flags and a key": (
+        lambda rng, count: _flags(rng, count).assign(customer=rng.permutation(count)),
+        lambda X: X["a"] & ~X["b"],
+    ),
 }
 # How often each record appears.
 COPIES = {

@@ -33,7 +33,12 @@ def test_ties_by_chance_are_independent(levels, copies):
 
 @pytest.mark.parametrize(
     ("table", "copies", "widest"),
-    [("continuous", "uneven", 0.25), ("compas", "12 each", 0.22), ("three flags", "none", 0.19)],
+    [
+        ("continuous", "uneven", 0.25),
+        ("compas", "12 each", 0.22),
+        ("three flags", "none", 0.19),
+        ("three flags and a key", "uneven", 0.25),
+    ],
 )
 def test_an_audits_intervals_are_honest_and_of_use(table, copies, widest):
     alarms, coverage, width = audits(table, copies, 30)

@@ -12,7 +12,7 @@ import whybox
 from whybox.display.distributions import chart
 from whybox.models.trees.predictor import TreePredictor
 
-X = pd.DataFrame(np.random.default_rng(0).normal(size=(200, 2)), columns=["a", "b"])
+X = pd.DataFrame(np.random.default_rng(0).normal(size=(200, 2)), range(1000, 1200), ["a", "b"])
 REPORTS = {
     "trace": lambda m: whybox.trace(m, X, X.iloc[0], size=200),
     "boundary": lambda m: whybox.decision_boundary(m, X, size=200),
@@ -54,3 +54,25 @@ def test_nobody_elses_identifier_is_shown():
     assert "person" not in str(boundary) + boundary.to_json()
     bars = chart(named["name"], ["person7"], whybox.Categories("name", ("person7",)))
     assert [bar.label for bar in bars] == ['"person7"', "199 more"]
+
+
+def test_a_flag_reads_as_one():
+    flagged = X.assign(owner=np.arange(len(X)) % 2)
+
+    def model(X):
+        return X["owner"] == 1
+
+    assert whybox.trace(model, flagged, flagged.iloc[1], size=200).rule.premise == "owner = 1"
+    assert "owner = 1: cluster 1" in str(whybox.SpEx().fit(flagged, model(flagged)))
+    book = whybox.Rulebook(model).fit(flagged)
+    assert book.rules_[0].premise in ("owner = 0", "owner = 1")
+
+
+@pytest.mark.filterwarnings("ignore::whybox.Notice")
+@pytest.mark.parametrize("name", ["trace", "boundary", "rulebook", "audit", "consensus"])
+def test_the_index_is_kept_and_a_model_of_the_batch_is_refused(name):
+    reports = REPORTS | {"consensus": lambda m: whybox.consensus(m, X, rows=2, samples=100)}
+    outside = pd.Series(0.0, X.index)
+    assert reports[name](lambda rows: rows["a"] > outside.loc[rows.index].to_numpy()).to_json()
+    with pytest.raises(whybox.InputError, match="depends on the batch"):
+        reports[name](lambda rows: rows["a"] > rows["a"].mean())

@@ -1,6 +1,7 @@
 import itertools
 import json
 import pickle
+from pathlib import Path
 
 import numpy as np
 import pandas as pd
@@ -231,3 +232,8 @@ def test_ties_in_a_few_discrete_columns_are_independent_rows():
     X = pd.DataFrame(np.random.default_rng(0).random((2000, 3)) < [0.5, 0.2, 0.7])
     book = Rulebook(lambda X: X[0] & ~X[1]).fit(X)
     assert book.fidelity_ == 1 and book.fidelity_lower_ > 0.99
+
+
+def test_a_file_of_version_2_opens_whole():
+    text = (Path(__file__).parent / "rulebook_v2.json").read_text()
+    assert Rulebook.from_json(text).to_dict() == json.loads(text)

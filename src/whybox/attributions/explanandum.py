@@ -15,6 +15,7 @@ from whybox.core.seeds import generator_from
 from whybox.data.dataset import Task
 from whybox.data.schema import Schema
 from whybox.models.black_box import BlackBox
+from whybox.models.trials import count_changed
 
 REFERENCE_ROWS = 2000
 HELD_OUT_ROWS = 500
@@ -150,7 +151,7 @@ def _with_deciding(explanandum: Explanandum) -> np.ndarray:
     rows, donors = explanandum.pairs(HELD_OUT_ROWS, "set aside")
     for j in np.flatnonzero(~used):
         before, after = explanandum.swapped(rows, donors, [np.arange(0), np.array([j])])
-        used[j] = not np.allclose(before, after)
+        used[j] = count_changed(before, after) > 0
     return np.flatnonzero(used)
 
 

@@ -5,21 +5,14 @@ from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
-from sklearn import ensemble, tree
+from sklearn import tree
 
 from whybox.attributions.explanandum import Explanandum
 from whybox.models.trained import TrainedModel
+from whybox.models.trees.from_sklearn import FORESTS
 from whybox.models.wrappers import is_from, opened
 
 _TRACED_ROWS = 500
-_FORESTS = (
-    ensemble.RandomForestClassifier,
-    ensemble.RandomForestRegressor,
-    ensemble.ExtraTreesClassifier,
-    ensemble.ExtraTreesRegressor,
-    tree.DecisionTreeClassifier,
-    tree.DecisionTreeRegressor,
-)
 
 
 @dataclass(frozen=True, eq=False)
@@ -44,7 +37,9 @@ def final_estimator(explanandum: Explanandum) -> Any:
 
 
 def is_forest(estimator: Any) -> bool:
-    return isinstance(estimator, _FORESTS)
+    return isinstance(
+        estimator, (*FORESTS, tree.DecisionTreeClassifier, tree.DecisionTreeRegressor)
+    )
 
 
 def is_boosted(estimator: Any) -> bool:

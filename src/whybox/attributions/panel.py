@@ -23,7 +23,7 @@ from whybox.core.seeds import generator_from, resolve_seed
 from whybox.core.shares import records_of
 from whybox.data.dataset import Task
 from whybox.data.frames import as_frame, listed
-from whybox.data.schema import Schema
+from whybox.models.trials import black_box_of, check_steady
 
 _SILENCED = 0.01  # a mean confidence factor
 _SILENCED_NOTE = "The confidence factor is near 0 on all rows, which silences the local explainers."
@@ -71,8 +71,12 @@ def consensus(
         raise InputError('signed=True is for WISCA and the baselines; "faithful" uses magnitudes.')
     panel, seed = _panel(explainers), resolve_seed(random_state)
     rows, samples = check_count("rows", rows), check_count("samples", samples, least=100)
-    schema = Schema.infer(X, categorical)
-    sample, targets, notes = _sample(as_frame(X), y, max(rows, REFERENCE_ROWS), seed)
+    box, codes = black_box_of(model, X, categorical)
+    check_steady(box, codes)
+    model, schema = box.model, box.schema
+    schema.notify_set_aside()
+    chosen, targets, notes = _sample(as_frame(X), y, max(rows, REFERENCE_ROWS), seed)
+    sample = as_frame(X).iloc[chosen]
     # The reference is read from the other end, so that rows and their donors differ.
     explanandum = Explanandum.of(
         model, schema, sample[::-1], sample, targets, sample[:rows], samples, seed, task
@@ -94,7 +98,6 @@ def consensus(
     factor, silenced = _factor(certainty, confidence, ALPHA)
     notes += silenced if method == "wisca" else []
     ranked = np.union1d(np.flatnonzero(schema.usable), explanandum.columns)
-    codes = np.vstack([explanandum.rows, explanandum.reference[::-1][rows:]])
     return combine(
         method,
         attributions,
@@ -107,7 +110,7 @@ def consensus(
         notes=[*notes, *_subject_notes(explanandum)],
         seed=seed,
         predictions=pd.Series(explanandum.row_classes, sample.index[:rows], dtype=object),
-        records=records_of(codes[:, ranked])[:rows],
+        records=records_of(codes[chosen][:, ranked])[:rows],
     )
 
 
@@ -205,7 +208,7 @@ def _panel(explainers: Any) -> dict[str, Explainer]:
 
 def _sample(
     X: pd.DataFrame, y: Any, size: int, seed: int
-) -> tuple[pd.DataFrame, np.ndarray | None, list[str]]:
+) -> tuple[np.ndarray, np.ndarray | None, list[str]]:
     """Up to `size` rows that have a target, shuffled by their content and not by their order."""
     if len(X) < 2:
         raise InputError("X has one row. Explainers compare rows, so they need at least two.")
@@ -220,7 +223,7 @@ def _sample(
         if len(order) < len(X):
             notes.append(f"{len(X) - len(order):,} rows have no target, and are left out.")
     chosen = generator_from(seed, "sample").choice(order, min(size, len(order)), replace=False)
-    return X.iloc[chosen], None if y is None else y.iloc[chosen].to_numpy(), notes
+    return chosen, None if y is None else y.iloc[chosen].to_numpy(), notes
 
 
 def _targets(X: pd.DataFrame, y: Any) -> pd.Series:

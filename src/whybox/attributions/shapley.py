@@ -119,7 +119,7 @@ def _add_up(values: np.ndarray, explanandum: Explanandum) -> bool:
     """Whether each row's values reach the model's output. Under a link function they don't."""
     background = explanandum.reference[:BACKGROUND_ROWS, explanandum.columns]
     each = np.arange(len(values))
-    bases = np.array([explanandum.row_output(i, background) for i in each])
+    bases = np.array([explanandum.row_output(i, background) for i in each.tolist()])
     error = (
         bases.mean(axis=1)
         + values.sum(axis=1)

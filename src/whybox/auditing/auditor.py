@@ -76,8 +76,7 @@ def audit(
     }  # fmt: skip
     with _without_notices():
         prepared = prepare(model, X, whole=True, **shared)
-    decider, reference, _ = prepared
-    decider.black_box.predictor = None  # every decision that is counted is the model's own
+    decider, reference = prepared.decider.itself, prepared.reference
     grouping, classes = grouping_of(groups, prepared), decider.classes(reference.codes)
     wanted = _position_of(favourable, decider)
     favoured, favourable = classes == wanted, decider.labels[wanted]

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
 from whybox.auditing.estimates import Measurement
-from whybox.data.conditions import name_text, value_text
+from whybox.data.conditions import name_text, value_text, value_words
 from whybox.display.numbers import UNDEFINED, percent
 from whybox.display.phrases import condition_words
 from whybox.display.sections import Bar, Section
@@ -30,7 +30,7 @@ def sections(audit: Audit) -> list[Section]:
 
 def _summary(audit: Audit) -> Iterator[str]:
     column, findings = name_text(audit.column), audit.findings
-    lower = [value_text(f.group) for f in findings if f.kind == "rate"]
+    lower = [value_words(f.group) for f in findings if f.kind == "rate"]
     proxies = dict.fromkeys(name_text(f.column) for f in findings if f.kind == "proxy")
     if lower:
         yield (
@@ -56,7 +56,7 @@ def _rates(audit: Audit) -> Section:
     small = [f"too small (under {audit.min_rows:,} rows)", ""]
     rows: Rows = [
         [
-            value_text(g.group),
+            value_words(g.group),
             f"{g.rows:,}",
             *(small if g.too_small else [_bar(g.rate), _number(g.ratio)]),
         ]
@@ -84,7 +84,7 @@ def _direct(audit: Audit, judged: list[GroupReport]) -> Section:
         "group turns its decision to or from the favourable one."
     )
     rows: Rows = [
-        [value_text(g.group), _bar(g.changed), _share(g.gained), _share(g.lost)] for g in judged
+        [value_words(g.group), _bar(g.changed), _share(g.gained), _share(g.lost)] for g in judged
     ]
     return Section(heading, [lead], ["Group", "Changes", "To favourable", "To unfavourable"], rows)
 
@@ -96,7 +96,7 @@ def _proxies(judged: list[GroupReport]) -> Section:
         for k, p in enumerate(g.proxies[:_PROXIES_SHOWN]):
             points = "{:+.1f} [{:+.1f}, {:+.1f}]".format(*(100 * x for x in p.effect))
             rows.append(
-                [value_text(g.group) * (not k), name_text(p.column), points, f"{p.separation:.2f}"]
+                [value_words(g.group) * (not k), name_text(p.column), points, f"{p.separation:.2f}"]
             )
         if (more := len(g.proxies) - _PROXIES_SHOWN) > 0:
             rows.append(["", f"and {more} weaker", "", ""])
@@ -116,7 +116,7 @@ def _reasons(explained: list[GroupReport]) -> Section:
     )
     rows: Rows = [
         [
-            value_text(g.group) * (not k),
+            value_words(g.group) * (not k),
             name_text(r.column),
             _bar(r.share),
             condition_words(r.example),
@@ -140,7 +140,7 @@ def _ways_out(audit: Audit, explained: list[GroupReport]) -> Section:
     )
     rows: Rows = [
         [
-            value_text(g.group),
+            value_words(g.group),
             f"{g.explained:,}",
             _bar(g.way_out),
             _number(g.cost),

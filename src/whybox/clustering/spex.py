@@ -19,6 +19,7 @@ from whybox.clustering.text import Branch, tree_diagram, tree_text
 from whybox.clustering.tree import Cut, Tree
 from whybox.core.errors import InputError, check_choice, check_count, notify
 from whybox.core.shares import design_effect, records_of
+from whybox.data.conditions import Interval
 from whybox.data.frames import as_frame, as_rows, refuse_sparse
 from whybox.data.native import as_pandas
 from whybox.data.rounding import short_cut
@@ -81,6 +82,8 @@ class SpEx(BaseEstimator):
             tree = refine(tree, matrix, labels)
 
         self._tree, self._features = _with_short_cuts(tree, matrix), features
+        cut = {features.features[cut.feature].column for cut in tree.cuts.values()}
+        self._flags = {features.schema[j].name for j in cut if np.isin(codes[:, j], (0, 1)).all()}
         self._named = isinstance(X, pd.DataFrame)
         self.n_features_in_ = frame.shape[1]
         self.__dict__.pop("feature_names_in_", None)
@@ -215,6 +218,9 @@ class SpEx(BaseEstimator):
         sizes, branches, leaf = np.bincount(self.labels_), [], 0
         for node, path in self._tree.walk():
             condition = self._features.conditions(path[-1:])[0] if path else None
+            if isinstance(condition, Interval) and condition.feature in self._flags:
+                value = float(condition.high > 1)  # "= 1", not "> 0"
+                condition = Interval(condition.feature, value, value)
             branch = Branch(len(path), condition, last=not (path and path[-1][1]))
             if node not in self._tree.cuts:
                 branch = branch._replace(leaf=leaf, rows=int(sizes[leaf]))

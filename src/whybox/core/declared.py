@@ -35,7 +35,8 @@ Pairs = Annotated[
 
 
 def to_data(value: Any) -> Any:
-    return _adapter(type(value)).dump_python((value,), mode="json", by_alias=True)[0]
+    hint: Any = type(value)
+    return _adapter(hint).dump_python((value,), mode="json", by_alias=True)[0]
 
 
 def from_data(stored: Any, hint: Any) -> Any:

@@ -126,7 +126,7 @@ def value_text(value: Value) -> str:
     return str(plain(value)).removesuffix(".0")
 
 
-def value_words(value: Value, *, same: Callable[[float], Any] = lambda _: True) -> str:
+def value_words(value: Value, *, same: Callable[[Any], Any] = lambda _: True) -> str:
     """`value_text` for a reader: a computed number reads "about 0.8993".
 
     It keeps as many decimals as it takes for `same`, such as a condition, to answer as before.

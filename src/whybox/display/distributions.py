@@ -2,13 +2,13 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
 from pandas.api import types
 
-from whybox.data.conditions import Categories, Condition, Interval, value_text
+from whybox.data.conditions import Categories, Condition, Interval, value_text, value_words
 from whybox.data.dates import Date, as_days
 from whybox.data.frames import Value, plain
 from whybox.data.set_aside import reason_to_set_aside
@@ -69,14 +69,6 @@ def chart(
     return _shares(column, values, condition)
 
 
-def shortened(number: float, holds: Callable[[Any], Any]) -> float:
-    """To six significant digits, or more where rounding would change whether it `holds`."""
-    for digits in range(max(6, len(f"{abs(number):.0f}")), 18):
-        if holds(short := float(f"{number:.{digits}g}")) == holds(number):
-            return short
-    return number
-
-
 def _number_label(number: float, whole: bool) -> str:
     return value_text(float(number if whole else f"{number:.4g}"))
 
@@ -124,7 +116,7 @@ def _histogram(
             start = np.floor(start) + 0.5 if condition.low_open else np.ceil(start) - 0.5
             stop = np.ceil(stop) - 0.5 if condition.high_open else np.floor(stop) + 0.5
         band = (at(start), round(at(stop) - at(start), 2))
-    ticks = [Mark(at(limit), value_text(limit)) for limit in dict.fromkeys(limits)]
+    ticks = [Mark(at(limit), value_words(limit)) for limit in dict.fromkeys(limits)]
     if len(ticks) == 2 and ticks[1].at - ticks[0].at < 16:
         ticks = [Mark((ticks[0].at + ticks[1].at) / 2, f"{ticks[0].label} to {ticks[1].label}")]
     for end, beyond, more in (
@@ -135,11 +127,7 @@ def _histogram(
             label = end_label(end, whole)
             ticks.append(Mark(at(end), label + more * bool(beyond)))
     holds = condition.holds if isinstance(condition, Interval) else np.isfinite
-    labels = (value_text(shortened(v, holds) if type(v) is float else v) for v in values)
-    marks = [
-        None if v is None else Mark(at(float(v)), label)
-        for v, label in zip(values, labels, strict=True)
-    ]
+    marks = [None if v is None else Mark(at(float(v)), value_words(v, same=holds)) for v in values]
     return Histogram(
         bars, band, ticks, marks, 1 - present.mean(), bool(condition and condition.missing)
     )
@@ -162,7 +150,7 @@ def _shares(
     for rank, ((value, share), meets) in enumerate(zip(shares.items(), met.tolist(), strict=True)):
         mark = values.index(value) if value in values else None
         if mark is not None or rank < most - 2 or len(shares) <= most:
-            rows.append(CategoryBar(value_text(value), share, meets, mark))
+            rows.append(CategoryBar(value_words(value), share, meets, mark))
         elif condition:
             pooled[meets].append(share)
     rows += [CategoryBar(f"{len(p)} more", sum(p), meets, None) for meets, p in pooled.items() if p]

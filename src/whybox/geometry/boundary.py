@@ -13,7 +13,7 @@ from whybox.core.stored import Stored
 from whybox.data.frames import Value, plain
 from whybox.geometry.distances import to_another_class
 from whybox.geometry.plots import boundary_figure
-from whybox.geometry.space import Space, one_class_error, own_answers
+from whybox.geometry.space import one_class_error, space_of
 from whybox.geometry.text import shown_boundary
 
 _DEFAULT_SHARE = 0.05
@@ -100,9 +100,8 @@ def decision_boundary(
     size, seed = check_count("size", size, least=2), resolve_seed(random_state)
     if epsilon is not None:
         epsilon = check_between("epsilon", epsilon, 0)
-    space = Space(X, None, categorical)
+    box, space = space_of(model, X, None, categorical)
     points = space.sample(size, generator_from(seed, "boundary"))
-    box = own_answers(model, space.schema)
 
     def classify(points: np.ndarray) -> np.ndarray:
         return box.classify(space.codes(points))

@@ -11,7 +11,7 @@ import pandas as pd
 from whybox.core.errors import InputError, check_count
 from whybox.core.seeds import generator_from, resolve_seed
 from whybox.data.frames import as_frame, as_rows, plain
-from whybox.data.schema import positions_in
+from whybox.data.schema import Schema, positions_in
 from whybox.geometry.mappings import Mapping, listed_columns, model_columns, named_columns
 from whybox.geometry.placement import (
     APPROXIMATION,
@@ -23,9 +23,11 @@ from whybox.geometry.placement import (
 )
 from whybox.geometry.plane import Plane, fit_plane
 from whybox.geometry.probing import CELLS_A_BATCH, Axis, Classify, probe
-from whybox.geometry.space import Space, one_class_error, own_answers
+from whybox.geometry.space import Space, one_class_error, space_of
 from whybox.geometry.taxonomy import kind_of
 from whybox.geometry.tracing import Tracer
+from whybox.models.black_box import BlackBox
+from whybox.models.columns import missing_markers
 
 _BACKGROUND_ROWS = 201
 _AVERAGED_STEPS = 32  # an average is smooth, and each step costs a whole background
@@ -48,7 +50,7 @@ def approximation(
 
     `features` names them, or is how many of the trace's heaviest to keep.
     """
-    tracer = Tracer(model, Space(X, row, categorical), size, random_state)
+    tracer = Tracer(*space_of(model, X, row, categorical), size, random_state)
     kept = _kept_positions(tracer, features)
     if len(kept) == len(tracer.space.names):
         return tracer.result(TRACE, tracer.extents())
@@ -89,10 +91,11 @@ def interpretation(
         X = X[[name for name in columns if name in inputs or name in listed]]
         coded = positions_in(columns, categorical, "categorical")
         categorical = [columns[j] for j in coded if columns[j] in X.columns]
-    space = Space(X, row, categorical)
+    space = Space(X, row, Schema.infer(X, categorical, markers=missing_markers(model, inputs)))
     _refuse_fixed(listed or [], space, "mapping")
     taken = space.schema.positions(inputs, "inputs")
-    box = own_answers(model, replace(space.schema, columns=tuple(space.schema[j] for j in taken)))
+    schema = replace(space.schema, columns=tuple(space.schema[j] for j in taken))
+    box = BlackBox(model, schema, fast=False)
     mapped = None if listed else Mapping(mapping, X)
 
     def labelled_image(points: np.ndarray) -> tuple[pd.DataFrame, np.ndarray]:

@@ -9,10 +9,11 @@ import pandas as pd
 
 from whybox.core.errors import InputError, notify
 from whybox.core.shares import effective_size, records_of
-from whybox.data.frames import Value, as_frame, as_rows
+from whybox.data.frames import Value, as_frame, as_rows, unmarked
 from whybox.data.schema import Schema
 from whybox.geometry.probing import Axis
 from whybox.models.black_box import BlackBox
+from whybox.models.trials import black_box_of, check_steady
 
 _COVARIANCE_ROWS = 20_000
 _FEW_VALUES = 20
@@ -26,10 +27,8 @@ class Space:
     The other columns are held at the values of `row`, or at their most common one without it.
     """
 
-    def __init__(
-        self, X: Any, row: Any = None, categorical: Iterable[Hashable] | None = None
-    ) -> None:
-        self.schema = Schema.infer(X, categorical)
+    def __init__(self, X: Any, row: Any = None, schema: Schema | None = None) -> None:
+        self.schema = schema or Schema.infer(X)
         self.free: list[int] = np.flatnonzero(self.schema.numeric).tolist()
         self.names = [self.schema.names[j] for j in self.free]
         if not self.names:
@@ -45,7 +44,7 @@ class Space:
         self.row = self._most_common(codes) if row is None else self._admit(row)
         self.point = self.row[self.free]
         self.fixed: dict[Any, Value] = {
-            column.name: _WITHHELD if row is None and column.set_aside else column.value(code)
+            column.name: _WITHHELD if row is None and column.personal else column.value(code)
             for column, code in zip(self.schema, self.row, strict=True)
             if not column.numeric
         }
@@ -124,19 +123,23 @@ class Space:
         return self.schema.encode(frame)[0]
 
     def _refuse_missing(self, frame: pd.DataFrame, owner: str) -> None:
-        for name in self.names:
-            if frame[name].isna().any():
+        for j, name in zip(self.free, self.names, strict=True):
+            if unmarked(frame[name], self.schema[j].marker).isna().any():
                 raise InputError(
                     f"{owner} has a missing value in column {name!r}, which has no place relative "
                     "to a boundary. Fill or drop it, or use whybox.RuleExplainer."
                 )
 
 
-def own_answers(model: Any, schema: Schema) -> BlackBox:
-    """With no fast predictor, since each bound and label is reported as the model's own."""
-    box = BlackBox(model, schema)
-    box.predictor = None
-    return box
+def space_of(
+    model: Any, X: Any, row: Any, categorical: Iterable[Hashable] | None
+) -> tuple[BlackBox, Space]:
+    """The model has no fast predictor, since each bound and label is reported as its own."""
+    box, codes = black_box_of(model, X, categorical)
+    box.schema.notify_set_aside()
+    space = Space(X, row, schema=box.schema)
+    check_steady(box, codes)
+    return box.itself.under(space.schema), space
 
 
 def one_class_error(label: Value, size: int, space: Space) -> InputError:

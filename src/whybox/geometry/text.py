@@ -2,13 +2,13 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 import pandas as pd
 
-from whybox.data.conditions import name_text, value_text
+from whybox.data.conditions import name_text, value_text, value_words
 from whybox.data.frames import Value, plain
-from whybox.display.distributions import shortened
 from whybox.display.sections import Section, sections_fragment
 
 if TYPE_CHECKING:
@@ -18,7 +18,7 @@ if TYPE_CHECKING:
 
 class Shown(NamedTuple):
     above: list[str]  # the first line is the title
-    table: list[tuple[str, ...]]  # the first row is the header
+    table: Sequence[tuple[str, ...]]  # the first row is the header
     below: list[str]
 
     def text(self) -> str:
@@ -55,7 +55,7 @@ def shown_placement(placement: Placement) -> Shown:
             [],
         )
     rows = [
-        (f"{e.weight:.3f}", str(e.interval), value_text(shortened(e.value, e.interval.holds)))
+        (f"{e.weight:.3f}", str(e.interval), value_words(e.value, same=e.interval.holds))
         for e in placement.extents
         if e.bounded
     ]
@@ -76,7 +76,7 @@ def shown_boundary(boundary: Boundary) -> Shown:
 
 
 def _fixed(fixed: dict[Any, Value]) -> list[str]:
-    held = ", ".join(f"{name_text(name)} = {value_text(value)}" for name, value in fixed.items())
+    held = ", ".join(f"{name_text(name)} = {value_words(value)}" for name, value in fixed.items())
     return [f"Held fixed: {held}."] if fixed else []
 
 

@@ -1,6 +1,7 @@
 """The trace of a row: how far each feature can move alone before the prediction changes."""
 
 from collections.abc import Hashable, Iterable, Sequence
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -8,11 +9,13 @@ import pandas as pd
 
 from whybox.core.errors import check_count
 from whybox.core.seeds import generator_from, resolve_seed
+from whybox.data.conditions import Interval
 from whybox.data.frames import plain
 from whybox.geometry.placement import TRACE, Extent, Placement, measured, ranked
 from whybox.geometry.probing import probe
-from whybox.geometry.space import Space, one_class_error, own_answers
+from whybox.geometry.space import Space, one_class_error, space_of
 from whybox.geometry.tree_path import is_tree, tree_path
+from whybox.models.black_box import BlackBox
 
 
 def trace(
@@ -29,16 +32,16 @@ def trace(
     The search covers each column's range in `X`. A nearer boundary weighs more. A decision tree
     gives its path instead. The result is measured on `size` fresh synthetic points.
     """
-    tracer = Tracer(model, Space(X, row, categorical), size, random_state)
+    tracer = Tracer(*space_of(model, X, row, categorical), size, random_state)
     return tracer.result(TRACE, tracer.extents())
 
 
 class Tracer:
     """A model, and one row in the space of its data."""
 
-    def __init__(self, model: Any, space: Space, size: int, random_state: Any) -> None:
+    def __init__(self, box: BlackBox, space: Space, size: int, random_state: Any) -> None:
         self.size, self.seed = check_count("size", size), resolve_seed(random_state)
-        self.space, self.box = space, own_answers(model, space.schema)
+        self.space, self.box = space, box
         self.label = self.classify(space.point[None])[0]
 
     def classify(self, points: np.ndarray) -> np.ndarray:
@@ -52,6 +55,13 @@ class Tracer:
     def result(
         self, kind: str, extents: tuple[Extent, ...], notes: Sequence[str] = ()
     ) -> Placement:
+        flags = {column.name for column in self.space.schema if column.flag}
+        extents = tuple(
+            replace(e, interval=Interval(e.interval.feature, e.value, e.value))
+            if e.interval.feature in flags and not e.interval.holds(np.array(1 - e.value))
+            else e
+            for e in extents
+        )  # "is 1", not "is at least 1"
         points = self.space.sample(self.size, generator_from(self.seed, "fresh"))
         same_class = self.classify(points) == self.label
         if same_class.all() and not any(extent.bounded for extent in extents):

@@ -82,7 +82,7 @@ class Rulebook(Stored, BaseEstimator):
             self.model, X, self.categorical, one_hot=self.one_hot, derived=self.derived,
             threshold=self.threshold, positive=self.positive, whole=True,
         )  # fmt: skip
-        decider.black_box.predictor = None  # fidelity is to the model's own decisions
+        decider = decider.itself
         classes = decider.classes(reference.codes)
         records = records_of(reference.codes[:, reference.schema.usable])
         if (count := records.max() + 1) < FEWEST_ROWS:
@@ -129,8 +129,7 @@ class Rulebook(Stored, BaseEstimator):
             self.model, X, self.categorical, one_hot={},
             threshold=self.threshold, positive=self.positive, whole=True,
         )  # fmt: skip
-        decider.black_box.predictor = None
-        classes = decider.classes(reference.codes)
+        classes = decider.itself.classes(reference.codes)
         return float(np.mean(np.array(decider.labels, object)[classes] == said[accepted]))
 
     def to_frame(self) -> pd.DataFrame:
