@@ -110,3 +110,11 @@ def test_dates_that_the_model_knows_only_as_words_stay_set_aside():
     model = make_pipeline(columns, LogisticRegression()).fit(X, BALANCE > 0)
     with pytest.warns(whybox.Notice, match="'opened' holds dates"):
         assert whybox.RuleExplainer(model, X).explain(X.iloc[0]).rule.features == ("balance",)
+
+
+def test_a_stored_rulebook_keeps_its_dates():
+    X = pd.DataFrame({"opened": DAYS, "balance": BALANCE})
+    book = whybox.Rulebook(recent, max_rules=1).fit(X)
+    stored = whybox.Rulebook.from_json(book.to_json())
+    assert '"2021-0' in str(stored.rules_[0])
+    np.testing.assert_array_equal(stored.predict(X), book.predict(X))

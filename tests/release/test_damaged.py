@@ -10,6 +10,7 @@ import whybox
 
 READERS = {
     "explanation": whybox.Explanation,
+    "recourse": whybox.Recourse,
     "consensus": whybox.Consensus,
     "trace": whybox.Placement,
     "interpretation": whybox.Placement,
@@ -19,7 +20,7 @@ READERS = {
 }
 # These hold the user's own names and values, which may be text, numbers or booleans.
 ANY_SCALAR = {"prediction", "feature", "name", "before", "row", "labels", "values", "categories"}
-ANY_SCALAR |= {"column", "columns", "group", "favourable"}
+ANY_SCALAR |= {"column", "columns", "group", "favourable", "after", "positive", "dummies"}
 
 
 def places(node, path=()):

@@ -14,6 +14,7 @@ from whybox.cli.commands import app
 HERE = Path(__file__).parent
 READERS = {
     "explanation": whybox.Explanation,
+    "recourse": whybox.Recourse,
     "consensus": whybox.Consensus,
     "trace": whybox.Placement,
     "interpretation": whybox.Placement,

@@ -9,8 +9,9 @@ from scipy import stats
 
 import whybox
 from whybox import Interval, Rule
+from whybox.core.shares import Share
 from whybox.rules.certified import certificate
-from whybox.rules.certified.certificate import RISK, certify, fewest_rows, lower_bound
+from whybox.rules.certified.certificate import ALPHA, certify, fewest_rows
 
 # Every pair of values occurs once, so a share of the rows is a probability.
 X = pd.DataFrame({"side": np.repeat([0, 1], 1000), "u": np.tile(np.arange(1000), 2), "idle": 0.5})
@@ -42,12 +43,12 @@ def share_certified(model, rows, attempts):
     "model", [erring(202, 0), erring(0, 101)], ids=["precision", "row precision"]
 )
 def test_a_rule_just_short_is_seldom_certified_however_often_it_is_tried(model):
-    assert share_certified(model, 250, attempts=6) <= RISK
+    assert share_certified(model, 250, attempts=6) <= ALPHA
 
 
 def test_the_simulation_catches_a_certifier_that_spends_the_whole_risk_each_time(monkeypatch):
-    monkeypatch.setattr(certificate, "risk_of_a_look", lambda attempt: RISK)
-    assert share_certified(erring(202, 0), 100, attempts=6) > 2 * RISK
+    monkeypatch.setattr(certificate, "alpha_of_a_look", lambda attempt: ALPHA)
+    assert share_certified(erring(202, 0), 100, attempts=6) > 2 * ALPHA
 
 
 def test_a_rule_well_above_is_certified_at_once():
@@ -55,21 +56,21 @@ def test_a_rule_well_above_is_certified_at_once():
 
 
 def test_the_risks_of_all_looks_add_up_to_the_stated_one():
-    spent = len(certificate._LOOKS) * sum(map(certificate.risk_of_a_look, range(1, 10_000)))
-    assert 0.999 * RISK < spent <= RISK
+    spent = len(certificate._LOOKS) * sum(map(certificate.alpha_of_a_look, range(1, 10_000)))
+    assert 0.999 * ALPHA < spent <= ALPHA
 
 
 @given(st.integers(1, 5000), st.floats(0, 1), st.floats(1e-4, 0.05))
 def test_the_bound_is_clopper_and_pearsons(count, share, risk):
     agreeing = round(share * count)
     exact = stats.binomtest(agreeing, count, alternative="greater").proportion_ci(1 - risk)
-    assert lower_bound(agreeing, count, risk) == pytest.approx(exact.low, abs=1e-8)
+    assert Share(agreeing, count).lower(risk) == pytest.approx(exact.low, abs=1e-8)
 
 
 @given(st.floats(0.5, 0.999), st.integers(1, 6))
 def test_no_smaller_sample_than_the_fewest_could_pass(precision, attempt):
-    n, risk = fewest_rows(precision, attempt), certificate.risk_of_a_look(attempt)
-    assert lower_bound(n - 1, n - 1, risk) < precision <= lower_bound(n, n, risk)
+    n, alpha = fewest_rows(precision, attempt), certificate.alpha_of_a_look(attempt)
+    assert Share(n - 1, n - 1).lower(alpha) < precision <= Share(n, n).lower(alpha)
 
 
 @pytest.mark.parametrize(("far", "own"), [(20, 0), (400, 0), (0, 90), (600, 600)])

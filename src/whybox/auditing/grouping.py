@@ -43,17 +43,16 @@ def grouping_of(groups: Hashable | pd.Series, prepared: Prepared) -> Grouping:
     if isinstance(groups, pd.Series):
         return _from_values(groups[prepared.accepted], prepared.reference)
     schema, view = prepared.reference.schema, prepared.decider.view
+    for group in view.groups:
+        if groups in group.dummies:
+            raise InputError(f"{groups!r} is one dummy of {group!r}. Pass groups={group!r}.")
     if groups not in schema.names:
-        if groups not in view.source.names:
-            raise unknown("column in groups:", groups, schema.names)
-        for group in view.groups:
-            if groups in group.dummies:
-                raise InputError(f"{groups!r} is one dummy of {group!r}. Pass groups={group!r}.")
+        raise unknown("column in groups:", groups, schema.names)
+    if (j := schema.names.index(groups)) in view.parts:
         raise InputError(
             f"{groups!r} is derived, so it cannot change alone. Pass its values, as "
             f"groups=X[{groups!r}].to_numpy()."
         )
-    j = schema.names.index(groups)
     codes, of_row = np.unique(prepared.reference.codes[:, j], return_inverse=True)
     _check_count(len(codes), groups)
     labels = [schema[j].value(code) for code in codes.tolist()]

@@ -17,7 +17,7 @@ from whybox.cli.rows import Chosen
 from whybox.cli.terminal import progress, text_width, warn, with_bold_headings
 from whybox.core.errors import InputError
 from whybox.counterfactuals.recourse import Recourse
-from whybox.counterfactuals.text import recourse_text
+from whybox.counterfactuals.words import recourse_text
 from whybox.data.conditions import name_text, value_text
 from whybox.data.frames import plain
 from whybox.display.phrases import WIDTH

@@ -5,15 +5,21 @@ from contextlib import contextmanager, suppress
 from functools import cached_property
 
 import numpy as np
+from scipy.special import ndtri
 
 from whybox.counterfactuals.constraints import Constraints
 from whybox.counterfactuals.goals import Goal
-from whybox.counterfactuals.nearby import SIZE, Nearby
 from whybox.data.frames import Value
 from whybox.search.instance import Instance
 from whybox.search.lockstep import Search
+from whybox.search.nearness import differs
 
 _FIRST = 8  # nearby rows that decide whether the rest are worth asking about
+_NEARBY_ROWS = 32
+_SHIFT = 0.35  # of a number's deviation
+_MISS = 0.15  # the same, where only the changed numbers move
+_REDRAWN = 0.2  # of the categories that stay as they are
+_LEVELS = (np.arange(_NEARBY_ROWS) + 0.5) / _NEARBY_ROWS
 
 
 class OutOfQueries(Exception):
@@ -69,7 +75,7 @@ class Probe:
         classes = yield from self.classify(rows)
         going = self.possible(rows) & self.wanted(classes)
         shares, agreed = np.where(going, 1.0, -1.0), np.zeros(len(rows))
-        for part in (slice(0, _FIRST), slice(_FIRST, SIZE)):
+        for part in (slice(0, _FIRST), slice(_FIRST, _NEARBY_ROWS)):
             if goal.support and going.any():
                 near = self._nearby.around(rows[going], part, goal.misses_only)
                 answers = (yield from self.classify(near)).reshape(going.sum(), -1)
@@ -109,7 +115,7 @@ class Probe:
         return self._instance.own_class == 0
 
     @cached_property
-    def _nearby(self) -> Nearby:
+    def _nearby(self) -> "Nearby":
         return Nearby(self._instance)
 
     def _spend(self, count: int) -> None:
@@ -124,3 +130,35 @@ def _log_odds(ours: np.ndarray, rival: np.ndarray) -> np.ndarray:
     floor = max(both[both > 0].min(initial=1.0) / 2, 1e-300)
     # A batch's last bits can differ with its size, and must not decide between equal changes.
     return (np.log(np.maximum(ours, floor)) - np.log(np.maximum(rival, floor))).round(4)
+
+
+class Nearby:
+    """Rows near a counterfactual. A decision that holds for them is no ripple (Hamman et al. 2023).
+
+    One Latin hypercube serves all of a row's candidates, so that none is luckier than another.
+    """
+
+    def __init__(self, instance: Instance) -> None:
+        schema, row, rng = instance.schema, instance.row, instance.generator("nearby")
+        levels = rng.permuted(np.tile(_LEVELS[:, None], len(row)), axis=0)
+        self._row, self._numeric = row, schema.numeric & instance.view.free
+        self._whole = np.array([column.integer for column in schema])
+        self._dates = [(j, column) for j, column in enumerate(schema) if column.calendar]
+        self._low = np.where(self._numeric, np.fmin([c.low for c in schema], row), -np.inf)
+        self._high = np.where(self._numeric, np.fmax([c.high for c in schema], row), np.inf)
+        self._noise = ndtri(levels) * instance.reference.deviations * self._numeric
+        # Rounding at random lets a column of a few whole numbers move too.
+        dither = (rng.random(levels.shape) - 0.5) * (self._whole & self._numeric)
+        redrawn = (levels < _REDRAWN) & ~schema.numeric & instance.view.free
+        shifted = row + _SHIFT * self._noise + dither
+        self._similar = np.where(redrawn, instance.reference.sample(_NEARBY_ROWS, rng), shifted)
+
+    def around(self, rows: np.ndarray, part: slice, misses_only: bool) -> np.ndarray:
+        """For each row in turn, that part of its nearby rows."""
+        moved = rows[:, None] + (_MISS if misses_only else _SHIFT) * self._noise[part]
+        kept = self._row if misses_only else self._similar[part]
+        near = np.where(differs(rows, self._row)[:, None], moved, kept).reshape(-1, rows.shape[1])
+        near = np.where(self._whole, np.rint(near), near).clip(self._low, self._high)
+        for j, column in self._dates:
+            near[:, j] = column.stored(near[:, j])
+        return near

@@ -1,83 +1,100 @@
-"""The counterfactuals of one row, and their JSON (docs/formats.md)."""
+"""What is said of one row with its counterfactuals: as JSON (docs/formats.md), and in tables."""
 
 import html
 from dataclasses import dataclass, field
-from typing import Any
+from typing import Annotated, Any, Self
 
 import pandas as pd
+from pydantic import Field
 
+from whybox.core.declared import from_data, to_data
 from whybox.core.stored import Stored
-from whybox.counterfactuals import records
-from whybox.counterfactuals.result import Counterfactual
-from whybox.counterfactuals.text import recourse_text
+from whybox.counterfactuals.result import Counterfactual, changes_from_list
+from whybox.counterfactuals.words import recourse_text
 from whybox.data.frames import Value
-from whybox.data.layout import Layout
+from whybox.data.group import Group
+from whybox.data.layout import Layout, StoredLayout
 from whybox.models.outcome import Outcome
 
+StoredRow = Annotated[tuple[Value, ...], Field(alias="row")]
 
-@dataclass(frozen=True)
-class Recourse(Stored):
-    """The model's decision on one row, and the changes that would give it another."""
 
-    FORMAT = "whybox.recourse"
+class RowResult(Stored):
+    """A counterfactual is stored as its changes, and gets the rest from its row."""
 
-    prediction: Value
     counterfactuals: tuple[Counterfactual, ...]
-    values: tuple[Value, ...] = field(repr=False)
-    layout: Layout = field(repr=False, compare=False)
-    score: float | None = None  # the probability or number behind the decision
-    outcome: Outcome = field(default_factory=Outcome, repr=False)
-    queries: int = 0  # rows that the model was asked about
-    notes: tuple[str, ...] = ()  # what a reader must know, such as why there is no counterfactual
+    values: tuple[Value, ...]
+    layout: Layout
 
     @property
     def row(self) -> pd.DataFrame:
         return self.layout.frame(self.values)
 
     def _fields(self) -> dict[str, Any]:
-        return {
-            "prediction": self.prediction,
-            "score": self.score,
-            "outcome": self.outcome.to_dict(),
-            "counterfactuals": list(map(records.counterfactual_to_dict, self.counterfactuals)),
-            "queries": self.queries,
-            "notes": list(self.notes),
-            "row": list(self.values),
-            "columns": self.layout.to_list(
-                [self.values, *(c.values for c in self.counterfactuals)]
-            ),
-        }
+        fields = to_data(self)
+        for stored, c in zip(fields["counterfactuals"], self.counterfactuals, strict=True):
+            stored["confirmed"] = c.confirmed
+        shown = [self.values, *(c.values for c in self.counterfactuals)]
+        return fields | {"columns": self.layout.to_list(shown)}
 
     @classmethod
-    def _from_fields(cls, stored: dict[str, Any]) -> "Recourse":
+    def _from_fields(cls, stored: dict[str, Any]) -> Self:
         layout = Layout.from_list(stored["columns"])
-        values, outcome = layout.checked(stored["row"]), Outcome.from_dict(stored["outcome"])
-        found = tuple(
-            records.counterfactual_from_dict(c, values, layout, outcome)
-            for c in stored["counterfactuals"]
-        )
-        return cls(
-            stored["prediction"],
-            found,
-            values,
-            layout,
-            stored["score"],
-            outcome,
-            stored["queries"],
-            tuple(stored["notes"]),
-        )
+        row = dict(zip(layout.names, layout.checked(stored["row"]), strict=True))
+        shared = {"layout": stored["columns"], "outcome": stored.get("outcome", {})}
+
+        def whole(c: dict[str, Any]) -> dict[str, Any]:
+            moved = changes_from_list(c["changes"] + c.get("follows", []))
+            values = [moved[name].after if name in moved else row[name] for name in row]
+            return c | shared | {"values": layout.checked(values)}
+
+        found = [whole(c) for c in stored["counterfactuals"]]
+        return from_data(stored | shared | {"counterfactuals": found}, cls)
+
+    def _summary_record(self) -> dict[str, Any]:
+        """What a row's own line says of its counterfactuals."""
+        first = str(self.counterfactuals[0]) if self.counterfactuals else ""
+        return {"n_counterfactuals": len(self.counterfactuals), "counterfactual": first}
+
+    def _counterfactual_records(self) -> list[dict[str, Any]]:
+        return [
+            {
+                "counterfactual": number,
+                "feature": str(feature) if isinstance(feature, Group) else feature,
+                **change._asdict(),
+                "prediction": c.prediction,
+                "score": c.score,
+                "confirmed": c.confirmed,
+                "distance": c.distance,
+            }
+            for number, c in enumerate(self.counterfactuals, 1)
+            for feature, change in c.changes.items()
+        ]
+
+
+@dataclass(frozen=True)
+class Recourse(RowResult):
+    """The model's decision on one row, and the changes that would give it another."""
+
+    FORMAT = "whybox.recourse"
+
+    prediction: Value
+    counterfactuals: tuple[Counterfactual, ...]
+    values: StoredRow = field(repr=False)
+    layout: StoredLayout = field(repr=False, compare=False)
+    score: float | None = None  # the probability or number behind the decision
+    outcome: Outcome = field(default_factory=Outcome, repr=False)
+    queries: int = 0  # rows that the model was asked about
+    notes: tuple[str, ...] = ()  # what a reader must know, such as why there is no counterfactual
 
     def _record(self) -> dict[str, Any]:
         return {
             "prediction": self.prediction,
             "score": self.score,
-            **records.summary_record(self.counterfactuals),
+            **self._summary_record(),
             "queries": self.queries,
             "notes": " ".join(self.notes),
         }
-
-    def _counterfactual_records(self) -> list[dict[str, Any]]:
-        return records.change_records(self.counterfactuals)
 
     def __str__(self) -> str:
         return recourse_text(self)

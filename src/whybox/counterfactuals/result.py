@@ -1,14 +1,18 @@
 """A change to a row that gives it another decision."""
 
+from collections.abc import Hashable
 from dataclasses import dataclass, field
-from typing import Any, NamedTuple
+from typing import Annotated, Any, NamedTuple
 
 import numpy as np
 import pandas as pd
+from pydantic import Field, PlainSerializer
 
+from whybox.core.declared import read_with
 from whybox.data.boxes import Box, rule_about
 from whybox.data.frames import Value
-from whybox.data.layout import Layout
+from whybox.data.group import feature_from_dict, feature_to_dict
+from whybox.data.layout import StoredLayout
 from whybox.data.rule import Rule
 from whybox.models.outcome import Outcome
 from whybox.search.instance import Instance
@@ -21,6 +25,20 @@ class Change(NamedTuple):
     after: Value
 
 
+def _changes_to_list(changes: dict[Any, Change]) -> list[dict[str, Any]]:
+    return [{**feature_to_dict(name), **change._asdict()} for name, change in changes.items()]
+
+
+def changes_from_list(stored: list[dict[str, Any]]) -> dict[Any, Change]:
+    return {feature_from_dict(c): Change(c["before"], c["after"]) for c in stored}
+
+
+Changes = Annotated[
+    dict[Hashable, Change], read_with(changes_from_list, list), PlainSerializer(_changes_to_list)
+]
+_UNSTORED = Field(exclude=True)  # it follows from the row that the counterfactual belongs to
+
+
 @dataclass(frozen=True)
 class Counterfactual:
     """A changed row, and a rule that is meant to hold round it.
@@ -31,18 +49,18 @@ class Counterfactual:
     `follows` holds the dummy and derived columns of `row` that move with `changes`.
     """
 
-    changes: dict[Any, Change]
+    changes: Changes
     prediction: Value
     rule: Rule
     distance: float  # the sum over changes of |step| / range, and 1 for a category
     precision: float | None
-    values: tuple[Value, ...] = field(repr=False)
-    layout: Layout = field(repr=False, compare=False)
+    values: Annotated[tuple[Value, ...], _UNSTORED] = field(repr=False)
+    layout: StoredLayout = field(repr=False, compare=False)
     score: float | None = None
-    outcome: Outcome = field(default_factory=Outcome, repr=False)
-    follows: dict[Any, Change] = field(default_factory=dict, repr=False)
+    outcome: Annotated[Outcome, _UNSTORED] = field(default_factory=Outcome, repr=False)
+    follows: Changes = field(default_factory=dict, repr=False)
     # For a rule's search.
-    _codes: np.ndarray | None = field(default=None, repr=False, compare=False)
+    _codes: Annotated[Any, _UNSTORED] = field(default=None, repr=False, compare=False)
 
     @property
     def row(self) -> pd.DataFrame:

@@ -1,18 +1,20 @@
-"""The sentences of a counterfactual, which its text and its HTML share."""
+"""The sentences of a counterfactual, which its HTML shares, and their layout as text."""
 
 from __future__ import annotations
 
 import math
+from collections.abc import Sequence
 from typing import TYPE_CHECKING, cast
 
 from whybox.data.conditions import Condition, Interval, name_text, value_text, value_words
 from whybox.data.frames import Value
 from whybox.data.rule import Rule
 from whybox.display.numbers import percent
-from whybox.display.phrases import Verdict, condition_words
+from whybox.display.phrases import WIDTH, Verdict, condition_words, paragraph
 from whybox.models.outcome import Outcome
 
 if TYPE_CHECKING:
+    from whybox.counterfactuals.recourse import Recourse
     from whybox.counterfactuals.result import Change, Counterfactual
 
 
@@ -115,3 +117,33 @@ def _premise(rule: Rule) -> str:
 
 def _is_number(value: Value) -> bool:
     return isinstance(value, int | float) and not isinstance(value, bool)
+
+
+def recourse_text(r: Recourse, width: int = WIDTH) -> str:
+    decided = decision_words(r.outcome, r.score, r.prediction)
+    sections = {
+        f"Decision: {value_text(r.prediction)}": paragraph(decided, width),
+        "What would change it": counterfactual_lines(r.counterfactuals, r.prediction, width),
+        "Notes": [line for note in r.notes for line in paragraph(note, width)],
+    }
+    return "\n\n".join(
+        "\n".join([heading, *lines])
+        for position, (heading, lines) in enumerate(sections.items())
+        if lines or not position
+    )
+
+
+def counterfactual_lines(
+    counterfactuals: Sequence[Counterfactual], original: Value, width: int
+) -> list[str]:
+    lines = []
+    for number, counterfactual in enumerate(counterfactuals, 1):
+        steps = [change_words(*change) for change in counterfactual.changes.items()]
+        first, *others = steps or ["change nothing"]
+        outcome = outcome_of(counterfactual, original)
+        lines += [
+            f"{number:>3}. {first[0].upper()}{first[1:]}",
+            *(f"     and {step}" for step in others),
+            *paragraph(f"{outcome.label}. {outcome.detail} {leeway(counterfactual)}", width, 7),
+        ]
+    return lines

@@ -10,9 +10,8 @@ from typing import Annotated, Any
 
 import numpy as np
 import pandas as pd
-from pydantic import PlainSerializer
+from pydantic import PlainSerializer, WrapValidator
 
-from whybox.core.declared import read_with
 from whybox.core.errors import InputError
 from whybox.data.dates import Date, as_days
 from whybox.data.frames import Value, column_of, plain, unmarked
@@ -172,6 +171,12 @@ def condition_from_dict(stored: dict[str, Any]) -> Condition:
     return Interval(**{k: v for k, v in fields.items() if not (k in ("low", "high") and v is None)})
 
 
+def _read_condition(stored: Any, check: Callable[[Any], Any]) -> Condition:
+    condition = condition_from_dict(stored) if isinstance(stored, dict) else stored
+    check(condition)  # its copy would have plain numbers for dates
+    return condition
+
+
 StoredCondition = Annotated[
-    Condition, read_with(condition_from_dict), PlainSerializer(condition_to_dict)
+    Condition, WrapValidator(_read_condition), PlainSerializer(condition_to_dict)
 ]

@@ -3,6 +3,8 @@
 from collections.abc import Mapping
 from typing import Any, Self
 
+from whybox.core.declared import Pairs, from_data
+
 OTHER = "(other)"  # the value of a row that sets no dummy, as the dropped level does
 
 
@@ -34,4 +36,4 @@ def feature_to_dict(feature: Any) -> dict[str, Any]:
 
 def feature_from_dict(stored: dict[str, Any]) -> Any:
     name = stored["feature"]
-    return Group(name, dict(stored["dummies"])) if "dummies" in stored else name
+    return Group(name, from_data(stored["dummies"], Pairs[str])) if "dummies" in stored else name

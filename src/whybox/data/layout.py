@@ -4,12 +4,13 @@ import datetime
 import re
 from collections.abc import Hashable, Iterable, Sequence
 from dataclasses import dataclass
-from typing import Any
+from typing import Annotated, Any
 
 import numpy as np
 import pandas as pd
+from pydantic import Field
 
-from whybox.core.declared import wrong_type
+from whybox.core.declared import read_with, wrong_type
 from whybox.data.frames import Value, as_decimal, index_column, plain, unmarked
 
 _MISSING_VALUES = {"None": None, "<NA>": pd.NA}
@@ -117,3 +118,7 @@ def _cell(value: Any, dtype: Any, missing_value: Any) -> pd.Series:
         code = -1 if value is None else [plain(c) for c in dtype.categories].index(value)
         return pd.Series(pd.Categorical.from_codes([code], dtype=dtype))
     return pd.Series([missing_value if value is None else value], dtype=object).astype(dtype)
+
+
+# Its holder writes it, knowing which categories may be listed.
+StoredLayout = Annotated[Layout, read_with(Layout.from_list, list), Field(exclude=True)]

@@ -7,8 +7,9 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from whybox.core.declared import from_data, to_data
 from whybox.core.errors import InputError
-from whybox.data.conditions import Condition, condition_from_dict, condition_to_dict, value_text
+from whybox.data.conditions import StoredCondition, value_text
 from whybox.data.frames import Value, as_dense, plain
 
 
@@ -16,7 +17,7 @@ from whybox.data.frames import Value, as_dense, plain
 class Rule:
     """If all `conditions` hold, then `prediction`. There is one condition a feature."""
 
-    conditions: tuple[Condition, ...]
+    conditions: tuple[StoredCondition, ...]
     prediction: Value
 
     def __post_init__(self) -> None:
@@ -47,11 +48,8 @@ class Rule:
         return f"if {self.premise} then {outcome}" if self.conditions else f"always {outcome}"
 
     def to_dict(self) -> dict[str, Any]:
-        return {
-            "conditions": [condition_to_dict(c) for c in self.conditions],
-            "prediction": self.prediction,
-        }
+        return to_data(Rule(self.conditions, self.prediction))
 
-    @classmethod
-    def from_dict(cls, stored: dict[str, Any]) -> "Rule":
-        return cls(tuple(map(condition_from_dict, stored["conditions"])), stored["prediction"])
+    @staticmethod
+    def from_dict(stored: dict[str, Any]) -> "Rule":
+        return from_data(stored, Rule)

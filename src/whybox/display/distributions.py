@@ -9,7 +9,7 @@ import pandas as pd
 from pandas.api import types
 
 from whybox.data.conditions import Categories, Condition, Interval, value_text, value_words
-from whybox.data.dates import Date, as_days
+from whybox.data.dates import Date, Duration, as_days
 from whybox.data.frames import Value, plain
 from whybox.data.set_aside import reason_to_set_aside
 
@@ -55,12 +55,14 @@ def chart(
 ) -> Histogram | list[CategoryBar]:
     """The column's distribution, with `values` marked and the part that meets `condition`."""
     on_dates = isinstance(condition, Interval) and condition.on_dates
-    if on_dates or (
-        types.is_datetime64_any_dtype(column) and not isinstance(condition, Categories)
-    ):
-        days = as_days(pd.Series(values, dtype=object)).tolist()
-        marked = [None if v is None else Date(day) for v, day in zip(values, days, strict=True)]
-        return _histogram(column, as_days(column), marked, condition, _date_label)
+    periods, durations = isinstance(column.dtype, pd.PeriodDtype), column.dtype.kind == "m"
+    timed = periods or durations or column.dtype.kind == "M"
+    if on_dates or (timed and not isinstance(condition, Categories)):
+        kind = Duration if durations else Date
+        days = as_days(pd.Series(values, dtype=column.dtype if periods else object)).tolist()
+        marked = [None if v is None else kind(day) for v, day in zip(values, days, strict=True)]
+        label = _duration_label if durations else _date_label
+        return _histogram(column, as_days(column), marked, condition, label)
     numeric = types.is_numeric_dtype(column) and not types.is_bool_dtype(column)
     by_value = isinstance(condition, Categories) and bool(condition.values)
     if numeric and not by_value and column.notna().any():
@@ -75,6 +77,10 @@ def _number_label(number: float, whole: bool) -> str:
 
 def _date_label(days: float, whole: bool) -> str:
     return value_text(Date(np.floor(days)))
+
+
+def _duration_label(days: float, whole: bool) -> str:
+    return value_text(Duration(round(days * 86_400) / 86_400))
 
 
 def _histogram(

@@ -81,13 +81,6 @@ class Outcome:
             return _PRINTED_DIGITS
         return math.ceil(min(max(finest, _PRINTED_DIGITS), _KEPT_DIGITS))
 
-    def to_dict(self) -> dict[str, Any]:
-        return {**vars(self), "labels": list(self.labels)}
-
-    @classmethod
-    def from_dict(cls, stored: dict[str, Any]) -> "Outcome":
-        return cls(**{**stored, "labels": tuple(stored.get("labels", ()))})
-
     def meaning(self) -> str:
         """How the score decides, as a sentence. The model's own label needs none."""
         if self.is_own_label:

@@ -1,16 +1,15 @@
 """The result of explaining one row, and its JSON (docs/formats.md)."""
 
 from dataclasses import dataclass, field
-from typing import Any, NamedTuple
+from typing import Annotated, Any, NamedTuple
 
-import pandas as pd
+from pydantic import PlainSerializer
 
-from whybox.core.stored import Stored
-from whybox.counterfactuals import records
+from whybox.counterfactuals.recourse import RowResult, StoredRow
 from whybox.counterfactuals.result import Counterfactual
-from whybox.data.conditions import Condition, condition_from_dict, condition_to_dict
+from whybox.data.conditions import StoredCondition, condition_to_dict
 from whybox.data.frames import Value
-from whybox.data.layout import Layout
+from whybox.data.layout import StoredLayout
 from whybox.data.rule import Rule
 from whybox.models.outcome import Outcome
 from whybox.rules.words import MAIN_REASONS
@@ -19,12 +18,16 @@ from whybox.rules.words import MAIN_REASONS
 class Reason(NamedTuple):
     """A condition, with the row precision of it and of those ranked before it, if measured."""
 
-    condition: Condition
+    condition: StoredCondition
     precision: float | None
 
 
+def _reason_to_dict(reason: Reason) -> dict[str, Any]:
+    return {"condition": condition_to_dict(reason.condition), "precision": reason.precision}
+
+
 @dataclass(frozen=True)
-class Explanation(Stored):
+class Explanation(RowResult):
     """Why the model gave one row its label, and what would change it.
 
     The precisions, their bounds, `coverage` and `reasons` come from `RuleExplainer`; they are
@@ -39,8 +42,8 @@ class Explanation(Stored):
     prediction: Value
     rule: Rule
     counterfactuals: tuple[Counterfactual, ...]
-    values: tuple[Value, ...] = field(repr=False)
-    layout: Layout = field(repr=False, compare=False)
+    values: StoredRow = field(repr=False)
+    layout: StoredLayout = field(repr=False, compare=False)
     certified: bool = False
     precision: float | None = None
     precision_lower: float | None = None
@@ -52,61 +55,15 @@ class Explanation(Stored):
     outcome: Outcome = field(default_factory=Outcome, repr=False)
     row_precision: float | None = None
     row_precision_lower: float | None = None
-    reasons: tuple[Reason, ...] = field(default=(), repr=False)
-
-    @property
-    def row(self) -> pd.DataFrame:
-        return self.layout.frame(self.values)
+    reasons: tuple[Annotated[Reason, PlainSerializer(_reason_to_dict)], ...] = field(
+        default=(), repr=False
+    )
 
     def to_html(self, X: Any = None) -> str:
         """A page that needs no other file. Given the reference data, it charts each reason."""
         from whybox.rules.html import explanation_page
 
         return explanation_page({"": self}, X, "Why the model decided so")
-
-    def _fields(self) -> dict[str, Any]:
-        return {
-            **{name: getattr(self, name) for name in _SCALARS},
-            "rule": self.rule.to_dict(),
-            "counterfactuals": list(map(records.counterfactual_to_dict, self.counterfactuals)),
-            "row_precision": self.row_precision,
-            "row_precision_lower": self.row_precision_lower,
-            "reasons": [
-                {"condition": condition_to_dict(condition), "precision": precision}
-                for condition, precision in self.reasons
-            ],
-            "score": self.score,
-            "outcome": self.outcome.to_dict(),
-            "notes": list(self.notes),
-            "row": list(self.values),
-            "columns": self.layout.to_list(
-                [self.values, *(c.values for c in self.counterfactuals)]
-            ),
-        }
-
-    @classmethod
-    def _from_fields(cls, stored: dict[str, Any]) -> "Explanation":
-        layout, values = Layout.from_list(stored["columns"]), tuple(stored["row"])
-        outcome = Outcome.from_dict(stored.get("outcome", {}))
-        return cls(
-            **{name: stored[name] for name in _SCALARS},
-            rule=Rule.from_dict(stored["rule"]),
-            counterfactuals=tuple(
-                records.counterfactual_from_dict(c, values, layout, outcome)
-                for c in stored["counterfactuals"]
-            ),
-            notes=tuple(stored["notes"]),
-            values=layout.checked(values),
-            layout=layout,
-            row_precision=stored.get("row_precision"),
-            row_precision_lower=stored.get("row_precision_lower"),
-            reasons=tuple(
-                Reason(condition_from_dict(reason["condition"]), reason["precision"])
-                for reason in stored.get("reasons", ())
-            ),
-            score=stored.get("score"),
-            outcome=outcome,
-        )
 
     def _record(self) -> dict[str, Any]:
         measures: tuple[str, ...] = ("certified", "precision", "precision_lower")
@@ -117,7 +74,7 @@ class Explanation(Stored):
             "rule": self.rule.premise,
             **{name: getattr(self, name) for name in measures},
             **self._reasons_record(),
-            **records.summary_record(self.counterfactuals),
+            **self._summary_record(),
             "queries": self.queries,
             "notes": " ".join(self.notes),
         }
@@ -131,9 +88,6 @@ class Explanation(Stored):
             record[f"reason_{rank + 1}_precision"] = precision
         return record
 
-    def _counterfactual_records(self) -> list[dict[str, Any]]:
-        return records.change_records(self.counterfactuals)
-
     def __str__(self) -> str:
         from whybox.rules.text import explanation_text
 
@@ -143,15 +97,3 @@ class Explanation(Stored):
         from whybox.rules.html import explanation_fragment
 
         return explanation_fragment(self)
-
-
-_SCALARS = (
-    "method",
-    "prediction",
-    "certified",
-    "precision",
-    "precision_lower",
-    "required_precision",
-    "coverage",
-    "queries",
-)

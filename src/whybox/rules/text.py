@@ -6,8 +6,7 @@ from typing import TYPE_CHECKING
 
 from rich.cells import cell_len
 
-from whybox.counterfactuals.text import counterfactual_lines
-from whybox.counterfactuals.words import decision_words
+from whybox.counterfactuals.words import counterfactual_lines, decision_words
 from whybox.data.conditions import value_text
 from whybox.display.phrases import WIDTH, condition_words, paragraph
 from whybox.rules import words

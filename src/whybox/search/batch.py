@@ -1,9 +1,16 @@
-"""The results for many rows: a list that also knows its failures, and gives tables."""
+"""Many rows at once: sharing them among workers, and the list of their results."""
 
-from collections.abc import Hashable, Iterable, Iterator, Sequence
+import math
+from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
+from itertools import chain, pairwise
 from typing import Any, NamedTuple, Protocol, TypeVar
 
+import joblib
 import pandas as pd
+
+T = TypeVar("T")
+
+_FEWEST_ROWS = 4  # in a worker's part; fewer take less time than sending them
 
 
 class Tabular(Protocol):
@@ -87,3 +94,18 @@ def _column(values: list[Any]) -> pd.Series:
         if kinds == {kind, type(None)}:
             return pd.Series(values, dtype=dtype)
     return pd.Series(values, dtype=float if kinds <= {type(None)} else None)
+
+
+def in_parts(
+    work: Callable[[pd.DataFrame], list[T]], frame: pd.DataFrame, most: int, n_jobs: int | None
+) -> Iterator[T]:
+    """The results of `work` on parts of at most `most` rows, in order and as they come."""
+    workers = min(joblib.effective_n_jobs(n_jobs), len(frame) // _FEWEST_ROWS)
+    if workers <= 1:
+        parts = (frame.iloc[start : start + most] for start in range(0, len(frame), most))
+        return chain.from_iterable(map(work, parts))
+    # Equal parts, the same number for each worker, so that none is left to finish alone.
+    count = workers * math.ceil(len(frame) / most / workers)
+    ends = [len(frame) * part // count for part in range(count + 1)]
+    tasks = (joblib.delayed(work)(frame.iloc[a:b]) for a, b in pairwise(ends) if a < b)
+    return chain.from_iterable(joblib.Parallel(n_jobs, return_as="generator", batch_size=1)(tasks))

@@ -18,7 +18,7 @@ from whybox.core.seeds import generator_from, resolve_seed
 from whybox.data.frames import Value, as_rows, plain
 from whybox.models.columns import check_stored_zeros
 from whybox.models.trials import Witness, reads_index
-from whybox.search.batch import Batch, Failure, Result
+from whybox.search.batch import Batch, Failure, Result, in_parts
 from whybox.search.caveats import unnamed_causes
 from whybox.search.decider import Decider
 from whybox.search.instance import Instance
@@ -26,7 +26,6 @@ from whybox.search.lockstep import Search
 from whybox.search.prepared import prepare
 from whybox.search.reference import Labelled, Reference
 from whybox.search.refusals import refused
-from whybox.search.workers import in_parts
 
 T = TypeVar("T")
 Method = Callable[[Any, Instance], Search[T]]  # of an explainer, unbound

@@ -19,7 +19,7 @@ _LARGEST = float(np.finfo(np.float32).max)
 _MOST_CELLS = 20_000_000
 
 
-class Table(NamedTuple):
+class Lookup(NamedTuple):
     """The features that one source column of few values becomes, at each of those values."""
 
     features: np.ndarray
@@ -34,7 +34,7 @@ class Inputs(NamedTuple):
 
 
 class Design(NamedTuple):
-    tables: list[Table]
+    tables: list[Lookup]
     numeric: np.ndarray  # which features `Inputs.numbers` holds
     inputs: Callable[[np.ndarray], Inputs]  # from codes
     trial: np.ndarray  # codes that reach every level
@@ -82,7 +82,7 @@ def direct_design(model: Opened, ensemble: Ensemble, schema: Schema) -> Design:
     sources = np.array([feature.source for feature in features])
     used = ensemble.used
     owned = {j: used[sources[used] == j] for j in levels}
-    tables = [Table(owned[j], matrix[: len(levels[j]), owned[j]]) for j in levels]
+    tables = [Lookup(owned[j], matrix[: len(levels[j]), owned[j]]) for j in levels]
     numeric = used[~np.isin(sources[used], list(levels))]
     columns = [schema[j] for j in sources[numeric]]
     if any(c.dtype.itemsize < 8 for c in columns if c.dtype.kind == "f") and any(

@@ -1,20 +1,19 @@
 """The guarantee: test a rule on fresh samples, whoever proposed it. See docs/certified.md.
 
 A certificate needs both precisions, so a false one needs a false bound on the one that falls
-short. Each may therefore take the whole risk: this is an intersection-union test.
+short. Each may therefore take the whole of alpha: this is an intersection-union test.
 """
 
 import math
 from typing import NamedTuple
 
 import numpy as np
-from scipy.special import betaincinv
 
+from whybox.core.shares import ALPHA, Share
 from whybox.data.boxes import Box
 from whybox.search.instance import Instance
 from whybox.search.lockstep import Search
 
-RISK = 0.05
 _LOOKS = (6, 2, 1)  # a sample is judged at a sixth, a half and the whole of its size
 _ERRORS_AT_THE_LIMIT = 120  # sets the size: 2,400 rows at precision .95
 
@@ -30,9 +29,9 @@ class Estimate(NamedTuple):
     def share(self) -> float:
         return float(self.agrees.mean())
 
-    def extended(self, rows: np.ndarray, agrees: np.ndarray, risk: float) -> "Estimate":
+    def extended(self, rows: np.ndarray, agrees: np.ndarray, alpha: float) -> "Estimate":
         rows, agrees = np.concatenate([self.rows, rows]), np.append(self.agrees, agrees)
-        return Estimate(rows, agrees, lower_bound(int(agrees.sum()), len(agrees), risk))
+        return Estimate(rows, agrees, Share(int(agrees.sum()), len(agrees)).lower(alpha))
 
 
 class Certificate(NamedTuple):
@@ -58,7 +57,7 @@ def certify(
 
     Number a row's attempts from 1, and choose the rule without a look at what `rng` will draw.
     """
-    row, risk = instance.row, risk_of_a_look(attempt)
+    row, alpha = instance.row, alpha_of_a_look(attempt)
     samplers = (
         lambda count: instance.perturbed(box, count, rng),
         lambda count: instance.pinned(list(box), count, rng),
@@ -70,27 +69,22 @@ def certify(
             for e, draw in zip(estimates, samplers, strict=True)
         ]
         agrees = np.split((yield from instance.agrees(np.concatenate(new))), [len(new[0])])
-        estimates = [estimates[k].extended(new[k], agrees[k], risk) for k in range(2)]
-        if any(_hopeless(e, precision, size, risk) for e in estimates):
+        estimates = [estimates[k].extended(new[k], agrees[k], alpha) for k in range(2)]
+        if any(_hopeless(e, precision, size, alpha) for e in estimates):
             break
     return Certificate(box, *estimates)
 
 
-def _hopeless(estimate: Estimate, precision: float, size: int, risk: float) -> bool:
-    """Giving up certifies nothing, so it costs none of the risk."""
+def _hopeless(estimate: Estimate, precision: float, size: int, alpha: float) -> bool:
+    """Giving up certifies nothing, so it costs none of alpha."""
     errors, count = int((~estimate.agrees).sum()), len(estimate.agrees)
-    too_many = errors > 0 and lower_bound(size - errors, size, risk) < precision
+    too_many = errors > 0 and Share(size - errors, size).lower(alpha) < precision
     return too_many or errors - math.sqrt(errors) > (1 - precision) * count
 
 
-def risk_of_a_look(attempt: int) -> float:
-    """Attempts get 1/2, 1/6, 1/12, ... of the risk, which add up to it however many there are."""
-    return RISK / (attempt * (attempt + 1)) / len(_LOOKS)
-
-
-def lower_bound(agreeing: int, count: int, risk: float) -> float:
-    """The one-sided Clopper-Pearson bound on a share."""
-    return float(betaincinv(agreeing, count - agreeing + 1, risk)) if agreeing else 0.0
+def alpha_of_a_look(attempt: int) -> float:
+    """Attempts get 1/2, 1/6, 1/12, ... of alpha, which add up to it however many there are."""
+    return ALPHA / (attempt * (attempt + 1)) / len(_LOOKS)
 
 
 def sample_size(precision: float) -> int:
@@ -99,4 +93,4 @@ def sample_size(precision: float) -> int:
 
 def fewest_rows(precision: float, attempt: int = 1) -> int:
     """The smallest sample that can certify `precision`: one with no error."""
-    return math.ceil(math.log(risk_of_a_look(attempt)) / math.log(precision))
+    return math.ceil(math.log(alpha_of_a_look(attempt)) / math.log(precision))

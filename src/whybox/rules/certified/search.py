@@ -6,6 +6,7 @@ from functools import cache
 
 import numpy as np
 
+from whybox.core.shares import Share
 from whybox.data.boxes import Box, covered
 from whybox.rules.certified import certificate, thresholds
 from whybox.rules.certified.bins import Bins, Cuts, group_categories
@@ -158,9 +159,9 @@ class RuleSearch:
 @cache
 def _aim(precision: float, size: int) -> float:
     """An error rate a standard deviation short of failing, so that most first attempts pass."""
-    risk = certificate.risk_of_a_look(1)
+    alpha = certificate.alpha_of_a_look(1)
     failing = bisect_left(
-        range(size), True, key=lambda e: certificate.lower_bound(size - e, size, risk) < precision
+        range(size), True, key=lambda e: Share(size - e, size).lower(alpha) < precision
     )
     most = max(failing - 1, 0)
     return max(most - math.sqrt(most), 0.5) / size

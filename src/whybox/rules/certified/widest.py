@@ -15,7 +15,7 @@ class Candidate(NamedTuple):
 
     allowed: np.ndarray
     moves: Moves
-    risk: np.ndarray
+    log_odds: np.ndarray
     worth: np.ndarray
     score: float
 
@@ -24,23 +24,25 @@ class Widest:
     """A rule's worth is the logarithm of its coverage, less a cost for each condition."""
 
     def __init__(self, land: Landscape, limit: float, settings: SearchSettings) -> None:
-        self._land, self._settings, self._risk_limit = land, settings, logit(limit)
+        self._land, self._settings, self._log_odds_limit = land, settings, logit(limit)
         self._candidates: dict[bytes, Candidate] = {}
 
     def run(self, start: np.ndarray) -> Candidate:
         """Change one or two columns at a time, for as long as that proves better."""
         rule = self._candidate(start)
-        untried, disappointments = np.ones(len(rule.risk), dtype=bool), 0
+        untried, disappointments = np.ones(len(rule.log_odds), dtype=bool), 0
         for _ in range(self._settings.steps):
             trial, made = self._moved(rule, untried)
             if trial is rule:
                 break
             if trial.score <= rule.score:
-                trial = self._moved(trial, np.ones(len(trial.risk), dtype=bool))[0]
+                trial = self._moved(trial, np.ones(len(trial.log_odds), dtype=bool))[0]
             if trial.score > rule.score:
-                rule, untried = trial, np.ones(len(trial.risk), dtype=bool)
+                rule, untried = trial, np.ones(len(trial.log_odds), dtype=bool)
             else:
-                untried &= rule.moves.column != rule.moves.column[made[rule.risk[made].argmax()]]
+                untried &= (
+                    rule.moves.column != rule.moves.column[made[rule.log_odds[made].argmax()]]
+                )
                 disappointments += 1
                 if disappointments == self._settings.patience:
                     break
@@ -49,8 +51,8 @@ class Widest:
     def _moved(self, rule: Candidate, among: np.ndarray) -> tuple[Candidate, np.ndarray]:
         """The rule after the best moves of those `among`, and those moves."""
         moves, room = rule.moves, self._settings.max_conditions - int(rule.moves.length[0])
-        at, *changes = _useful(moves, rule.risk, rule.worth, among)
-        slack = self._risk_limit - rule.risk[0]
+        at, *changes = _useful(moves, rule.log_odds, rule.worth, among)
+        slack = self._log_odds_limit - rule.log_odds[0]
         made = at[_best_pair(*changes, slack, room, self._settings.excess_cost)]
         made = made[made > 0]
         allowed = rule.allowed.copy()
@@ -62,16 +64,18 @@ class Widest:
         if key not in self._candidates:
             moves = moves_from(allowed, self._land)
             costs = self._settings.condition_cost, self._settings.error_cost
-            risk, worth = _risk_and_worth(moves, *costs)
+            log_odds, worth = _log_odds_and_worth(moves, *costs)
             score = worth[0] - self._settings.excess_cost * max(
-                risk[0] - self._risk_limit - 0.03, 0
+                log_odds[0] - self._log_odds_limit - 0.03, 0
             )
-            self._candidates[key] = Candidate(allowed, moves, risk, worth, score)
+            self._candidates[key] = Candidate(allowed, moves, log_odds, worth, score)
         return self._candidates[key]
 
 
 @compiled(error_model="numpy")
-def _risk_and_worth(moves: Moves, price: float, error_cost: float) -> tuple[np.ndarray, np.ndarray]:
+def _log_odds_and_worth(
+    moves: Moves, price: float, error_cost: float
+) -> tuple[np.ndarray, np.ndarray]:
     error = np.clip(moves.error, 1e-5, 1 - 1e-5)
     worth = np.log(moves.coverage) - price * moves.length - error_cost * error
     return np.log(error / (1 - error)), worth
@@ -79,21 +83,21 @@ def _risk_and_worth(moves: Moves, price: float, error_cost: float) -> tuple[np.n
 
 @compiled
 def _useful(
-    moves: Moves, risk: np.ndarray, worth: np.ndarray, among: np.ndarray
+    moves: Moves, log_odds: np.ndarray, worth: np.ndarray, among: np.ndarray
 ) -> tuple[np.ndarray, np.ndarray, np.ndarray, np.ndarray, np.ndarray]:
-    """The moves that gain something: positions, columns, and changes in risk, worth, length."""
-    gains = (risk < risk[0] - 0.02) | (worth > worth[0])
+    """The moves that gain something: positions, columns, and changes in log_odds, worth, length."""
+    gains = (log_odds < log_odds[0] - 0.02) | (worth > worth[0])
     useful = among & gains & (moves.coverage != moves.coverage[0])
     useful[0] = True
     at = np.flatnonzero(useful)
     length = moves.length[at] - moves.length[0]
-    return at, moves.column[at], risk[at] - risk[0], worth[at] - worth[0], length
+    return at, moves.column[at], log_odds[at] - log_odds[0], worth[at] - worth[0], length
 
 
 @compiled
 def _best_pair(
     column: np.ndarray,
-    risk: np.ndarray,
+    log_odds: np.ndarray,
     worth: np.ndarray,
     length: np.ndarray,
     slack: float,
@@ -102,10 +106,12 @@ def _best_pair(
 ) -> np.ndarray:
     """The best one or two moves, if their changes add up. The first move changes nothing."""
     best, chosen = 0.01 - excess_cost * max(-slack, 0.0), np.zeros(2, np.intp)
-    for a in range(len(risk)):
-        for b in range(a + 1, len(risk)):
+    for a in range(len(log_odds)):
+        for b in range(a + 1, len(log_odds)):
             if (a == 0 or column[a] != column[b]) and length[a] + length[b] <= room:
-                score = worth[a] + worth[b] - excess_cost * max(risk[a] + risk[b] - slack, 0.0)
+                score = (
+                    worth[a] + worth[b] - excess_cost * max(log_odds[a] + log_odds[b] - slack, 0.0)
+                )
                 if score > best:
                     best, chosen[0], chosen[1] = score, a, b
     return chosen

@@ -11,7 +11,6 @@ from whybox.rules.rulebook.mixing import mixed_rows, ranks_of
 from whybox.rules.rulebook.search import ListSearch
 from whybox.search.decider import Decider
 from whybox.search.reference import Labelled
-from whybox.search.view import View
 
 _GENERATED_ROWS, _GENERATED_CELLS = 15_000, 4_000_000
 _GENERATED_WORTH = 5000  # together, they weigh as much as this many real rows
@@ -30,9 +29,8 @@ def learn(
     weights *= np.bincount(classes, weights)[classes] ** -_BALANCE
     weights /= weights.sum() * _PRICE * min(1, _USUAL_RULES / max_rules)
 
-    # Unlike a change to a row, a description may name a derived column.
-    view = View(decider.view.source, decider.view.groups)
-    codes, count = view.contract(decider.view.expand(codes)), len(real.rows)
+    view = decider.view
+    codes, count = view.completed(codes), len(real.rows)
     columns = _telling_columns(view.schema, codes, classes, weights, rng)
     even = 1 / np.bincount(real.classes)[real.classes]
     bins = [bins_of(view.schema[j], codes[:count, j], even) for j in columns]

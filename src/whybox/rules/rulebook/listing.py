@@ -9,7 +9,6 @@ import pandas as pd
 
 from whybox.core.declared import AS_OBJECT
 from whybox.core.shares import Share
-from whybox.data.conditions import StoredCondition
 from whybox.data.frames import Value
 from whybox.data.rule import Rule
 from whybox.models.outcome import Outcome
@@ -23,7 +22,6 @@ class ListedRule(Rule):
     on which the model agrees.
     """
 
-    conditions: tuple[StoredCondition, ...]
     share: float
     held_out: Annotated[Share, AS_OBJECT]
 
