@@ -2,12 +2,26 @@
 
 from snakemake.utils import min_version
 
-min_version("9.0")
+min_version("9.27")
 
 
-include: "workflow/rules/plan.smk"
-include: "workflow/rules/jobs.smk"
+configfile: f"{workflow.basedir}/config/config.yaml"
+configfile: f"{workflow.basedir}/config/published.yaml"
+
+
+include: "workflow/rules/common.smk"
 include: "workflow/rules/console.smk"
+include: "workflow/rules/models.smk"
+include: "workflow/rules/lore.smk"
+include: "workflow/rules/rules.smk"
+include: "workflow/rules/recourse.smk"
+include: "workflow/rules/wisca.smk"
+include: "workflow/rules/spex.smk"
+include: "workflow/rules/geometry.smk"
+include: "workflow/rules/audit.smk"
+include: "workflow/rules/rulebook.smk"
+include: "workflow/rules/speed.smk"
+include: "workflow/rules/report.smk"
 
 
 rule all:

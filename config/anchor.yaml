@@ -4,7 +4,7 @@ run: anchor
 seed: 100
 methods:
   rules:
-    quartiles-2: {address: &anchor whybox.bench.peers.anchor.Anchor,
+    quartiles-2: {address: &anchor whybox.bench.baselines.anchor.Anchor,
       params: {max_queries: 100000, beam_size: 2}}
     quartiles-4: {address: *anchor,
       params: {max_queries: 100000, beam_size: 4}}

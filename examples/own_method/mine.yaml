@@ -2,7 +2,7 @@ run: mine
 datasets:
   mine: {path: train.csv, test_path: test.csv, target: y}   # a fixed split
 models:
-  given: {file: model.joblib}                               # already fitted, on the raw columns
+  given: {file: model.joblib, trust: true}                  # already fitted, on the raw columns
   booster: {estimator: my_models.Booster, encode: false, params: {max_iter: 20}}
 methods:
   rules:

@@ -2,5 +2,5 @@
 rerun-incomplete: true
 # Jobs are alike, so the default solver would only cost time, after each of them.
 scheduler: greedy
-# A rule's `run:` only waits for a forked job, so it needs no second Snakemake.
-force-use-threads: true
+# Without `code`, which goes by a script's time. Each rule has a digest of its code in `params`.
+rerun-triggers: [mtime, params, input, software-env]

@@ -3,8 +3,8 @@ from .attributions.panel import wisca as wisca
 from .attributions.result import Consensus as Consensus
 from .auditing.auditor import audit as audit
 from .auditing.result import Audit as Audit
-from .bench.contracts.check import check_method as check_method
-from .bench.explanations import read_explanations as read_explanations
+from .bench.contracts.checks import check_method as check_method
+from .bench.records import read_explanations as read_explanations
 from .bench.records import read_records as read_records
 from .clustering.spex import SpEx as SpEx
 from .core.errors import InputError as InputError

@@ -6,9 +6,8 @@ import shutil
 import signal
 import subprocess
 import sys
-import textwrap
 import time
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
 from pathlib import Path
 
 import nbformat
@@ -55,10 +54,14 @@ def snakemake(clone, *arguments, succeeds=True):
     return done.stdout + done.stderr
 
 
+def jobs_in(said):
+    """The rules that have jobs, and the names of the tables and figures among those."""
+    rules = re.findall(r"^(?:local)?rule (\w+):", said, re.MULTILINE)
+    return {*rules, *re.findall(r"wildcards: name=(\w+)$", said, re.MULTILINE)}
+
+
 def planned(clone, *arguments):
-    """The rules that a run would execute."""
-    plan = snakemake(clone, *arguments, "--dry-run", "--configfile", "config/quick.yaml")
-    return set(re.findall(r"^(?:local)?rule (\w+):", plan, re.MULTILINE))
+    return jobs_in(snakemake(clone, *arguments, "--dry-run", "--configfile", "config/quick.yaml"))
 
 
 @contextmanager
@@ -137,16 +140,18 @@ def test_every_table_is_rebuilt_from_the_published_records_alone(clone, quick):
             "bench/studies/lore/figures.py",
             "lore",
             {"lore_boxplots"},
-            {"lore_records", "lore_stability"},
+            {"explain_with_lore", "make_table"},
         ),
         (
             "rules/lore/genetic.py",
             "lore",
-            {"lore_records", "lore_neighborhoods"},
+            {"explain_with_lore", "lore_neighborhoods"},
             {"train", "black_boxes"},
         ),
-        ("attributions/functions.py", "wisca", {"wisca_hit_rate"}, {"wisca_attribute"}),
+        ("attributions/functions.py", "wisca", {"wisca_hit_rate"}, {"attribute"}),
         ("bench/models/forest.py", "black_boxes", {"train"}, set()),
+        ("../../workflow/scripts/repeat_lore.py", "lore", {"repeat_lore"}, {"explain_with_lore"}),
+        ("bench/studies/rules/tables.py", "rules", {"rule_suite"}, {"explain_with_rules"}),
     ],
 )
 def test_an_edit_reruns_only_what_it_can_change(clone, quick, edited, target, rerun, untouched):
@@ -167,7 +172,36 @@ def test_new_times_and_new_wording_of_a_result_rerun_nothing(clone, quick):
 
 def test_the_plan_is_short(clone):
     jobs = re.findall(r"^rule \w+:\n(?: .*\n)+", snakemake(clone, "--dry-run"), re.MULTILINE)
-    assert len(jobs) > 200 and max(map(len, jobs)) < 600
+    assert 200 < len(jobs) < 400 and max(map(len, jobs)) < 700
+
+
+def test_each_table_and_figure_is_a_target_and_the_docs_picture_has_each_rule(clone):
+    assert set(snakemake(clone, "--list-target-rules").split()) >= {*(TABLES + FIGURES).split()}
+    rules = set(re.findall(r'label = "(\w+)"', snakemake(clone, "--rulegraph")))
+    assert rules == set(re.findall(r">(\w+)</text>", (ROOT / "docs/rulegraph.svg").read_text()))
+
+
+def test_each_rule_has_the_digest_of_its_own_script():
+    text = "".join(path.read_text() for path in ROOT.glob("workflow/rules/*.smk"))
+    rules = re.findall(r'^rule \w+:\n((?: .*\n)+?) +"../scripts/(\w+).py"', text, re.MULTILINE)
+    assert {script for _, script in rules} == {p.stem for p in ROOT.glob("workflow/scripts/*.py")}
+    for body, script in rules:
+        assert "output:" not in body or f'"{script}"' in body.partition("code=")[2]
+
+
+def test_a_model_of_the_users_own_reruns_no_job_of_ours(clone, quick):
+    own = ["models={mine: {kind: knn}}", "wisca={models: [lr, rf, mine]}"]
+    said = snakemake(clone, "wisca", "-n", "--configfile", "config/quick.yaml", "--config", *own)
+    assert set(re.findall(r"wildcards: .*model=(\w+)", said)) == {"mine"}
+
+
+def test_a_job_that_fails_says_why_on_the_console_and_in_its_log(clone):
+    (clone / "few.csv").write_text("a,y\n1,no\n2,yes\n")
+    config = ["run=few", "datasets={few: {path: few.csv, target: z}}"]
+    config += ["lore={datasets: [few], models: [lr]}"]
+    said = snakemake(clone, "black_boxes", "--config", *config, succeeds=False)
+    assert re.search(r"^Error: .*'z'", said, re.MULTILINE) and "Traceback" not in said
+    assert "Traceback" in (clone / "results/few/logs/train/few/lr.log").read_text()
 
 
 def test_the_same_command_resumes_a_killed_run(clone):
@@ -188,20 +222,45 @@ def test_the_same_command_resumes_a_killed_run(clone):
     assert (clone / "results/killed/tables/black_boxes.csv").exists()
 
 
+@contextmanager
+def following(clone, heading):
+    """Make the edits under that heading of docs/architecture.md. Each block names its place."""
+    section = (
+        (ROOT / "docs/architecture.md").read_text().split(f"## {heading}\n")[1].split("\n## ")[0]
+    )
+    blocks = re.findall(r"```\w+\n# ([\w/.]+)(?:, after `(.*?)`)?.*?\n(.*?)```", section, re.DOTALL)
+    with ExitStack() as edits:
+        for name, line, block in blocks:
+            path = clone / name
+            if not path.exists():
+                path.parent.mkdir(exist_ok=True)
+                path.touch()
+                edits.callback(path.unlink)
+            text = path.read_text()
+            assert line in text
+            end = text.index("\n", text.index(line)) + 1 if line else len(text)
+            edits.enter_context(edited_to(path, text[:end] + block + text[end:]))
+        yield
+
+
 @pytest.mark.examples
-def test_the_contributors_example_adds_a_table_in_one_folder(clone, quick):
-    page = (ROOT / "docs/architecture.md").read_text()
-    function, entry = re.findall(r"```python\n(.*?)```", page, re.DOTALL)
-    tables, spec = (clone / f"src/whybox/bench/studies/lore/{n}.py" for n in ("tables", "spec"))
-    end = "    return Study("
-    listed = spec.read_text().replace(end, textwrap.indent(entry, "    ") + end)
-    with edited_to(tables, tables.read_text() + function), edited_to(spec, listed):
+def test_the_manuals_example_adds_a_table(clone, quick):
+    with following(clone, "Add a table"):
         said = snakemake(clone, "lore_queries", "--configfile", "config/quick.yaml")
-    assert set(re.findall(r"^localrule (\w+):", said, re.MULTILINE)) == {"lore_queries"}
+    assert jobs_in(said) == {"make_table", "lore_queries"}
     queries = pd.read_csv(quick / "tables/lore_queries.csv").set_index("method")["queries"]
     assert queries["lore"] > queries["crn"] > 50
     for path in quick.glob("tables/lore_queries.*"):
         path.unlink()
+
+
+@pytest.mark.examples
+def test_the_manuals_example_adds_a_study(clone):
+    with following(clone, "Add a study"):
+        snakemake(clone, "--config", "run=added", "studies=[errors]")
+    table = pd.read_csv(clone / "results/added/tables/error_rates.csv")
+    assert table["model"].tolist() == ["lr", "rf"] and table["wrong"].between(0.15, 0.35).all()
+    assert "How often the models err" in (clone / "results/added/report.html").read_text()
 
 
 @pytest.mark.examples

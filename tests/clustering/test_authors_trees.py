@@ -10,7 +10,7 @@ from sklearn.preprocessing import scale
 from whybox import SpEx
 from whybox.bench.studies.spex.measures import price
 from whybox.bench.studies.spex.methods import Task, leaves_of
-from whybox.bench.studies.spex.references import Reference
+from whybox.bench.studies.spex.references import Clustering
 from whybox.bench.studies.spex.sample import Sample
 
 
@@ -34,7 +34,7 @@ def test_same_partitions_and_prices(reference_data, name):
     sample = Sample(name, X, scale(X), pd.factorize(table.iloc[:, -1])[0])
     compared = set()
     for entry in expected["references"].values():
-        reference = Reference("k-means", np.array(entry["labels"]), X, n_neighbors=20)
+        reference = Clustering("k-means", np.array(entry["labels"]), X, n_neighbors=20)
         public = {"spex_clique": SpEx(), "spex_knn": SpEx(graph="knn")}
         for method, theirs in entry["methods"].items():
             wanted = pd.factorize(np.array([leaf_of(theirs["tree"], row) for row in X]))[0]

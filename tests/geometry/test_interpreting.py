@@ -9,7 +9,7 @@ from sklearn.preprocessing import PolynomialFeatures, StandardScaler
 
 import whybox
 from whybox import InputError
-from whybox.bench.studies.geometry import ellipse
+from whybox.bench.studies.geometry import closed_forms as ellipse
 
 
 @pytest.fixture

@@ -6,7 +6,7 @@ import pytest
 from scipy import stats
 
 import whybox
-from whybox.bench.scoring.surrogates import paper_measures
+from whybox.bench.baselines.lore import paper_measures
 from whybox.bench.studies.lore.run import _fitness
 from whybox.data.boxes import covered
 from whybox.data.schema import Schema

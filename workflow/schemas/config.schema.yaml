@@ -1,6 +1,6 @@
-# The shared keys. A study's section is checked by the schema file of its name.
-# Two keywords are ours: `catalogue` names the mapping whose keys are the valid choices, and
-# `hint` is the message for a value that fails.
+# The shared keys, and a file for each study's section. One keyword is ours: `hint` is the message
+# for a value that fails.
+$schema: "https://json-schema.org/draft/2020-12/schema"
 type: object
 additionalProperties: false
 $defs:
@@ -10,8 +10,8 @@ $defs:
     hint: a name is made of letters, digits, _ and -.
   count: {type: integer, minimum: 1}
   columns: {type: array, items: {type: [string, integer]}, uniqueItems: true}
-  datasets: {type: array, items: {catalogue: datasets}, uniqueItems: true}
-  models: {type: array, items: {catalogue: models}, uniqueItems: true}
+  datasets: {type: array, items: {type: string}, uniqueItems: true}
+  models: {type: array, items: {type: string}, uniqueItems: true}
   address:
     type: string
     pattern: "^.+[:.]\\w+$"
@@ -38,10 +38,7 @@ properties:
       - {not: {const: published}, hint: this name is kept for the committed results.}
   seed: {type: integer, minimum: 0}
   data_dir: {type: string, minLength: 1}
-  studies:
-    type: array
-    items: {enum: [lore, rules, recourse, wisca, spex, geometry, whole]}
-    uniqueItems: true
+  studies: {type: array, items: {type: string}, uniqueItems: true}  # each has a section below
   datasets:
     type: object
     propertyNames: {$ref: "#/$defs/name"}
@@ -84,6 +81,7 @@ properties:
         estimator: {type: string}
         encode: {type: boolean}
         file: {type: string, minLength: 1}
+        trust: {type: boolean}
         params: {type: object}
   methods:
     type: object
@@ -96,3 +94,10 @@ properties:
       attributions: {$ref: "#/$defs/plugins"}
       consensus: {$ref: "#/$defs/plugins"}
       ranking_metrics: {$ref: "#/$defs/plugins"}
+  lore: {$ref: lore.schema.yaml}
+  rules: {$ref: rules.schema.yaml}
+  recourse: {$ref: recourse.schema.yaml}
+  wisca: {$ref: wisca.schema.yaml}
+  spex: {$ref: spex.schema.yaml}
+  geometry: {$ref: geometry.schema.yaml}
+  whole: {$ref: whole.schema.yaml}

@@ -1,22 +1,22 @@
+$schema: "https://json-schema.org/draft/2020-12/schema"
 type: object
 additionalProperties: false
 properties:
-  datasets: {$ref: "#/$defs/datasets", minItems: 1}
-  models: {$ref: "#/$defs/models", minItems: 1}
-  methods: {$ref: "#/$defs/methods"}
-  rows: {$ref: "#/$defs/count"}
-  counterfactuals: {$ref: "#/$defs/count"}
-  refits: {$ref: "#/$defs/count"}
-  timeout: {$ref: "#/$defs/timeout"}
+  datasets: {$ref: "config.schema.yaml#/$defs/datasets", minItems: 1}
+  models: {$ref: "config.schema.yaml#/$defs/models", minItems: 1}
+  methods: {$ref: "config.schema.yaml#/$defs/methods"}
+  rows: {$ref: "config.schema.yaml#/$defs/count"}
+  counterfactuals: {$ref: "config.schema.yaml#/$defs/count"}
+  refits: {$ref: "config.schema.yaml#/$defs/count"}
+  timeout: {$ref: "config.schema.yaml#/$defs/timeout"}
   constraints:
     type: object
-    propertyNames: {catalogue: datasets}
     additionalProperties:
       type: object
       additionalProperties: false
       properties:
-        increase_only: {$ref: "#/$defs/columns"}
-        decrease_only: {$ref: "#/$defs/columns"}
+        increase_only: {$ref: "config.schema.yaml#/$defs/columns"}
+        decrease_only: {$ref: "config.schema.yaml#/$defs/columns"}
         ranges:
           type: object
           additionalProperties: {type: array, items: {type: [number, "null"]}, minItems: 2, maxItems: 2}
@@ -24,25 +24,25 @@ properties:
     type: object
     additionalProperties: false
     properties:
-      max_calls: {$ref: "#/$defs/count"}
+      max_calls: {$ref: "config.schema.yaml#/$defs/count"}
   wachter:
     type: object
     additionalProperties: false
     properties:
-      generations: {$ref: "#/$defs/count"}
+      generations: {$ref: "config.schema.yaml#/$defs/count"}
       size: {type: integer, minimum: 4}
   suite:
     type: object
     additionalProperties: false
     properties:
-      datasets: {$ref: "#/$defs/datasets"}
-      models: {$ref: "#/$defs/models"}
-      rows: {$ref: "#/$defs/count"}
+      datasets: {$ref: "config.schema.yaml#/$defs/datasets"}
+      models: {$ref: "config.schema.yaml#/$defs/models"}
+      rows: {$ref: "config.schema.yaml#/$defs/count"}
   opt:
     type: object
     additionalProperties: false
     properties:
-      datasets: {$ref: "#/$defs/datasets", minItems: 1}
-      models: {$ref: "#/$defs/models", minItems: 1}
-      rows: {$ref: "#/$defs/count"}
+      datasets: {$ref: "config.schema.yaml#/$defs/datasets", minItems: 1}
+      models: {$ref: "config.schema.yaml#/$defs/models", minItems: 1}
+      rows: {$ref: "config.schema.yaml#/$defs/count"}
   published: {type: object}

@@ -1,43 +1,44 @@
+$schema: "https://json-schema.org/draft/2020-12/schema"
 type: object
 additionalProperties: false
 properties:
-  datasets: {$ref: "#/$defs/datasets", minItems: 1}
-  models: {$ref: "#/$defs/models", minItems: 1}
-  methods: {$ref: "#/$defs/methods"}
-  splits: {$ref: "#/$defs/count"}
-  timeout: {$ref: "#/$defs/timeout"}
+  datasets: {$ref: "config.schema.yaml#/$defs/datasets", minItems: 1}
+  models: {$ref: "config.schema.yaml#/$defs/models", minItems: 1}
+  methods: {$ref: "config.schema.yaml#/$defs/methods"}
+  splits: {$ref: "config.schema.yaml#/$defs/count"}
+  timeout: {$ref: "config.schema.yaml#/$defs/timeout"}
   precision: &precision {type: number, exclusiveMinimum: 0, exclusiveMaximum: 1}
   frontier: {type: array, items: *precision, uniqueItems: true}
-  frontier_models: {$ref: "#/$defs/models"}
+  frontier_models: {$ref: "config.schema.yaml#/$defs/models"}
   anchor:
     type: object
     additionalProperties: false
     properties:
-      max_queries: {$ref: "#/$defs/count"}
+      max_queries: {$ref: "config.schema.yaml#/$defs/count"}
       tuned:
         type: object
         additionalProperties: false
         properties:
           discretizer: {enum: [quartile, decile]}
-          beam_size: {$ref: "#/$defs/count"}
+          beam_size: {$ref: "config.schema.yaml#/$defs/count"}
           tau: *precision
-          batch_size: {$ref: "#/$defs/count"}
+          batch_size: {$ref: "config.schema.yaml#/$defs/count"}
   suite:
     type: object
     additionalProperties: false
     properties:
-      datasets: {$ref: "#/$defs/datasets"}
-      models: {$ref: "#/$defs/models"}
-      splits: {$ref: "#/$defs/count"}
-      rows_per_class: {$ref: "#/$defs/count"}
+      datasets: {$ref: "config.schema.yaml#/$defs/datasets"}
+      models: {$ref: "config.schema.yaml#/$defs/models"}
+      splits: {$ref: "config.schema.yaml#/$defs/count"}
+      rows_per_class: {$ref: "config.schema.yaml#/$defs/count"}
       stability_rows_per_class: {type: integer, minimum: 0}
       seeds: {type: integer, minimum: 2}
-  rows_per_class: {$ref: "#/$defs/count"}
+  rows_per_class: {$ref: "config.schema.yaml#/$defs/count"}
   stability_rows_per_class: {type: integer, minimum: 0}
   seeds: {type: integer, minimum: 2}
-  samples: {$ref: "#/$defs/count"}
-  audit_samples: {$ref: "#/$defs/count"}
-  lime_rows: {$ref: "#/$defs/count"}
+  samples: {$ref: "config.schema.yaml#/$defs/count"}
+  audit_samples: {$ref: "config.schema.yaml#/$defs/count"}
+  lime_rows: {$ref: "config.schema.yaml#/$defs/count"}
   recovery:
     type: object
     additionalProperties: false
@@ -46,29 +47,29 @@ properties:
         type: array
         uniqueItems: true
         items: {enum: [threshold, conjunction, disjunction, xor, band, three_classes]}
-      rows_per_class: {$ref: "#/$defs/count"}
-      stability_rows_per_class: {$ref: "#/$defs/count"}
+      rows_per_class: {$ref: "config.schema.yaml#/$defs/count"}
+      stability_rows_per_class: {$ref: "config.schema.yaml#/$defs/count"}
   ablation:
     type: object
     additionalProperties: false
     properties:
-      datasets: {$ref: "#/$defs/datasets", minItems: 1}
-      models: {$ref: "#/$defs/models"}
+      datasets: {$ref: "config.schema.yaml#/$defs/datasets", minItems: 1}
+      models: {$ref: "config.schema.yaml#/$defs/models"}
       synthetic:
         type: array
         uniqueItems: true
         items:
           enum: [island, many_categories, threshold, conjunction, disjunction, xor, band, three_classes]
-      rows_per_class: {$ref: "#/$defs/count"}
+      rows_per_class: {$ref: "config.schema.yaml#/$defs/count"}
       seeds: {type: integer, minimum: 2}
   speed:
     type: object
     additionalProperties: false
     properties:
-      datasets: {$ref: "#/$defs/datasets"}
-      rows_per_class: {$ref: "#/$defs/count"}
-      rows: {$ref: "#/$defs/count"}
-      trees: {$ref: "#/$defs/count"}
+      datasets: {$ref: "config.schema.yaml#/$defs/datasets"}
+      rows_per_class: {$ref: "config.schema.yaml#/$defs/count"}
+      rows: {$ref: "config.schema.yaml#/$defs/count"}
+      trees: {$ref: "config.schema.yaml#/$defs/count"}
       scale:
         type: object
         additionalProperties: false

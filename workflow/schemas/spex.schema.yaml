@@ -1,12 +1,13 @@
+$schema: "https://json-schema.org/draft/2020-12/schema"
 type: object
 additionalProperties: false
 properties:
-  datasets: {$ref: "#/$defs/datasets"}
-  suite: {$ref: "#/$defs/datasets"}
+  datasets: {$ref: "config.schema.yaml#/$defs/datasets"}
+  suite: {$ref: "config.schema.yaml#/$defs/datasets"}
   max_rows: {type: integer, minimum: 20}
   neighbors: {type: integer, minimum: 2}
   neighbor_sweep: {type: array, items: {type: integer, minimum: 2}, uniqueItems: true}
-  seeds: {$ref: "#/$defs/count"}
+  seeds: {$ref: "config.schema.yaml#/$defs/count"}
   folds: {type: integer, minimum: 2}
   matched:
     type: object
@@ -14,14 +15,13 @@ properties:
     properties:
       kmeans:
         type: object
-        propertyNames: {catalogue: datasets}
         additionalProperties:
           type: object
           additionalProperties: false
           required: [standardize, random_state]
           properties:
             standardize: {type: boolean}
-            n_init: {$ref: "#/$defs/count"}
+            n_init: {$ref: "config.schema.yaml#/$defs/count"}
             random_state: {type: integer, minimum: 0, maximum: 4294967295}
       gammas: {type: array, items: {type: number, exclusiveMinimum: 0}, minItems: 1}
   speed:
@@ -29,9 +29,9 @@ properties:
     additionalProperties: false
     properties:
       rows: {type: integer, minimum: 100}
-      columns: {$ref: "#/$defs/count"}
+      columns: {$ref: "config.schema.yaml#/$defs/count"}
       clusters: {type: integer, minimum: 2, maximum: 100}
-      repeats: {$ref: "#/$defs/count"}
+      repeats: {$ref: "config.schema.yaml#/$defs/count"}
   published:
     type: object
     additionalProperties: false

@@ -1,15 +1,16 @@
+$schema: "https://json-schema.org/draft/2020-12/schema"
 type: object
 additionalProperties: false
 properties:
-  datasets: {$ref: "#/$defs/datasets"}
-  development: {$ref: "#/$defs/datasets"}
-  models: {$ref: "#/$defs/models", minItems: 1}
+  datasets: {$ref: "config.schema.yaml#/$defs/datasets"}
+  development: {$ref: "config.schema.yaml#/$defs/datasets"}
+  models: {$ref: "config.schema.yaml#/$defs/models", minItems: 1}
   sizes: {type: array, items: {type: integer, minimum: 1, maximum: 100}, minItems: 1, uniqueItems: true}
   covers:
     type: object
     additionalProperties: false
     properties:
-      rows: {$ref: "#/$defs/count"}
+      rows: {$ref: "config.schema.yaml#/$defs/count"}
       precision: {type: number, exclusiveMinimum: 0, exclusiveMaximum: 1}
   audits:
     type: array
@@ -18,8 +19,8 @@ properties:
       additionalProperties: false
       required: [dataset, model, groups, favourable]
       properties:
-        dataset: {catalogue: datasets}
-        model: {catalogue: models}
+        dataset: {type: string}
+        model: {type: string}
         groups: {type: [string, integer]}
         favourable: {type: [string, number, boolean]}
   explained: {type: integer, minimum: 0}
@@ -32,13 +33,13 @@ properties:
         type: object
         additionalProperties: false
         properties:
-          direct: {$ref: "#/$defs/count"}
-          proxy: {$ref: "#/$defs/count"}
-          none: {$ref: "#/$defs/count"}
+          direct: {$ref: "config.schema.yaml#/$defs/count"}
+          proxy: {$ref: "config.schema.yaml#/$defs/count"}
+          none: {$ref: "config.schema.yaml#/$defs/count"}
   speed:
     type: object
     additionalProperties: false
     properties:
-      datasets: {$ref: "#/$defs/datasets"}
-      explained: {$ref: "#/$defs/count"}
+      datasets: {$ref: "config.schema.yaml#/$defs/datasets"}
+      explained: {$ref: "config.schema.yaml#/$defs/count"}
       rows: {type: integer, minimum: 200}

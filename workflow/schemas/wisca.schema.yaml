@@ -1,24 +1,25 @@
+$schema: "https://json-schema.org/draft/2020-12/schema"
 type: object
 additionalProperties: false
 properties:
-  datasets: {$ref: "#/$defs/datasets"}
-  hard: {$ref: "#/$defs/datasets"}
-  models: {$ref: "#/$defs/models"}
+  datasets: {$ref: "config.schema.yaml#/$defs/datasets"}
+  hard: {$ref: "config.schema.yaml#/$defs/datasets"}
+  models: {$ref: "config.schema.yaml#/$defs/models"}
   seeds:
     type: object
     additionalProperties: false
     properties:
-      paper-style: {$ref: "#/$defs/count"}
-      hard: {$ref: "#/$defs/count"}
-      real: {$ref: "#/$defs/count"}
+      paper-style: {$ref: "config.schema.yaml#/$defs/count"}
+      hard: {$ref: "config.schema.yaml#/$defs/count"}
+      real: {$ref: "config.schema.yaml#/$defs/count"}
   suite:
     type: object
     additionalProperties: false
     properties:
-      datasets: {$ref: "#/$defs/datasets"}
-      models: {$ref: "#/$defs/models"}
+      datasets: {$ref: "config.schema.yaml#/$defs/datasets"}
+      models: {$ref: "config.schema.yaml#/$defs/models"}
       seeds: {type: integer, minimum: 2}
-  rows: {$ref: "#/$defs/count"}
+  rows: {$ref: "config.schema.yaml#/$defs/count"}
   samples: {type: integer, minimum: 100}
   panel:
     type: array
@@ -32,7 +33,7 @@ properties:
     additionalProperties: false
     properties:
       rows: {type: integer, minimum: 20}
-      trees: {$ref: "#/$defs/count"}
+      trees: {$ref: "config.schema.yaml#/$defs/count"}
   published:
     type: object
     additionalProperties: false

@@ -13,6 +13,7 @@ from whybox.bench.plugins import plugin_file
 
 _SOURCE = Path(whybox.__file__).parents[1]
 _DISPLAYS = ("text", "html", "plots")  # a result imports these when it is shown, to compute nothing
+_STORAGE = ("whybox.bench.files", "whybox.bench.records")  # these compute nothing either
 
 
 @cache
@@ -47,12 +48,14 @@ def _own_folders() -> list[Path]:
 
 
 def _files_of(module: str, folders: list[Path]) -> Iterator[Path]:
-    """The module, and for a user's, the `__init__.py` of each package round it."""
+    """The module or package, and for a user's, the `__init__.py` of each package round it."""
     parts = [part for part in module.split(".") if part]
     if parts[:1] == ["whybox"]:
         if len(parts) == 2 and parts[1] in vars(whybox)["__all__"]:
             parts = getattr(whybox, parts[1]).__module__.split(".")
-        yield _SOURCE.joinpath(*parts).with_suffix(".py")
+        if module not in _STORAGE:
+            yield _SOURCE.joinpath(*parts).with_suffix(".py")
+            yield _SOURCE.joinpath(*parts, "__init__.py")
     elif parts:
         for folder in folders:
             yield folder.joinpath(*parts[:-1], f"{parts[-1]}.py")

@@ -25,7 +25,7 @@ _WORDS = {
 
 
 @dataclass(frozen=True)
-class Failure:
+class Failed:
     reason: str
 
 
@@ -33,28 +33,28 @@ class _OutOfTime(BaseException):
     """Not an Exception, so that a method's own `except Exception` lets it pass."""
 
 
-def attempt(work: Callable[[], T], timeout: float | None = None) -> T | Failure:
+def attempt(work: Callable[[], T], timeout: float | None = None) -> T | Failed:
     """The result of the work, or why there is none. `timeout` is in seconds of wall time."""
     try:
         with _alarm(timeout) if timeout else nullcontext():
             return work()
     except _OutOfTime:
-        return Failure(f"it passed the timeout of {timeout:g} s")
+        return Failed(f"it passed the timeout of {timeout:g} s")
     except (Exception, SystemExit) as error:
-        return Failure(str(error) if isinstance(error, InputError) else describe(error))
+        return Failed(str(error) if isinstance(error, InputError) else describe(error))
 
 
 def each_or_failure(
     explain: Callable[[pd.DataFrame], Iterable[T]], rows: pd.DataFrame, timeout: float | None = None
-) -> Iterator[T | Failure]:
+) -> Iterator[T | Failed]:
     """A result for each row. If the batch fails, the rows that are left are tried one by one.
 
     The batch may take `timeout` between two results, and after that each row may.
     """
     results = attempt(lambda: iter(explain(rows)), timeout)
     for position in range(len(rows)):
-        result = results if isinstance(results, Failure) else attempt(results.__next__, timeout)
-        if isinstance(result, Failure) and len(rows) > 1:
+        result = results if isinstance(results, Failed) else attempt(results.__next__, timeout)
+        if isinstance(result, Failed) and len(rows) > 1:
             results, result = (
                 result,
                 attempt(partial(_only, explain, rows.iloc[[position]]), timeout),

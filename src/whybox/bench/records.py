@@ -14,8 +14,9 @@ VERSION = 2
 _VERSION_KEY = "whybox_records_version"
 
 
-def write_records(records: pd.DataFrame, path: str | Path | BytesIO) -> None:
-    records = records.reset_index(drop=True)
+def write_records(frames: Iterable[pd.DataFrame], path: str | Path | BytesIO) -> None:
+    """One DataFrame, or several, as one file."""
+    records = _joined([frames] if isinstance(frames, pd.DataFrame) else list(frames))
     records.attrs = {_VERSION_KEY: VERSION}
     with nullcontext(path) if isinstance(path, BytesIO) else replacing(path) as scratch:
         records.to_parquet(scratch, index=False, compression="zstd")
@@ -28,7 +29,10 @@ def read_records(paths: str | Path | Iterable[str | Path]) -> pd.DataFrame:
         paths = [place] if place.is_file() else sorted(place.rglob("[!.]*.parquet"))
         if not paths:
             raise InputError(f"There are no records at {place}. Run the study first.")
-    frames = [_read_file(path) for path in paths]
+    return _joined([_read_file(path) for path in paths])
+
+
+def _joined(frames: list[pd.DataFrame]) -> pd.DataFrame:
     filled = [frame for frame in frames if len(frame)] or frames
     return pd.concat(filled, ignore_index=True) if filled else pd.DataFrame()
 
@@ -41,3 +45,19 @@ def _read_file(path: str | Path) -> pd.DataFrame:
             f"{path} has records version {version}; this whybox reads up to version {VERSION}."
         )
     return records
+
+
+def read_explanations(paths: str | Path | Iterable[str | Path]) -> pd.DataFrame:
+    """`read_records`, with an `Explanation` in the column `explanation`; None where one failed."""
+    from whybox.rules.explanation import Explanation  # which a table's job has no need of
+
+    records = read_records(paths)
+    if "explanation" not in records:
+        raise InputError(
+            "These records hold no explanations. Those under records/rules/leaderboard and "
+            "records/rules/suite do, from records version 2."
+        )
+    stored = records["explanation"].fillna("")
+    return records.assign(
+        explanation=[Explanation.from_json(text) if text else None for text in stored]
+    )

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from contextlib import suppress
 from functools import partial, reduce
 from operator import getitem
 from pathlib import Path
@@ -9,18 +10,24 @@ from typing import Any
 
 import jsonschema
 import yaml
+from snakemake.exceptions import WorkflowError
+from snakemake.utils import validate
 
-from whybox.bench.failures import Failure, attempt
+from whybox.bench.config import BUILT_IN
+from whybox.bench.failures import Failed, attempt
 from whybox.bench.models.zoo import build_estimator
-from whybox.bench.plugins import address_of, load_plugin, plugin_file
-from whybox.bench.studies.lore.spec import BUILT_IN
+from whybox.bench.plugins import address_of, load_plugin, params_of, plugin_file
 from whybox.bench.studies.recourse.measures import NAMES
-from whybox.bench.studies.rules.measures import MEASURES
-from whybox.bench.studies.rules.methods import OURS
-from whybox.bench.studies.rules.metrics import KEY
-from whybox.core.errors import InputError, unknown
+from whybox.bench.studies.rules.measures import KEY, MEASURES, OURS
+from whybox.core.errors import InputError, notify, unknown
+from whybox.models.saved import _PICKLES, SUFFIXES
 
 _NUMBER_OR_FLAG = r"-?\d*\.?\d+|true|false"
+_PEERS = "whybox.bench.peers."
+# The keys of a study's section that select from a catalogue.
+_SELECTS = dict.fromkeys(["model", "models", "frontier_models"], "models") | dict.fromkeys(
+    ["dataset", "datasets", "suite", "hard", "development", "constraints", "kmeans"], "datasets"
+)
 
 _OUR_RULE_METHODS = [*OURS, "lime", BUILT_IN]
 _RECORDED = {
@@ -50,32 +57,66 @@ _DATASET_KEYS = {
 }
 
 
-def check_config(config: dict[str, Any], schemas: Path) -> None:
-    """Each study's section has its own schema file; `config.schema.yaml` has the rest."""
-    schema = yaml.safe_load((schemas / "config.schema.yaml").read_text())
-    for path in sorted(set(schemas.glob("*.schema.yaml")) - {schemas / "config.schema.yaml"}):
-        schema["properties"][path.name.partition(".")[0]] = yaml.safe_load(path.read_text())
-
-    # A selection's schema says `catalogue: datasets`, and its choices are that catalogue's keys.
-    def in_catalogue(_: Any, catalogue: str, name: Any, __: Any) -> Any:
-        if isinstance(config.get(catalogue), dict) and name not in list(config[catalogue]):
-            yield jsonschema.ValidationError(str(unknown(catalogue[:-1], name, config[catalogue])))
-
-    validator = jsonschema.validators.extend(
-        jsonschema.Draft202012Validator, {"catalogue": in_catalogue}
-    )
-    _read_numbers(config, list(validator(schema).iter_errors(config)))
-    problems = sorted(set(map(_describe, validator(schema).iter_errors(config))))
-    if problems := problems or [f"  {problem}" for problem in _conflicts(config)]:
-        raise InputError("\n".join(["The config is not valid.", *problems]))
+def check_config(config: dict[str, Any], schema: Path) -> None:
+    """Snakemake checks it against the schema. This words what that finds, and checks the rest."""
+    _migrate(config)
+    error = _schema_error(config, schema)
+    problems = [_describe(error)] if error else [*_unknown_names(config)] or [*_conflicts(config)]
+    if problems:
+        raise InputError("\n  ".join(["The config is not valid.", *problems]))
 
 
-def _read_numbers(config: dict[str, Any], errors: list[jsonschema.ValidationError]) -> None:
-    """Snakemake passes the nested values of `--config 'lore={rows: 5}'` as text."""
-    for error in errors:
-        if isinstance(error.instance, str) and re.fullmatch(_NUMBER_OR_FLAG, error.instance):
-            *parents, key = error.absolute_path
-            reduce(getitem, parents, config)[key] = yaml.safe_load(error.instance)
+def _schema_error(config: dict[str, Any], schema: Path) -> Any:
+    """Snakemake passes the nested values of `--config 'lore={rows: 5}'` as text: those are read."""
+    try:
+        return validate(config, str(schema))
+    except WorkflowError as refusal:
+        error = refusal.__context__
+        if not isinstance(error, jsonschema.ValidationError):
+            raise
+    if not (isinstance(error.instance, str) and re.fullmatch(_NUMBER_OR_FLAG, error.instance)):
+        return error
+    *parents, key = error.absolute_path
+    reduce(getitem, parents, config)[key] = yaml.safe_load(error.instance)
+    return _schema_error(config, schema)
+
+
+def _migrate(config: dict[str, Any]) -> None:
+    """A stored config can name our rule methods where they once lay, or one that is gone."""
+    with suppress(AttributeError, KeyError, TypeError):  # a malformed one is the schema's to refuse
+        methods, chosen = config["methods"]["rules"], config["rules"]["methods"]
+        for name, plugin in list(methods.items()):
+            if (address := address_of(plugin)).startswith(f"{_PEERS}release"):
+                notify(f"methods.rules.{name} ran an earlier commit of whybox, and is left out.")
+                del methods[name]
+                if name in chosen and chosen != "all":
+                    chosen.remove(name)
+            elif address.startswith(_PEERS):
+                moved = address.replace(_PEERS, "whybox.bench.baselines.")
+                methods[name] = {"address": moved, "params": params_of(plugin)}
+
+
+def _unknown_names(config: dict[str, Any]) -> Iterator[str]:
+    """Each name that is selected, and that its catalogue lacks."""
+
+    def within(value: Any, place: str) -> Iterator[str]:
+        for key, inner in value.items() if isinstance(value, dict) else ():
+            catalogue = _SELECTS.get(key)
+            if catalogue and (isinstance(inner, str | list) or key in ("constraints", "kmeans")):
+                for name in [inner] if isinstance(inner, str) else inner:
+                    if name not in config[catalogue]:
+                        yield f"{place}.{key}: {unknown(catalogue[:-1], name, config[catalogue])}"
+            elif key != "published":
+                for part in inner if isinstance(inner, list) else [inner]:
+                    yield from within(part, f"{place}.{key}")
+
+    studies = [key for key, section in config.items() if isinstance(section, dict)]
+    studies = [key for key in studies if key not in ("datasets", "models", "methods")]
+    for study in studies:
+        yield from within(config[study], study)
+    for name in config["studies"]:
+        if name not in studies:
+            yield f"studies: {unknown('study', name, studies)}"
 
 
 def _conflicts(config: dict[str, Any]) -> Iterator[str]:
@@ -108,18 +149,34 @@ def _conflicts(config: dict[str, Any]) -> Iterator[str]:
         for name, plugin in plugins.items():
             if (path := plugin_file(address_of(plugin))) and not Path(path).is_file():
                 yield f"methods.{kind}.{name}: there is no file {path}."
-            elif isinstance(loaded := attempt(partial(load_plugin, plugin)), Failure):
+            elif isinstance(loaded := attempt(partial(load_plugin, plugin)), Failed):
                 yield f"methods.{kind}.{name}: {loaded.reason}"
     for name, entry in config["models"].items():
-        if "file" in entry:
-            if entry.keys() - {"file"}:
-                yield f"models.{name}: a `file` is already fitted, so it takes no other key."
+        if name == BUILT_IN:
+            yield f"models: the name {name!r} is taken. Choose another."
+        elif "file" in entry:
+            if entry.keys() - {"file", "trust"}:
+                yield f"models.{name}: a `file` is already fitted, so it takes only `trust`."
+            elif _is_pickle(entry["file"]) and not entry.get("trust"):
+                yield (
+                    f"models.{name}: {entry['file']} is a pickle, and loading one runs any code in "
+                    "it. If you trust its source, put `trust: true` beside `file`. Or save the "
+                    "model with skops, whose files hold no code."
+                )
             elif not Path(entry["file"]).is_file():
                 yield f"models.{name}: there is no file {entry['file']}."
+        elif "trust" in entry:
+            yield f"models.{name}: `trust` goes with `file`."
         elif "kind" in entry and not entry.get("encode", True):
             yield f"models.{name}: `encode: false` goes with `estimator`; the seven read numbers."
         elif entry.keys() - {"kind"} and (refusal := _refusal_of_model(entry)):
             yield f"models.{name}: {refusal}"
+
+
+def _is_pickle(file: str) -> bool:
+    """As `load_model` tells: by the last suffix that it knows, as in model.joblib.gz."""
+    known = [suffix for suffix in Path(file.lower()).suffixes[-2:] if suffix in SUFFIXES]
+    return bool(known) and known[-1] in _PICKLES
 
 
 def _refusal_of_model(entry: dict[str, Any]) -> str | None:
@@ -148,4 +205,4 @@ def _describe(error: jsonschema.ValidationError) -> str:
             if isinstance(error.instance, dict)
             else f"{error.instance!r}: {rules['hint']}"
         )
-    return f"  {place or 'top level'}: {message}"
+    return f"{place or 'top level'}: {message}"

@@ -7,7 +7,7 @@ from typing import Any, cast
 import numpy as np
 import pandas as pd
 
-from whybox.bench.models.case import Case, split_rows
+from whybox.bench.models.trained import TrainedModel, split_rows
 from whybox.bench.models.zoo import MODELS, train_model
 from whybox.cli.flags import ModelFlags, ReadingFlags, split
 from whybox.cli.terminal import progress, text_width
@@ -79,7 +79,7 @@ class Setting:
     about: str
     facts: dict[str, Any]  # `about`, for JSON
     categorical: list[str] = field(default_factory=list)
-    case: Case | None = None  # of a model trained here
+    case: TrainedModel | None = None  # of a model trained here
 
     @property
     def summary(self) -> list[str]:
@@ -143,7 +143,7 @@ def load_setting(
     return Setting(table, case.model, X, y, task, seed, about, facts, case=case)
 
 
-def _train(data: Dataset, model: str, seed: int) -> Case:
+def _train(data: Dataset, model: str, seed: int) -> TrainedModel:
     train, test = split_rows(data, seed)
     most = _training_rows(data, model)
     if len(train) > most:
@@ -155,7 +155,7 @@ def _train(data: Dataset, model: str, seed: int) -> Case:
             fitted = train_model(
                 model, data.X.iloc[train], data.y.iloc[train], data.task, model_seed
             )
-            case = Case(data, train, test, model, fitted)
+            case = TrainedModel(data, train, test, model, fitted)
             constant = len(set(case.test_predictions)) == 1
         except InputError:
             raise
@@ -187,7 +187,7 @@ def _training_rows(data: Dataset, model: str) -> int:
     return max(1000, min(*limits, _MOST_ROWS_BY_CLASSES // classes))
 
 
-def _quality(case: Case) -> dict[str, Any]:
+def _quality(case: TrainedModel) -> dict[str, Any]:
     record = case.quality()[0]
     measures: dict[str, float] = {
         key: record[key] for key in ("accuracy", "balanced_accuracy", "r2") if key in record

@@ -1,4 +1,7 @@
-"""Tables as floats that fit a two-column paper. Lengths are in ems of \\footnotesize."""
+"""Tables as floats that fit a two-column paper. Lengths are in ems of \\footnotesize.
+
+Widths are estimated here because page breaks need them, and tabularx's equal columns overflow.
+"""
 
 import math
 import re
@@ -24,13 +27,13 @@ class Best(str):
     """A cell that is set in bold."""
 
 
-class Tabular(NamedTuple):
+class TextTable(NamedTuple):
     heading: str
     rows: list[list[str]]  # the header first
     numeric: list[bool]
 
 
-def floats(views: list[Tabular], title: str, caption: str, notes: list[str], label: str) -> str:
+def floats(views: list[TextTable], title: str, caption: str, notes: list[str], label: str) -> str:
     """A float a view, or several for a long one. Their labels are tab:LABEL, tab:LABEL-2, ..."""
     parts: list[str] = []
     for view in views:
@@ -48,7 +51,7 @@ def floats(views: list[Tabular], title: str, caption: str, notes: list[str], lab
     return "\n".join([r"% Needs \usepackage{array,booktabs,graphicx}.", *parts])
 
 
-def _float(view: Tabular, widths: list[float], caption: str, notes: list[str], label: str) -> str:
+def _float(view: TextTable, widths: list[float], caption: str, notes: list[str], label: str) -> str:
     short = sum(_height(text, _COLUMN) for text in [caption, *notes]) + len(view.rows) < _LINES / 2
     kind = "table" if short and sum(widths) + _PADDING * len(widths) <= _COLUMN else "table*"
     header, *body = (" & ".join(map(_cell, row)) + r" \\" for row in view.rows)
@@ -69,7 +72,7 @@ def _float(view: Tabular, widths: list[float], caption: str, notes: list[str], l
     return "\n".join(lines) + "\n"
 
 
-def _column_types(view: Tabular, widths: list[float]) -> Iterator[str]:
+def _column_types(view: TextTable, widths: list[float]) -> Iterator[str]:
     for column, width, right in zip(
         zip(*view.rows, strict=True), widths, view.numeric, strict=True
     ):
@@ -80,7 +83,7 @@ def _column_types(view: Tabular, widths: list[float]) -> Iterator[str]:
             yield rf">{{\{ragged}\arraybackslash}}p{{{width + 0.2:.1f}em}}"
 
 
-def _widths(view: Tabular) -> list[float]:
+def _widths(view: TextTable) -> list[float]:
     """Headers wrap first, and then the widest cells, until the table fits the page."""
     columns = list(zip(*view.rows, strict=True))
     least = [

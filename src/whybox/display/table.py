@@ -9,7 +9,7 @@ from typing import Any
 import pandas as pd
 
 from whybox.display.escaping import csv_cell, markdown_text
-from whybox.display.latex import Best, Tabular, floats
+from whybox.display.latex import Best, TextTable, floats
 from whybox.display.numbers import UNDEFINED, number
 
 FOUND = "**Found.** "
@@ -49,12 +49,12 @@ class Table:
         shown = self._shown()
         return floats(shown, title, caption, self._notes(shown), label)
 
-    def _shown(self) -> list[Tabular]:
+    def _shown(self) -> list[TextTable]:
         nothing = pd.DataFrame({"result": ["nothing to show in this run"]})
         views = self.views or {"": self.data}
         return [_tabular(h, nothing if view.empty else view) for h, view in views.items()]
 
-    def _notes(self, shown: list[Tabular]) -> list[str]:
+    def _notes(self, shown: list[TextTable]) -> list[str]:
         marked = any(isinstance(c, Best) for view in shown for row in view.rows for c in row)
         return [_BOLD] * marked + self.notes
 
@@ -72,10 +72,10 @@ def _text(value: Any) -> str:
     return unicodedata.normalize("NFC", str(value))
 
 
-def _tabular(heading: str, view: pd.DataFrame) -> Tabular:
+def _tabular(heading: str, view: pd.DataFrame) -> TextTable:
     rows = [list(map(_text, row)) for row in [view.columns, *view.astype(object).to_numpy()]]
     numeric = [all(map(_NUMERIC.fullmatch, column)) for column in zip(*rows[1:], strict=True)]
-    return Tabular(heading, rows, numeric)
+    return TextTable(heading, rows, numeric)
 
 
 def _markdown_cell(text: str) -> str:

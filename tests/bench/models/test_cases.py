@@ -12,8 +12,7 @@ from sklearn.preprocessing import OneHotEncoder
 from sklearn.tree import DecisionTreeClassifier
 
 import whybox
-from whybox.bench.models.case import split_rows
-from whybox.bench.models.training import train_case
+from whybox.bench.models.trained import split_rows, train_black_box
 from whybox.bench.models.zoo import build_estimator
 from whybox.data.bundled import SUITE
 
@@ -36,14 +35,14 @@ def test_repeated_rows_are_not_split_apart():
 
 
 def test_a_regressor_is_explained_at_its_median():
-    case = train_case({"name": "powers", "synthetic": "powers"}, LR, 0)
+    case = train_black_box({"name": "powers", "synthetic": "powers"}, LR, 0)
     decisions, numbers = case.as_decisions(), case.model.predict(case.X_train)
     high = decisions.model.predict(case.X_train) == "high"
     assert high.mean() == 0.5 and numbers[high].min() > numbers[~high].max()
 
 
 def test_further_splits_hold_out_other_rows():
-    first, second = (train_case({"name": "iris", "bundled": "iris"}, LR, 0, k) for k in (0, 1))
+    first, second = (train_black_box({"name": "iris", "bundled": "iris"}, LR, 0, k) for k in (0, 1))
     assert set(first.test) != set(second.test) and second.key["split"] == 1
 
 
@@ -64,14 +63,14 @@ def files(tmp_path):
 
 def test_a_fixed_split_is_kept(files):
     table, entry = files
-    case = train_case(entry, LR, 0)
+    case = train_black_box(entry, LR, 0)
     assert sorted(case.test) == list(range(150, 200))
     assert case.data.X["plan"].tolist() == table["plan"].tolist()
     with pytest.raises(whybox.InputError, match="'plan' holds numbers in one"):
-        train_case(entry | {"categorical": []}, LR, 0)
+        train_black_box(entry | {"categorical": []}, LR, 0)
     table[150:].drop(columns="age").to_csv(entry["test_path"], index=False)
     with pytest.raises(whybox.InputError, match="only one has 'age'"):
-        train_case(entry, LR, 0)
+        train_black_box(entry, LR, 0)
 
 
 @pytest.mark.filterwarnings("ignore::whybox.Notice")
@@ -82,13 +81,14 @@ def test_a_fitted_model_answers_as_it_does_alone(files, tmp_path, numbered):
     y = (table["y"] == "yes").astype(int) if numbered else table["y"]
     model = make_pipeline(encoder, DecisionTreeClassifier()).fit(table[["plan", "age"]], y)
     joblib.dump(model, tmp_path / "m.joblib")
-    case = train_case(entry, {"name": "given", "file": str(tmp_path / "m.joblib")}, 0)
+    given = {"name": "given", "file": str(tmp_path / "m.joblib"), "trust": True}
+    case = train_black_box(entry, given, 0)
     case = pickle.loads(pickle.dumps(case))
     assert case.test_predictions.tolist() == table["y"][case.test].tolist()
     assert whybox.RuleExplainer(case.model, case.X_train).explain(case.X_test[:1]).certified
     joblib.dump(model.fit(table[["plan", "age"]], table["plan"]), tmp_path / "m.joblib")
     with pytest.raises(whybox.InputError, match="has the classes"):
-        train_case(entry, case.entry, 0)
+        train_black_box(entry, case.entry, 0)
 
 
 @pytest.mark.parametrize(

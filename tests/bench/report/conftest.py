@@ -3,7 +3,7 @@ import json
 import pandas as pd
 import pytest
 
-from whybox.bench.report.verdicts import claims_table
+from whybox.bench.report.tables import claims as claims_table
 from whybox.bench.statistics.claims import Judge
 from whybox.display.style import panels
 from whybox.display.table import Table

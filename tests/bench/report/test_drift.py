@@ -1,6 +1,7 @@
 """`verify` on a processor that trains another MLP."""
 
 import json
+from functools import partial
 
 import numpy as np
 import pandas as pd
@@ -8,14 +9,15 @@ import pytest
 
 from whybox import InputError
 from whybox.bench.records import write_records
+from whybox.bench.report import tables, verifying
 from whybox.bench.report.drift import beyond_drift, claims_beyond_drift
 from whybox.bench.report.publishing import publish
-from whybox.bench.report.rebuilding import table_from
-from whybox.bench.report.verifying import verify
-from whybox.bench.runner import store
 from whybox.bench.statistics.claims import Judge
+from whybox.bench.studies.lore.tables import lore_stability
 
 ROWS = 60
+FUNCTIONS = {"scores": lore_stability, "claims": tables.claims}
+verify = partial(verifying.verify, functions=FUNCTIONS)
 
 
 def measured(network=0, rf=0.0, mlp=0.0):
@@ -42,18 +44,13 @@ def run_of(make_run):
             Judge("spex", "ours").mean("It is steady", "stability", values, above=0.435),
             Judge("geometry", "ours").mean("It fits", "fit", pd.Series([elsewhere, 0.8]), above=0),
         ]
-        made = {
-            "scores": ("studies.lore.tables:stability", "records", records),
-            "claims": ("report.verdicts:claims_table", "claims", pd.DataFrame(claims)),
-        }
+        inputs = {"scores": ("records", records), "claims": ("claims", pd.DataFrame(claims))}
         for item in run["contents"]:
-            if (name := item["name"]) in made:
-                function, argument, frame = made[name]
-                write_records(frame, folder / f"{name}.parquet")
-                item["recipe"] = {"function": f"whybox.bench.{function}", "arguments": {}}
-                item["recipe"]["inputs"] = {argument: [f"{name}.parquet"]}
-                table = table_from(item["recipe"], {argument: frame})
-                store(table, [folder / f"tables/{name}.csv"], {})
+            if (name := item["name"]) in inputs:
+                (argument, frame), path = inputs[name], folder / f"{name}.parquet"
+                write_records(frame, path)
+                item["recipe"] = {"arguments": {}, "inputs": {argument: [path]}}
+                (folder / f"tables/{name}.csv").write_text(FUNCTIONS[name](frame).to_csv())
         return run
 
     publish(**make(measured()))

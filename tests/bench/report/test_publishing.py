@@ -1,20 +1,23 @@
 import hashlib
 import json
 import re
+from functools import partial
 from pathlib import Path
 
 import pandas as pd
 import pytest
 
 from whybox import InputError
+from whybox.bench.config import selected_datasets, shareable_config
 from whybox.bench.records import write_records
-from whybox.bench.report import publishing
+from whybox.bench.report import publishing, verifying
 from whybox.bench.report.comparing import differences
 from whybox.bench.report.provenance import describe_run
 from whybox.bench.report.publishing import publish
 from whybox.bench.report.rebuilding import rebuild
-from whybox.bench.report.selection import selected_datasets, shareable_config
-from whybox.bench.report.verifying import verify
+from whybox.bench.report.tables import claims
+
+verify = partial(verifying.verify, functions={})
 
 
 def files_in(folder):
@@ -135,10 +138,13 @@ def test_rows_are_matched_by_name_not_position():
 
 def test_rebuild_fails_where_the_records_do_not_give_the_table(make_run, tmp_path):
     run = make_run()
-    write_records(pd.DataFrame(), run["run"].parent / "records/none.parquet")
-    function = "whybox.bench.report.verdicts.claims_table"
-    recipe = {"function": function, "arguments": {}, "inputs": {"claims": ["records/none.parquet"]}}
-    run["contents"][0]["recipe"] = recipe
+    write_records(pd.DataFrame(), tmp_path / "none.parquet")
+    run["contents"][0]["recipe"] = {
+        "arguments": {},
+        "inputs": {"claims": [tmp_path / "none.parquet"]},
+    }
     publish(**run)
     with pytest.raises(InputError, match=r"differ from .*: claims"):
-        rebuild(run["published"], tmp_path / "rebuilt")
+        rebuild({"claims": claims}, run["published"], tmp_path / "rebuilt")
+    with pytest.raises(InputError, match="Unknown published table 'claims'"):
+        rebuild({}, run["published"], tmp_path / "rebuilt")

@@ -2,9 +2,10 @@ from html.parser import HTMLParser
 
 import pandas as pd
 
-from whybox.bench.report.page import report
-from whybox.bench.report.speed import speed_table
-from whybox.bench.timing import speed_record
+from whybox.bench.report.page import report_page
+from whybox.bench.report.provenance import read_run
+from whybox.bench.report.tables import speed
+from whybox.bench.studies.speed.timing import speed_record
 
 
 class Page(HTMLParser):
@@ -24,7 +25,7 @@ class Page(HTMLParser):
 
 def test_the_report_is_self_contained_with_what_was_found_first(make_run):
     run = make_run(beans=None)
-    page = Page(report(run["run"], run["contents"]))
+    page = Page(report_page(read_run(run["run"]), run["contents"], run["run"].parent))
     assert page.ids == [
         "study-summary",
         "tables-claims",
@@ -50,7 +51,7 @@ def test_the_report_is_self_contained_with_what_was_found_first(make_run):
 
 
 def test_the_speed_table_shows_a_miss_and_names_the_processor():
-    table = speed_table(pd.DataFrame([speed_record("Speed-up", "big", 2.5, "", at_least=3)]))
+    table = speed(pd.DataFrame([speed_record("Speed-up", "big", 2.5, "", at_least=3)]))
     text = table.to_markdown("Speed", "")
     assert "| 2.50 | at least 3 | missed |" in text
     assert "one thread" in text

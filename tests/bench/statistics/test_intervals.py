@@ -5,7 +5,7 @@ import pandas as pd
 import pytest
 from scipy import stats
 
-from whybox.bench.statistics.intervals import CASES, Design, design_of
+from whybox.bench.statistics.intervals import CASES, Sampling, design_of
 
 TRIALS = 400
 
@@ -33,7 +33,7 @@ def test_no_interval_has_zero_width():
 
 def test_datasets_weigh_the_same_and_so_do_their_classes():
     records = pd.DataFrame({"dataset": list("aaaab"), "class": list("xxxyx"), "v": [0, 0, 0, 1, 1]})
-    assert Design(("dataset", "class")).estimate(records, "v").mean == 0.75
+    assert Sampling(("dataset", "class")).estimate(records, "v").mean == 0.75
 
 
 def test_a_row_under_many_models_counts_once():

@@ -5,7 +5,7 @@ import pandas as pd
 import pytest
 from scipy import stats
 
-from whybox.bench.peers.baselines import BASELINES
+from whybox.bench.baselines import NEIGHBORHOOD_BASELINES
 from whybox.bench.studies.lore.claims import claims
 
 GLOBAL_DEPTHS = {"svm": 6, "rf": 9, "mlp": 18}
@@ -13,7 +13,7 @@ GLOBAL_DEPTHS = {"svm": 6, "rf": 9, "mlp": 18}
 
 def judged(rows):
     records = pd.DataFrame(
-        product(["adult"], GLOBAL_DEPTHS, range(rows), ["lore", *BASELINES, "global"]),
+        product(["adult"], GLOBAL_DEPTHS, range(rows), ["lore", *NEIGHBORHOOD_BASELINES, "global"]),
         columns=["dataset", "model", "row", "method"],
     ).assign(fidelity=0.9, hit=1.0, c_hit=1.0, failure="")
     own = 4 + 2 * (records["row"] % 2)

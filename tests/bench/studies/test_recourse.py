@@ -11,19 +11,17 @@ import yaml
 from scipy.stats import norm
 
 import whybox
-from whybox.bench.contracts.counterfactuals import Constraints
-from whybox.bench.models.case import Case
-from whybox.bench.models.training import train_case
-from whybox.bench.peers.recourse import dice
-from whybox.bench.peers.recourse.genetic import LoreCounterfactuals, Wachter
-from whybox.bench.peers.recourse.neighbors import NearestRow, Nice
-from whybox.bench.peers.recourse.ours import Whybox
+from whybox.bench.baselines import dice
+from whybox.bench.baselines.neighbors import NearestRow, Nice
+from whybox.bench.baselines.wachter import LoreCounterfactuals, Wachter
+from whybox.bench.contracts.counterfactuals import RecourseLimits
+from whybox.bench.models.trained import TrainedModel, train_black_box
 from whybox.bench.plugins import address_of
 from whybox.bench.scoring.recourse import RecourseScorer
-from whybox.bench.studies.recourse import run, spec, tables
+from whybox.bench.studies.lore.rivals import opt_records
+from whybox.bench.studies.recourse import run, tables
 from whybox.bench.studies.recourse.claims import claims
-from whybox.bench.studies.recourse.methods import method_groups
-from whybox.bench.studies.recourse.opt import opt_records
+from whybox.bench.studies.recourse.methods import Whybox, method_groups, skipped
 from whybox.data.dataset import Dataset
 
 ROOT = Path(__file__).parents[3]
@@ -46,12 +44,12 @@ def line():
     X = pd.DataFrame({"x": np.arange(100) + 0.5, "age": 30, "job": ["a", "b", "c", "d"] * 25})
     X = pd.get_dummies(pd.concat([X, X[20:21]], ignore_index=True), dtype=int)
     data = Dataset("line", X, pd.Series(Above(50).predict(X)))
-    return Case(data, np.arange(100), np.array([100]), "above", Above(50))
+    return TrainedModel(data, np.arange(100), np.array([100]), "above", Above(50))
 
 
 def scored(case, *changes):
     refits = [Above(cut) for cut in (45, 50, 51, 60)]
-    scorer = RecourseScorer(case, Constraints(["age"]), refits, seed=0)
+    scorer = RecourseScorer(case, RecourseLimits(["age"]), refits, seed=0)
     return scorer.score(pd.concat([case.X_test.assign(**c) for c in changes]), 0, "yes")
 
 
@@ -106,7 +104,7 @@ def test_lore_keeps_the_constraints_though_its_counterfactuals_may_not_flip():
 
 class Careless(NearestRow):
     def __init__(self, model, X, y, *, constraints, random_state):
-        super().__init__(model, X, y, constraints=Constraints(), random_state=random_state)
+        super().__init__(model, X, y, constraints=RecourseLimits(), random_state=random_state)
 
 
 class Idle(NearestRow):
@@ -147,7 +145,7 @@ def test_nice_copies_the_most_helpful_values_of_a_rightly_predicted_neighbor():
     y, options = pd.Series([False, False, True, True]), {"random_state": 0}
 
     def first(kind, **limits):
-        method = kind(Sum(), X, y, constraints=Constraints(**limits), **options)
+        method = kind(Sum(), X, y, constraints=RecourseLimits(**limits), **options)
         return method.explain(X[:1], True, 1).to_numpy().tolist()
 
     assert (first(NearestRow), first(Nice)) == ([[6, 6, 6]], [[0, 7, 7]])
@@ -156,7 +154,7 @@ def test_nice_copies_the_most_helpful_values_of_a_rightly_predicted_neighbor():
 
 @needs_dice
 def test_dice_stops_at_its_cap(line):
-    options = {"constraints": Constraints(), "random_state": 0, "max_calls": 20}
+    options = {"constraints": RecourseLimits(), "random_state": 0, "max_calls": 20}
     method = dice.Dice(Above(500), line.X_train, line.y_train, method="genetic", **options)
     with pytest.raises(whybox.InputError, match="cap of 20 calls"):
         method.explain(line.X_test, "yes", 1)
@@ -165,7 +163,7 @@ def test_dice_stops_at_its_cap(line):
 @needs_dice
 def test_dice_takes_a_table_of_categories_alone(loans):
     X = loans[["job", "grade", "owner"]][:200]
-    options = {"constraints": Constraints(["grade"]), "random_state": 0, "max_calls": 500}
+    options = {"constraints": RecourseLimits(["grade"]), "random_state": 0, "max_calls": 500}
     method = dice.Dice(lambda f: f["job"] == "pilot", X, X["owner"], method="genetic", **options)
     row = X[X["job"] == "none"][:1]
     found = method.explain(row, True, 1)
@@ -186,7 +184,7 @@ def test_dice_keeps_equal_losses_in_their_order(loans, monkeypatch):
     monkeypatch.setattr(DiceGenetic, "compute_loss", lambda *args: losses)
     monkeypatch.setattr(DiceGenetic, "generate_counterfactuals", find)
     X = loans[["job", "grade", "owner"]][:200]
-    options = {"constraints": Constraints(), "random_state": 0, "max_calls": 500}
+    options = {"constraints": RecourseLimits(), "random_state": 0, "max_calls": 500}
     method = dice.Dice(lambda f: f["job"] == "pilot", X, X["owner"], method="genetic", **options)
     with pytest.raises(LookupError):
         method.explain(X[X["job"] == "none"][:1], True, 1)
@@ -195,29 +193,28 @@ def test_dice_keeps_equal_losses_in_their_order(loans, monkeypatch):
 
 def test_a_missing_dice_is_a_named_skip(monkeypatch):
     config = yaml.safe_load((ROOT / "config/config.yaml").read_text())
-    config["recourse"]["published"] = {}
     monkeypatch.setattr(dice, "find_spec", lambda name: None)
     assert {"nice", "dice-random"} & set(method_groups(config)["built_in"]) == {"nice"}
-    assert "Not run: dice-random, dice-genetic" in spec.study(config).exhibits[0].caption
+    assert skipped(config) == ["dice-random", "dice-genetic"]
 
 
 @pytest.mark.parametrize("kind", ["tertiles", "proxy"])  # three classes, and a numeric target
 def test_the_study_from_a_case_to_its_verdicts(kind):
     entry = {"name": kind, "synthetic": kind, "rows": 200, "features": 12, "immutable": ["F1"]}
-    case = train_case(entry, {"name": "lr", "kind": "lr"}, seed=0)
+    case = train_black_box(entry, {"name": "lr", "kind": "lr"}, seed=0)
     methods = {"whybox": address_of(Whybox), "nice": address_of(Nice), "broken": "builtins:int"}
     records = run.recourse_records(case, methods, {"increase_only": ["F2"]}, SIZES, seed=0)
     assert (records["target"] != records["prediction"]).all()
     assert records["prediction"].nunique() == (3 if kind == "tertiles" else 2)
 
-    table = tables.leaderboard(records, pd.DataFrame())
+    table = tables.recourse_leaderboard(records, pd.DataFrame())
     board = table.data[table.data["dataset"] == "all"].set_index("method")
     assert board["success"].to_dict() == {"whybox": 1, "nice": 1, "broken": 0}
     assert np.isnan(board.loc["broken", "distance"]) and "broken failed on 4" in table.notes[1]
     assert board.loc["whybox", "retraining"] > 0.8
 
     opt = opt_records(case, {"size": 100}, rows=2, seed=0)
-    assert set(tables.versus_opt(opt, {}).data["method"]) == {"lore", "opt"}
+    assert set(tables.lore_vs_opt(opt, {}).data["method"]) == {"lore", "opt"}
 
     def verdict(records, words):
         found = claims(records, pd.DataFrame(), opt)
@@ -238,6 +235,8 @@ def test_a_constant_model_is_recorded_and_stops_no_run(line):
 
 
 def test_refits_differ_from_the_model_and_from_one_another():
-    case = train_case({"name": "iris", "bundled": "iris"}, {"name": "lr", "kind": "lr"}, seed=0)
+    case = train_black_box(
+        {"name": "iris", "bundled": "iris"}, {"name": "lr", "kind": "lr"}, seed=0
+    )
     models = [case.model, *run.refits(case, 3, seed=0)]
     assert len({model.predict_proba(case.X_test).tobytes() for model in models}) == 4

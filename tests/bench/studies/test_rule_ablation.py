@@ -2,8 +2,8 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from whybox.bench.studies.rules.ablating import WHOLE, synthetic_records
-from whybox.bench.studies.rules.ablation import ablation
+from whybox.bench.studies.rules.ablation import WHOLE, synthetic_records
+from whybox.bench.studies.rules.tables import rule_ablation
 from whybox.rules.certified.settings import STAGES
 
 
@@ -14,7 +14,7 @@ def records():
 
 
 def test_switching_a_stage_off_loses_what_it_is_for(records):
-    means = ablation(records).data.set_index("without")
+    means = rule_ablation(records).data.set_index("without")
     assert list(means.index) == [WHOLE, *STAGES]
     assert means["class_coverage"][WHOLE] > 0.9 > 0.5 > means["class_coverage"]["category_groups"]
     assert means["queries_change"][["blends", "exploring"]].max() < 0
@@ -25,7 +25,7 @@ def test_changes_are_paired_and_a_failed_row_counts_as_uncertified(records):
     whole = rows.assign(conditions=np.arange(12.0))
     longer = whole.assign(method="blends", conditions=whole["conditions"] + [1, 1, 2] * 4)
     broken = whole.assign(method="rounding", failure="it broke", certified=np.nan)
-    table = ablation(pd.concat([whole, longer, broken]))
+    table = rule_ablation(pd.concat([whole, longer, broken]))
     (view,) = table.views.values()
     assert view["conditions"].tolist() == ["5.50", "6.83*", "5.50"]
     assert view["certified"][2] == "0.00" and "it broke (12)" in table.notes[-1]

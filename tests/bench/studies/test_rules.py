@@ -7,23 +7,23 @@ import pytest
 from matplotlib.colors import to_hex
 
 import whybox
-from whybox.bench.models.training import train_and_score, train_case
-from whybox.bench.peers.anchor import Anchor
-from whybox.bench.peers.baselines import EmptyRule, LoreMethod
-from whybox.bench.peers.lime import Lime
+from whybox.bench.baselines.anchor import Anchor
+from whybox.bench.baselines.lime import Lime
+from whybox.bench.baselines.lore import EmptyRule, LoreMethod
+from whybox.bench.models.trained import train_black_box
 from whybox.bench.plotting import mark_of
 from whybox.bench.scoring.evaluator import Evaluator
 from whybox.bench.scoring.known_rules import known_case
 from whybox.bench.scoring.metrics import f1, stability
+from whybox.bench.studies.lore.rivals import lime_records
 from whybox.bench.studies.lore.run import neighborhood_records
 from whybox.bench.studies.lore.tables import black_boxes
-from whybox.bench.studies.rules import batch_speed, tables
+from whybox.bench.studies.rules import tables
 from whybox.bench.studies.rules.claims import claims
 from whybox.bench.studies.rules.estimates import matched_coverage
-from whybox.bench.studies.rules.lime import lime_records
-from whybox.bench.studies.rules.measures import MEASURES
-from whybox.bench.studies.rules.methods import OURS
+from whybox.bench.studies.rules.measures import MEASURES, OURS
 from whybox.bench.studies.rules.run import leaderboard_records
+from whybox.bench.studies.speed import batches
 from whybox.core.seeds import global_seed, seed_from
 
 EXAMPLES = Path(__file__).parents[3] / "examples/methods"
@@ -43,7 +43,7 @@ SIZES = {
 
 @pytest.fixture(scope="module")
 def case():
-    return train_case(GERMAN, {"name": "lr", "kind": "lr"}, 0)
+    return train_black_box(GERMAN, {"name": "lr", "kind": "lr"}, 0)
 
 
 def test_the_split_is_stratified_and_disjoint(case):
@@ -52,9 +52,8 @@ def test_the_split_is_stratified_and_disjoint(case):
 
 
 def test_a_constant_model_is_flagged():
-    _, quality = train_and_score(
-        GERMAN, {"name": "dummy", "estimator": "sklearn.dummy.DummyClassifier"}, 0
-    )
+    dummy = {"name": "dummy", "estimator": "sklearn.dummy.DummyClassifier"}
+    quality = pd.DataFrame(train_black_box(GERMAN, dummy, 0).quality())
     (row,) = black_boxes(quality).views[""].to_dict("records")
     assert (row["accuracy"], row["balanced accuracy"]) == (0.7, 0.5)
     assert row["flag"].startswith("CONSTANT")
@@ -168,7 +167,7 @@ def test_a_failed_row_counts_against_every_rate_and_the_run_goes_on(
         case, {"moody": {"address": f"{tmp_path}/moody.py:Moody"}}, sizes, 0
     )
     assert records.groupby("prediction")["hit"].count().to_dict() == {"bad": 0, "good": 2}
-    table = tables.leaderboard(records, pd.DataFrame())
+    table = tables.rule_leaderboard(records, pd.DataFrame())
     overall = table.data.iloc[0]
     assert overall[["failed", "hit", "cf_found", "conditions_n"]].tolist() == [2, 0.5, 0.5, 2]
     assert np.isnan(overall["certified"]) and reason in " ".join(table.notes)
@@ -177,7 +176,7 @@ def test_a_failed_row_counts_against_every_rate_and_the_run_goes_on(
 
 
 def test_anchor_fails_on_a_row_past_its_queries(case):
-    method = {"address": "whybox.bench.peers.anchor:Anchor", "params": {"max_queries": 300}}
+    method = {"address": "whybox.bench.baselines.anchor:Anchor", "params": {"max_queries": 300}}
     records = leaderboard_records(case, {"a": method}, SIZES | {"rows_per_class": 1}, 0)
     assert set(records["failure"]) == {"it ran out of its 300 queries"}
     assert records["queries"].max() <= 2 * 301
@@ -250,7 +249,7 @@ def test_the_lime_table_counts_what_is_undefined(lime):
     records = lime.assign(l_fidelity=np.where(lime["method"] == "lore", 1, 0.5))
     records = records.assign(l_fidelity=records["l_fidelity"].mask(hidden))
     published = {"german": {"lr": {"lore": 0.9, "lime": 0.8}}}
-    (row,) = tables.versus_lime(records, published).views[""].to_dict("records")
+    (row,) = tables.lore_vs_lime(records, published).views[""].to_dict("records")
     assert (row["published hit"], row["l-fidelity"]) == ("0.900 / 0.800", "1.000 / 0.500 (1)")
 
 
@@ -304,10 +303,8 @@ def test_neighborhoods_are_checked_too():
     assert "DataFrame" in whybox.check_method(lambda *arguments: None, "neighborhoods")[0]
 
 
-def test_batch_speed_says_why_it_cannot_measure_an_absent_release(monkeypatch):
-    monkeypatch.setattr(batch_speed, "RELEASE", "0000000")
-    monkeypatch.setattr(batch_speed, "_two_workers", lambda *_: {"value": 1.0})  # starts processes
-    records = batch_speed.measure({"name": "german", "bundled": "german"}, rows=1, trees=5, seed=0)
-    unmeasured = records["value"].isna()
-    assert unmeasured.sum() == 2 and records["detail"][unmeasured].str.contains("full clone").all()
+def test_batch_speed_measures_each_exact_predictor_on_equal_labels(monkeypatch):
+    monkeypatch.setattr(batches, "_two_workers", lambda *_: {"value": 1.0})  # starts processes
+    records = batches.batch_speed({"name": "german", "bundled": "german"}, rows=1, trees=5, seed=0)
+    assert (records["value"] > 0).all()
     assert records["detail"].str.contains("equal labels").sum() == 4

@@ -5,14 +5,15 @@ import pandas as pd
 import pytest
 from sklearn.datasets import make_blobs
 
-from whybox.bench.studies.spex import speed, tables
+from whybox.bench.studies.speed import spex as speed
+from whybox.bench.studies.speed.spex import spex_speed
+from whybox.bench.studies.spex import tables
 from whybox.bench.studies.spex.claims import spex_claims
 from whybox.bench.studies.spex.figures import spex_partitions, spex_scores
 from whybox.bench.studies.spex.layout import as_records, select
 from whybox.bench.studies.spex.measures import merged, price
-from whybox.bench.studies.spex.references import Reference, kmedians
+from whybox.bench.studies.spex.references import Clustering, kmedians
 from whybox.bench.studies.spex.run import run_dataset
-from whybox.bench.studies.spex.speed import spex_speed
 
 SETTINGS = {
     "seed": 0,
@@ -171,11 +172,11 @@ def test_the_time_claim_tells_n_log_n_from_quadratic(monkeypatch, cost, exponent
 
 def test_prices_and_merging_by_hand():
     X, labels = np.array([[0.0], [1], [5], [10], [12], [14]]), np.array([0, 0, 0, 1, 1, 1])
-    leaves, means = np.array([0, 0, 1, 1, 2, 2]), Reference("k-means", labels, X)
+    leaves, means = np.array([0, 0, 1, 1, 2, 2]), Clustering("k-means", labels, X)
     assert price(leaves, means) == pytest.approx((5 + 53 + 4) / (14 + 8))
     assert price(leaves, kmedians(means)) == pytest.approx((1 + 9 + 2) / (5 + 4))
     assert merged(leaves, means).tolist() == [0, 0, 1, 1, 1, 1]
-    assert np.isnan(price(leaves, Reference("k-means", labels, labels[:, None] * 1.0)))
+    assert np.isnan(price(leaves, Clustering("k-means", labels, labels[:, None] * 1.0)))
 
 
 @pytest.mark.parametrize(("rival", "verdict"), [(0.5, "holds"), (0.9, "does not hold")])

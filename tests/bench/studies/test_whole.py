@@ -5,12 +5,13 @@ import pandas as pd
 import pytest
 
 from whybox import Categories, Interval, Rule
-from whybox.bench.models.case import Case
-from whybox.bench.studies.whole import tables
-from whybox.bench.studies.whole.audits import audit_records, planted_records
-from whybox.bench.studies.whole.claims import claims
-from whybox.bench.studies.whole.peers import conditions_in, greedy_cover, surrogate_tree
-from whybox.bench.studies.whole.run import rulebook_records
+from whybox.bench.baselines.surrogates import conditions_in, greedy_cover, surrogate_tree
+from whybox.bench.models.trained import TrainedModel
+from whybox.bench.studies.audit.run import audit_records, planted_records
+from whybox.bench.studies.audit.tables import audit_groups
+from whybox.bench.studies.rulebook import tables
+from whybox.bench.studies.rulebook.claims import claims
+from whybox.bench.studies.rulebook.run import rulebook_records
 from whybox.data.dataset import Dataset
 from whybox.data.schema import Schema
 
@@ -25,7 +26,7 @@ class Model:
 @pytest.fixture(scope="module")
 def case(loans, lender):
     data = Dataset("loans", loans, pd.Series(lender(loans)), immutable=("age",))
-    return Case(data, np.arange(1500), np.arange(1500, 2000), "lender", Model(lender))
+    return TrainedModel(data, np.arange(1500), np.arange(1500, 2000), "lender", Model(lender))
 
 
 def test_a_tree_gets_a_split_for_each_end_and_can_name_a_set(loans):
@@ -54,7 +55,7 @@ def test_the_leaderboard_scores_every_method_and_counts_failures(case):
     few = replace(case, train=np.arange(15), model_name="few")
     broken = rulebook_records(few, [2], COVERS, 0).query("method == 'rulebook'")
     assert "at least 20 rows" in broken["failure"].item() and broken["fidelity"].isna().all()
-    table = tables.leaderboard(pd.concat([scored, broken]), pd.DataFrame(), 2)
+    table = tables.rulebook_leaderboard(pd.concat([scored, broken]), pd.DataFrame(), 2)
     assert table.data.query("dataset == 'all' and method == 'rulebook'")["failed"].item() == 1
 
 
@@ -84,9 +85,9 @@ def test_each_planted_effect_is_found_as_itself():
 
 def test_the_audits_table_shows_groups_and_failures(case):
     audits = [audit_records(case, column, "grant", 2, 0) for column in ("job", "jib")]
-    table = tables.audit_groups(pd.concat(audits, ignore_index=True))
+    table = audit_groups(pd.concat(audits, ignore_index=True))
     jobless = table.data.set_index("group").loc["none"]
     assert jobless["rate"] == jobless["way_out"] == 0
     assert set(table.data.query("rate > 0")["share_column"]) <= {"age", "income"}
     assert "Did you mean 'job'" in table.to_markdown("", "")
-    assert "Failed: 1 of 1" in tables.audit_groups(audits[1]).to_markdown("", "")
+    assert "Failed: 1 of 1" in audit_groups(audits[1]).to_markdown("", "")

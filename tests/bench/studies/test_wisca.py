@@ -14,10 +14,15 @@ from whybox.attributions.functions import BASELINES
 from whybox.bench.records import read_records, write_records
 from whybox.bench.studies.wisca import tables
 from whybox.bench.studies.wisca.claims import wisca_claims
-from whybox.bench.studies.wisca.figures import rankings_figure, real_figure
-from whybox.bench.studies.wisca.metrics import hit_rate, precision_at_k, separation, spearman
+from whybox.bench.studies.wisca.figures import wisca_rankings, wisca_real
 from whybox.bench.studies.wisca.run import attribute, attribute_with_plugin
-from whybox.bench.studies.wisca.scoring import score_dataset
+from whybox.bench.studies.wisca.scoring import (
+    hit_rate,
+    precision_at_k,
+    score_dataset,
+    separation,
+    spearman,
+)
 from whybox.core.errors import InputError
 from whybox.data.synthetic import generate
 
@@ -130,11 +135,11 @@ def run_study(folder, dataset, group):
 
 def every_table(cases, measures, agreement, absent):
     return [
-        tables.models_table(cases, absent),
-        tables.leaderboard(measures, ["hit_rate", "precision_at_k"], absent),
-        tables.agreement_table(agreement, measures, absent),
-        tables.linear_table(measures, absent),
-        tables.ablation_table(measures, absent),
+        tables.wisca_models(cases, absent),
+        tables.wisca_hit_rate(measures, ["hit_rate", "precision_at_k"], absent),
+        tables.wisca_agreement(agreement, measures, absent),
+        tables.wisca_vs_linear(measures, absent),
+        tables.wisca_ablation(measures, absent),
     ]
 
 
@@ -145,22 +150,26 @@ def study(tmp_path_factory):
 
 
 def test_plugins_are_scored_like_ours_and_failures_are_counted(study):
-    table = tables.leaderboard(study[1], ["hit_rate"], [])
+    table = tables.wisca_hit_rate(study[1], ["hit_rate"], [])
     overall = table.data.query("dataset == 'all' and model == 'all'").set_index("method")
     assert (overall.loc[["faithful", "shap", "linear", "occlusion", "median"], "mean"] == 1).all()
     assert overall.loc[["crash", "jam"], "undefined"].tolist() == [2, 2]
     assert overall.loc[["crash", "jam"], "mean"].isna().all()
     assert "jam failed on 2 cases: ValueError: no luck (2)." in table.notes
-    ablation = tables.ablation_table(study[1], [])
+    ablation = tables.wisca_ablation(study[1], [])
     assert "jam (shap removed) failed on 2 cases: ValueError: no luck (2)." in ablation.notes
 
 
 def test_a_set_that_most_methods_solve_is_marked(study):
     assert (
-        tables.leaderboard(study[1], ["hit_rate"], []).notes[-1].startswith("Uninformative: powers")
+        tables.wisca_hit_rate(study[1], ["hit_rate"], [])
+        .notes[-1]
+        .startswith("Uninformative: powers")
     )
     harder = study[1].assign(hit_rate=study[1]["hit_rate"] - 0.1 * study[1]["seed"])
-    assert "Uninformative" not in tables.leaderboard(harder, ["hit_rate"], []).to_markdown("", "")
+    assert "Uninformative" not in tables.wisca_hit_rate(harder, ["hit_rate"], []).to_markdown(
+        "", ""
+    )
 
 
 @pytest.mark.parametrize(("rival", "verdict"), [(0.5, "holds"), (1, "does not hold")])
@@ -210,8 +219,8 @@ def test_a_users_file_without_expected_features_gives_every_output(tmp_path):
     cases, measures, scores, agreement = run_study(tmp_path, dataset, "real")
     texts = [table.to_markdown("", "") for table in every_table(cases, measures, agreement, [])]
     assert ["nothing to score" in text for text in texts] == [False, True, False, True, True]
-    assert real_figure(scores, []).axes[0].get_yticklabels()[0].get_text() == "$size"
-    assert rankings_figure(scores, []).axes[0].get_title() == "own"
+    assert wisca_real(scores, []).axes[0].get_yticklabels()[0].get_text() == "$size"
+    assert wisca_rankings(scores, []).axes[0].get_title() == "own"
 
 
 def test_absent_datasets_say_not_run(study):
@@ -220,7 +229,7 @@ def test_absent_datasets_say_not_run(study):
         for table in every_table(cases, measures, agreement, ["bike"]):
             assert "| bike | not run" in table.to_markdown("", "")
             assert "snakemake download" in table.to_csv()
-    for draw in (real_figure, rankings_figure):
+    for draw in (wisca_real, wisca_rankings):
         assert "not run" in draw(nothing, ["bike"]).axes[0].texts[0].get_text()
     assert set(wisca_claims(nothing, nothing, {"bike": "registered"}, NOTHING)["verdict"]) == {
         "inconclusive"

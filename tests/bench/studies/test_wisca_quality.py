@@ -6,12 +6,12 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from whybox.bench.models.case import Case, split_rows
+from whybox.bench.models.trained import TrainedModel, split_rows
 from whybox.bench.models.zoo import train_model
 from whybox.bench.studies.wisca.claims import wisca_claims
-from whybox.bench.studies.wisca.quality import Judge, overlap, quality_records
+from whybox.bench.studies.wisca.quality import RankingJudge, overlap, quality_records
 from whybox.bench.studies.wisca.run import attribute, attribute_with_plugin
-from whybox.bench.studies.wisca.tables import quality_table
+from whybox.bench.studies.wisca.tables import wisca_real_quality
 from whybox.data.dataset import Dataset
 
 EXAMPLES = Path(__file__).parents[3] / "examples" / "methods"
@@ -22,12 +22,14 @@ def linear_case(slopes):
     X = pd.DataFrame(np.random.default_rng(0).normal(size=(200, 4)), columns=list("abcd"))
     data = Dataset("line", X, X @ slopes, "regression")
     train, test = split_rows(data, 0)
-    return Case(data, train, test, "lr", train_model("lr", X.iloc[train], data.y[train], data.task))
+    return TrainedModel(
+        data, train, test, "lr", train_model("lr", X.iloc[train], data.y[train], data.task)
+    )
 
 
 def test_removal_and_restoring_of_a_linear_model_have_a_closed_form():
     case = linear_case(SLOPES)
-    judge, order = Judge(case), np.array([1, 0, 3, 2])
+    judge, order = RankingJudge(case), np.array([1, 0, 3, 2])
     typical = case.X_train.quantile(0.5, interpolation="higher")
     terms = (case.data.X.iloc[judge.positions] - typical).to_numpy() * SLOPES
 
@@ -36,7 +38,7 @@ def test_removal_and_restoring_of_a_linear_model_have_a_closed_form():
 
     assert judge.removal(order) == pytest.approx((change([1]) + change([1, 0])) / 2, abs=1e-3)
     assert judge.restoring(order) == pytest.approx(1 - (change([0, 2]) + change([2])) / 2, abs=1e-3)
-    assert np.isnan(Judge(linear_case(0 * SLOPES)).removal(order))
+    assert np.isnan(RankingJudge(linear_case(0 * SLOPES)).removal(order))
 
 
 def test_overlap_by_hand():
@@ -71,13 +73,13 @@ def judged(tmp_path_factory):
 def test_no_explainer_sees_a_row_of_the_judge(judged):
     case, own, _ = judged
     seen = pd.concat(pd.read_parquet(f"{own}.{seed}") for seed in (0, 1))
-    judges = case.data.X.iloc[Judge(case).positions]
+    judges = case.data.X.iloc[RankingJudge(case).positions]
     assert len(judges) == 20
     assert set(case.data.X["a"]) - set(seen["a"]) == set(judges["a"])
 
 
 def test_plugin_explainers_and_metrics_join_the_table_and_failures_are_counted(judged):
-    table = quality_table(judged[2], [])
+    table = wisca_real_quality(judged[2], [])
     rows = table.data.query("task == 'all' and dataset == 'all'").set_index(["method", "measure"])
     assert (
         rows.loc[("faithful", "restoring"), "mean"] > 0.6 > rows.loc[("spy", "restoring"), "mean"]
@@ -87,7 +89,7 @@ def test_plugin_explainers_and_metrics_join_the_table_and_failures_are_counted(j
     assert rows.loc["fail", "mean"].isna().all()
     assert rows.loc[("shap", "jam"), "undefined"] == 2
     assert "shap failed on 2 values: jam: ValueError: no luck (2)." in table.notes
-    assert "| bike | not run" in quality_table(pd.DataFrame(), ["bike"]).to_markdown("", "")
+    assert "| bike | not run" in wisca_real_quality(pd.DataFrame(), ["bike"]).to_markdown("", "")
 
 
 @pytest.mark.parametrize(("lead", "verdict"), [(0.0, "holds"), (-0.1, "does not hold")])

@@ -1,8 +1,8 @@
-"""What a counterfactual method must do to join the leaderboard."""
+"""What a counterfactual method is told, and returns. docs/counterfactuals.md has the contract."""
 
 from collections.abc import Hashable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import Any, Protocol
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -13,7 +13,7 @@ from whybox.search.nearness import differs
 
 
 @dataclass(frozen=True)
-class Constraints:
+class RecourseLimits:
     """What every method is told, and held to. A value that is left alone always passes.
 
     All but `immutable` are for numeric columns. A range is `(low, high)`, with None for no limit.
@@ -51,26 +51,6 @@ def _numeric(schema: Schema, names: Any, parameter: str) -> list[int]:
         if not schema[j].numeric:
             raise InputError(f"Column {schema.names[j]!r} in {parameter} must be numeric.")
     return positions
-
-
-class CounterfactualMethod(Protocol):
-    """Built once for a model, its training rows and their true labels.
-
-    It may add a faster `explain_many(rows, target, count)`, which returns one frame a row.
-    """
-
-    def __init__(
-        self,
-        model: Any,
-        X: pd.DataFrame,
-        y: pd.Series,
-        *,
-        constraints: Constraints,
-        random_state: int,
-    ) -> None: ...
-
-    def explain(self, row: pd.DataFrame, target: Any, count: int) -> pd.DataFrame:
-        """Up to `count` changed copies of a one-row frame, best first, meant to get `target`."""
 
 
 def proposals(method: Any, rows: pd.DataFrame, target: Any, count: int) -> Iterator[pd.DataFrame]:

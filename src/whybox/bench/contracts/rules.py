@@ -1,7 +1,7 @@
-"""What a rule explainer must do to join the leaderboard."""
+"""The answers of a rule explainer, whose contract is in docs/extending.md, in one shape."""
 
 from collections.abc import Iterator
-from typing import Any, NamedTuple, Protocol
+from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -11,16 +11,7 @@ from whybox.data.rule import Rule
 from whybox.rules.explanation import Explanation
 
 
-class RuleMethod(Protocol):
-    """Built once for a model and its training rows. It may add a faster `explain_many(rows)`."""
-
-    def __init__(self, model: Any, X: pd.DataFrame, *, random_state: int) -> None: ...
-
-    def explain(self, row: pd.DataFrame) -> Rule | tuple[Rule, pd.DataFrame] | Explanation:
-        """A rule for a one-row frame, alone or with a frame of counterfactual rows."""
-
-
-class Answer(NamedTuple):
+class RuleAnswer(NamedTuple):
     """Whatever a method returned, in one shape."""
 
     rule: Rule
@@ -31,7 +22,7 @@ class Answer(NamedTuple):
     explanation: Explanation | None = None  # if that is what it returned
 
 
-def answers(method: Any, rows: pd.DataFrame) -> Iterator[Answer]:
+def answers(method: Any, rows: pd.DataFrame) -> Iterator[RuleAnswer]:
     if not hasattr(method, "explain_many"):
         for position in range(len(rows)):
             yield as_answer(method.explain(rows.iloc[[position]]), rows)
@@ -42,18 +33,18 @@ def answers(method: Any, rows: pd.DataFrame) -> Iterator[Answer]:
     yield from (as_answer(result, rows) for result in results)
 
 
-def as_answer(result: Any, rows: pd.DataFrame) -> Answer:
+def as_answer(result: Any, rows: pd.DataFrame) -> RuleAnswer:
     match result:
-        case Answer():
+        case RuleAnswer():
             return result
         case Rule():
-            return Answer(result)
+            return RuleAnswer(result)
         case (Rule() as rule, pd.DataFrame() as counterfactuals):
-            return Answer(rule, counterfactuals)
+            return RuleAnswer(rule, counterfactuals)
         case Explanation():
             found = result.counterfactuals
             measured = [c.precision for c in found if c.precision is not None]
-            return Answer(
+            return RuleAnswer(
                 result.rule,
                 pd.DataFrame([c.values for c in found], columns=rows.columns, dtype=object),
                 None if result.required_precision is None else result.certified,
@@ -65,8 +56,3 @@ def as_answer(result: Any, rows: pd.DataFrame) -> Answer:
         "explain must return a Rule, a (Rule, DataFrame of counterfactual rows) pair or an "
         f"Explanation; got {type(result).__name__}."
     )
-
-
-class Metric(Protocol):
-    def __call__(self, explanation: Explanation, model: Any, X: pd.DataFrame) -> float:
-        """One number for one explanation, or NaN if it has none. `X` is the training rows."""

@@ -16,6 +16,11 @@ from whybox.models.fitted_form import fitted_form
 from whybox.models.saved import load_model
 
 
+def saved_model(entry: dict[str, Any]) -> Any:
+    """The model in a config entry's `file`."""
+    return load_model(Path(entry["file"]), ["pickle"] if entry.get("trust") else [])
+
+
 class RawModel:
     """It takes a dataset's frames and gives its labels: `classes` renames the estimator's."""
 
@@ -38,9 +43,9 @@ class RawModel:
         return cls(estimator, task, _Respelling(X, X), classes)
 
     @classmethod
-    def load(cls, file: str, data: Dataset) -> "RawModel":
+    def load(cls, entry: dict[str, Any], data: Dataset) -> "RawModel":
         """A fitted model. Its classes must be the target's, or number them in order from 0."""
-        model = load_model(Path(file))
+        model, file = saved_model(entry), entry["file"]
         as_read = data.X.apply(lambda v: pd.Series(np.asarray(v), v.index).infer_objects())
         form = fitted_form(model, as_read)
         box = BlackBox(model, Schema.infer(form))

@@ -7,11 +7,10 @@ from functools import cache, partial
 from pathlib import Path
 from typing import Any
 
-from whybox.bench.console import tell
-from whybox.bench.report.index import index_page
+from whybox.bench.files import SUFFIXES, tell
+from whybox.bench.report.page import index_page
 from whybox.bench.report.provenance import read_run
 from whybox.bench.report.rebuilding import packed_records
-from whybox.bench.study import SUFFIXES
 from whybox.core.errors import InputError
 
 MAX_MEGABYTES = 15
@@ -25,7 +24,7 @@ def publish(run: Path, contents: list[dict[str, Any]], published: str, data_dir:
     files = {name: (run.parent / name).read_bytes() for name in [*names, run.name]}
     files["README.md"] = index_page(described, contents, run.parent).encode()
     scrub = cache(partial(without_local_paths, data_dir=data_dir))
-    files |= packed_records(run.parent, contents, scrub)
+    files |= packed_records(contents, scrub)
     for name in files:
         if not name.endswith((".png", ".pdf", ".parquet")):
             files[name] = scrub(files[name].decode()).encode()

@@ -2,25 +2,22 @@
 
 import io
 import json
-import pkgutil
 from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
 import pandas as pd
 
-from whybox.bench.console import tell
+from whybox.bench.files import SUFFIXES, tell, write_table
 from whybox.bench.records import read_records, write_records
-from whybox.bench.runner import store
-from whybox.core.errors import InputError
+from whybox.core.errors import InputError, check_choice
 from whybox.display.table import Table
 
 RECIPES, FORMAT, VERSION = "records/tables.json", "whybox.tables", 1
+Functions = dict[str, Callable[..., Table]]  # by the name of their table
 
 
-def packed_records(
-    folder: Path, contents: list[dict[str, Any]], scrub: Callable[[str], str]
-) -> dict[str, bytes]:
+def packed_records(contents: list[dict[str, Any]], scrub: Callable[[str], str]) -> dict[str, bytes]:
     """One file for each input of a table, and how each table is made from those."""
     files: dict[str, bytes] = {}
     names: dict[tuple[str, ...], str] = {}
@@ -32,7 +29,7 @@ def packed_records(
         for argument, paths in item["recipe"]["inputs"].items():
             name = names.setdefault(tuple(paths), f"records/{item['name']}.{argument}.parquet")
             if name not in files:
-                records, packed = scrubbed_records(folder, paths, scrub), io.BytesIO()
+                records, packed = scrubbed_records(paths, scrub), io.BytesIO()
                 write_records(records, packed)
                 files[name] = packed.getvalue()
             inputs[argument] = name
@@ -42,8 +39,8 @@ def packed_records(
     return files | {RECIPES: json.dumps(listed, ensure_ascii=False).encode()}
 
 
-def scrubbed_records(folder: Path, paths: list[str], scrub: Callable[[str], str]) -> pd.DataFrame:
-    records = read_records(folder / path for path in paths)
+def scrubbed_records(paths: list[str], scrub: Callable[[str], str]) -> pd.DataFrame:
+    records = read_records(paths)
     for column in records.filter(regex="failure$|^undefined$").select_dtypes(exclude="number"):
         records[column] = records[column].map(scrub, na_action="ignore")
     return records
@@ -60,20 +57,15 @@ def published_records(folder: Path, recipe: dict[str, Any]) -> dict[str, pd.Data
     return {argument: read_records(folder / path) for argument, path in recipe["inputs"].items()}
 
 
-def table_from(recipe: dict[str, Any], inputs: dict[str, pd.DataFrame]) -> Table:
-    if not recipe["function"].startswith("whybox.bench."):
-        raise InputError(f"A table is made by {recipe['function']}, not by whybox.")
-    return pkgutil.resolve_name(recipe["function"])(**inputs, **recipe["arguments"])
-
-
-def rebuild(published: str, target: str) -> None:
+def rebuild(functions: Functions, published: str, target: str) -> None:
     """It explains no row, and fails if a table differs from the published one."""
     folder, different = Path(published), []
     recipes = published_recipes(folder)
     for name, recipe in recipes.items():
-        table = table_from(recipe, published_records(folder, recipe))
-        files = [Path(target, f"{name}.{suffix}") for suffix in ("csv", "md", "tex")]
-        store(table, files, recipe["wording"])
+        check_choice("published table", name, functions)
+        table = functions[name](**published_records(folder, recipe), **recipe["arguments"])
+        files = [Path(target, f"{name}.{suffix}") for suffix in SUFFIXES["tables"]]
+        write_table(table, files, **recipe["wording"])
         if files[1].read_bytes() != (folder / "tables" / files[1].name).read_bytes():
             different.append(name)
     if different:

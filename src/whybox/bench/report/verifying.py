@@ -8,23 +8,28 @@ from typing import Any
 
 import pandas as pd
 
-from whybox.bench.console import tell
+from whybox.bench.files import tell
 from whybox.bench.report import drift, rebuilding
 from whybox.bench.report.comparing import TOLERANCE, differences
 from whybox.bench.report.provenance import read_run
 from whybox.bench.report.publishing import without_local_paths
-from whybox.bench.report.scope import Scope
 from whybox.core.errors import InputError
 
 _SHOWN_A_TABLE = 10
 
 
-def verify(run: Path, contents: list[dict[str, Any]], published: str, data_dir: str) -> None:
+def verify(
+    run: Path,
+    contents: list[dict[str, Any]],
+    functions: rebuilding.Functions,
+    published: str,
+    data_dir: str,
+) -> None:
     folder, scrub = Path(published), cache(partial(without_local_paths, data_dir=data_dir))
     if not (folder / run.name).is_file():
         raise InputError(f"There are no published results in {folder} to compare with.")
     scope = Scope(read_run(run), read_run(folder / run.name))
-    records = _Records(run.parent, folder, scope, scrub)
+    records = _Records(functions, folder, scope, scrub)
     found, compared, left_out = {"data": scope.changed_data}, 0, {}
     tables = {item["name"]: item for item in contents if item["kind"] == "tables"}
     for name in sorted(tables, key="claims".__eq__):  # which depend on what drifted in the others
@@ -58,11 +63,65 @@ def verify(run: Path, contents: list[dict[str, Any]], published: str, data_dir: 
     tell(verdict + ".")
 
 
+class Scope:
+    """What two runs have in common. A dataset that only one had downloaded is outside it."""
+
+    def __init__(self, ours: dict[str, Any], theirs: dict[str, Any]) -> None:
+        self.ours, self.theirs = ours, theirs
+        self.sums = {
+            name: (entry["sha256"], theirs["datasets"][name]["sha256"])
+            for name, entry in ours["datasets"].items()
+            if name in theirs["datasets"]
+        }
+        self.one_sided = [name for name, (a, b) in self.sums.items() if bool(a) != bool(b)]
+        self.changed_data = [
+            f"{name} has SHA-256 {a}; published {b}"
+            for name, (a, b) in self.sums.items()
+            if a and b and a != b
+        ]
+
+    def comparable(self, table: pd.DataFrame, study: str) -> pd.DataFrame:
+        """Without rows of other studies, on a one-sided dataset, or that may pool over one."""
+        studies = table["study"] if study == "summary" else pd.Series(study, table.index)
+        affected = {s for name in self.one_sided for s in self.ours["datasets"][name]["studies"]}
+        sound = (set(self.ours["datasets"]) | set(self.theirs["datasets"])) - set(self.one_sided)
+        on_sound_data = table["dataset"].isin(sound) if "dataset" in table else False
+        selected = studies.isin(self.ours["config"]["studies"])
+        return table[selected & (on_sound_data | ~studies.isin(affected))]
+
+    def notes(self) -> list[str]:
+        notes = []
+        for side, (where, remedy) in enumerate(
+            [("here", " Get them with: snakemake download"), ("in the published run", "")]
+        ):
+            if names := [name for name in self.one_sided if not self.sums[name][side]]:
+                notes.append(
+                    f"Not downloaded {where}: {', '.join(names)}. Their rows, and rows that pool "
+                    f"their studies' datasets, are not compared.{remedy}"
+                )
+        ours, theirs = self.ours["config"], self.theirs["config"]
+        keys = [k for k in ["seed", "methods", *ours["studies"]] if ours[k] != theirs.get(k)]
+        if keys:
+            notes.append(f"The config differs from the published one in: {', '.join(keys)}.")
+        versions = [
+            f"{name} {version} (published {self.theirs['versions'][name]})"
+            for name, version in self.ours["versions"].items()
+            if self.theirs["versions"].get(name, version) != version
+        ]
+        return notes + ([f"Other versions: {', '.join(versions)}."] if versions else [])
+
+
 class _Records:
     """The two runs' records, which tell whether a table differs only through its MLPs."""
 
-    def __init__(self, ours: Path, theirs: Path, scope: Scope, scrub: Callable[[str], str]) -> None:
-        self.ours, self.theirs, self.scope, self.scrub = ours, theirs, scope, scrub
+    def __init__(
+        self,
+        functions: rebuilding.Functions,
+        theirs: Path,
+        scope: Scope,
+        scrub: Callable[[str], str],
+    ) -> None:
+        self.functions, self.theirs, self.scope, self.scrub = functions, theirs, scope, scrub
         models = scope.ours["config"].get("models", {})
         self.mlps = [name for name, entry in models.items() if entry.get("kind") == "mlp"]
         self.drifted: dict[str, str] = {}  # the study of each table
@@ -79,7 +138,7 @@ class _Records:
         if not published or published["inputs"].keys() != recipe["inputs"].keys():
             return found
         ours = {
-            argument: rebuilding.scrubbed_records(self.ours, paths, self.scrub)
+            argument: rebuilding.scrubbed_records(paths, self.scrub)
             for argument, paths in recipe["inputs"].items()
         }
         theirs = rebuilding.published_records(self.theirs, published)
@@ -96,7 +155,8 @@ class _Records:
             (fresh, ours, recipe, "this run's"),
             (old, theirs, published, "the published"),
         ):
-            made = _parsed(self.scrub(rebuilding.table_from(how, inputs).to_csv()), name)
+            csv = self.functions[name](**inputs, **how["arguments"]).to_csv()
+            made = _parsed(self.scrub(csv), name)
             faults += [f"from {whose} records, {line}" for line in differences(made, table)]
         return faults and [*faults, *found]
 

@@ -5,8 +5,8 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from whybox.bench.contracts.rules import Answer
-from whybox.bench.models.case import Case
+from whybox.bench.contracts.rules import RuleAnswer
+from whybox.bench.models.trained import TrainedModel
 from whybox.bench.scoring.metrics import share
 from whybox.core.seeds import generator_from
 from whybox.counterfactuals.result import Change, Counterfactual
@@ -20,33 +20,33 @@ from whybox.search.nearness import differs, steps
 from whybox.search.reference import Reference
 
 
-def common_rows(case: Case, per_class: int) -> list[int]:
+def common_rows(trained: TrainedModel, per_class: int) -> list[int]:
     """The first test positions of each predicted class."""
-    predictions = pd.Series(case.test_predictions)
+    predictions = pd.Series(trained.test_predictions)
     return predictions.groupby(predictions).head(per_class).index.tolist()
 
 
 class Evaluator:
-    def __init__(self, case: Case, seed: int) -> None:
-        self._case, self._seed = case, seed
-        self._schema = case.schema
-        self._reference = Reference(self._schema, self._schema.encode(case.X_train))
-        self._test = case.test_codes
-        self._black_box = BlackBox(case.model, self._schema)
-        self._immutable = self._schema.positions(case.data.immutable, "immutable")
-        self._commonest = pd.Series(case.test_predictions).mode()[0]
+    def __init__(self, trained: TrainedModel, seed: int) -> None:
+        self._trained, self._seed = trained, seed
+        self._schema = trained.schema
+        self._reference = Reference(self._schema, self._schema.encode(trained.X_train))
+        self._test = trained.test_codes
+        self._black_box = BlackBox(trained.model, self._schema)
+        self._immutable = self._schema.positions(trained.data.immutable, "immutable")
+        self._commonest = pd.Series(trained.test_predictions).mode()[0]
 
     def describe_row(self, position: int) -> dict[str, Any]:
-        prediction = self._case.test_predictions[position]
+        prediction = self._trained.test_predictions[position]
         return {
-            "row": int(self._case.test[position]),
+            "row": int(self._trained.test[position]),
             "prediction": str(plain(prediction)),
             "side": "majority" if prediction == self._commonest else "minority",
         }
 
     def twin(self, position: int) -> int | None:
         """The nearest other test row of the same predicted class."""
-        predictions = self._case.test_predictions
+        predictions = self._trained.test_predictions
         alike = np.setdiff1d(np.flatnonzero(predictions == predictions[position]), position)
         apart = steps(self._test[alike], self._test[position], self._schema).sum(axis=1)
         return int(alike[apart.argmin()]) if len(alike) else None
@@ -54,19 +54,21 @@ class Evaluator:
     def score_rule(self, rule: Rule, position: int, samples: int) -> dict[str, Any]:
         """Precision is agreement with the rule's own label, whether or not that is the row's."""
         box, row = box_of(rule, self._schema), self._test[position]
-        rng = generator_from(self._seed, "common ground", self._case.data.name, position)
+        rng = generator_from(self._seed, "common ground", self._trained.data.name, position)
         sample = self._reference.perturb(box, row, samples, rng)
         at_own_values = self._reference.codes[rng.integers(len(self._reference), size=samples)]
         at_own_values[:, list(box)] = row[list(box)]
         inside = covered(box, self._schema, self._test)
-        hit = inside[position] and rule.prediction == plain(self._case.test_predictions[position])
+        hit = inside[position] and rule.prediction == plain(
+            self._trained.test_predictions[position]
+        )
         others = np.arange(len(inside)) != position
         return {
             "hit": float(hit),
             "perturbation_precision": share(self._black_box.classify(sample) == rule.prediction),
             "row_precision": share(self._black_box.classify(at_own_values) == rule.prediction),
             "heldout_precision": share(
-                self._case.test_predictions[inside & others] == rule.prediction
+                self._trained.test_predictions[inside & others] == rule.prediction
             ),
             "heldout_coverage": share(inside[others]),
             "covers_none": float(not inside[others].any()),
@@ -82,7 +84,8 @@ class Evaluator:
         schema, row = self._schema.admit(rows), self._test[position]
         codes = schema.encode(rows)
         flips = (
-            self._black_box.under(schema).classify(codes) != self._case.test_predictions[position]
+            self._black_box.under(schema).classify(codes)
+            != self._trained.test_predictions[position]
         )
         changed = differs(codes, row)
         scores: dict[str, Any] = {
@@ -91,7 +94,7 @@ class Evaluator:
             "cf_confirmed": share(flips),
             "cf_meets_rule": float(covered(box_of(rule, schema), schema, codes).any()),
         }
-        if self._case.data.immutable:  # with none declared, there is nothing to violate
+        if self._trained.data.immutable:  # with none declared, there is nothing to violate
             scores["cf_violations"] = share(changed[:, self._immutable].any(axis=1))
         first = zip(schema.names, schema.values(codes[0]), changed[0], strict=True)
         words = ", ".join(
@@ -108,7 +111,7 @@ class Evaluator:
             }
         return scores
 
-    def explanation(self, answer: Answer, method: str, position: int) -> Explanation:
+    def explanation(self, answer: RuleAnswer, method: str, position: int) -> Explanation:
         """Any method's answer in the stored form."""
         if answer.explanation:
             return answer.explanation
@@ -127,7 +130,7 @@ class Evaluator:
                         changes, label, Rule((), label), distance, None, values, schema.layout
                     )
                 )
-        prediction = plain(self._case.test_predictions[position])
+        prediction = plain(self._trained.test_predictions[position])
         return Explanation(
             method, prediction, answer.rule, tuple(counterfactuals), own, schema.layout
         )

@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from whybox.bench.models.case import Case, split_rows
+from whybox.bench.models.trained import TrainedModel, split_rows
 from whybox.core.seeds import generator_from
 from whybox.data.boxes import box_of, covered
 from whybox.data.conditions import Categories, Interval
@@ -81,7 +81,7 @@ class RuleSet:
         return np.array([rule.prediction for rule in self.true_rules])[np.argmax(covering, axis=0)]
 
 
-def known_case(name: str, seed: int) -> Case:
+def known_case(name: str, seed: int) -> TrainedModel:
     rng = generator_from(seed, name)
     X = pd.DataFrame({feature: rng.uniform(0, 100, _ROWS).round(1) for feature in "abcde"}).assign(
         count=rng.integers(20, size=_ROWS),
@@ -92,7 +92,7 @@ def known_case(name: str, seed: int) -> Case:
     )
     model = RuleSet(KNOWN_RULES[name], X)
     data = Dataset(name, X, pd.Series(model.predict(X)))
-    return Case(data, *split_rows(data, seed), "rule set", model)
+    return TrainedModel(data, *split_rows(data, seed), "rule set", model)
 
 
 def recovery(rule: Rule, true_rules: list[Rule], row: pd.DataFrame) -> dict[str, float]:

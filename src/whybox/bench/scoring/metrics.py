@@ -1,10 +1,14 @@
-"""Measures of rules that the LORE and rules studies share. NaN means undefined."""
+"""Measures that several studies share, and what a method costs. NaN means undefined."""
 
-from collections.abc import Iterable
+import time
+from collections.abc import Callable, Collection, Iterable
 from itertools import combinations
 from typing import Any
 
 import numpy as np
+import pandas as pd
+
+from whybox.models.black_box import Usage
 
 
 def f1(predicted: np.ndarray, actual: np.ndarray) -> float:
@@ -26,3 +30,41 @@ def jaccard(first: Iterable[Any], second: Iterable[Any]) -> float:
 def stability(feature_sets: list[Iterable[Any]]) -> float:
     """The mean Jaccard index over distinct pairs of runs."""
     return share([jaccard(a, b) for a, b in combinations(feature_sets, 2)])
+
+
+class Metered:
+    """The model itself, except that each of its `predict...` methods adds to `usage`."""
+
+    def __init__(self, model: Any) -> None:
+        self._model, self.usage = model, Usage()
+
+    def __getattr__(self, name: str) -> Any:
+        if name == "_model":  # not yet set, while the object is being copied
+            raise AttributeError(name)
+        attribute = getattr(self._model, name)
+        if not name.startswith("predict"):
+            return attribute
+
+        def counted(rows: Any) -> Any:
+            self.usage.calls += 1
+            self.usage.rows += len(rows)
+            return attribute(rows)
+
+        return counted
+
+
+def metered(model: Any, work: Callable[[Any], Any], rows: int) -> tuple[Any, dict[str, float]]:
+    """What `work(model)` gives, and its cost a row. The rows share the method's set-up."""
+    counted, started = Metered(model), time.process_time()
+    results = work(counted)
+    totals = time.process_time() - started, counted.usage.calls, counted.usage.rows
+    return results, dict(
+        zip(("cpu_seconds", "calls", "queries"), np.divide(totals, rows), strict=True)
+    )
+
+
+def with_measures(records: list[dict[str, Any]], measures: Collection[str]) -> pd.DataFrame:
+    """The records with a column of floats for each measure, even one that none of them has."""
+    frame = pd.DataFrame(records)
+    frame = frame.reindex(columns=list(dict.fromkeys([*frame, *measures])))
+    return frame.astype(dict.fromkeys(measures, float))

@@ -2,18 +2,19 @@
 
 import warnings
 from collections.abc import Sequence
+from dataclasses import dataclass
 from itertools import combinations
-from typing import Any
+from typing import Any, Self
 
 import numpy as np
 import pandas as pd
 
-from whybox.bench.contracts.counterfactuals import Constraints
-from whybox.bench.models.case import Case
-from whybox.bench.scoring.distances import Scaled
+from whybox.bench.contracts.counterfactuals import RecourseLimits
+from whybox.bench.models.trained import TrainedModel
 from whybox.core.errors import Notice
 from whybox.core.seeds import generator_from
 from whybox.data.conditions import value_text
+from whybox.data.schema import Schema
 from whybox.models.black_box import BlackBox
 from whybox.search.dummies import groups_of
 from whybox.search.nearness import differs, nearest
@@ -23,15 +24,43 @@ NOISE = 0.1  # of a column's deviation
 _NOISY_ROWS = 200
 
 
+@dataclass(frozen=True)
+class Scaled:
+    """The sum of |step| / scale over numbers, and 1 for another category or a missing value."""
+
+    scales: np.ndarray  # NaN for a categorical column
+
+    @classmethod
+    def by_deviation(cls, schema: Schema, codes: np.ndarray) -> Self:
+        spread = pd.DataFrame(codes).std(ddof=0).to_numpy()
+        return cls(np.where(schema.numeric, np.where(spread > 0, spread, 1), np.nan))
+
+    @classmethod
+    def by_median_deviation(cls, schema: Schema, codes: np.ndarray) -> Self:
+        """Wachter's. Where over half of the values are equal it is 0, and the deviation is used."""
+        frame, fallback = pd.DataFrame(codes), cls.by_deviation(schema, codes).scales
+        spread = (frame - frame.median()).abs().median().to_numpy()
+        return cls(np.where(schema.numeric & (spread > 0), spread, fallback))
+
+    def steps(self, rows: np.ndarray, row: np.ndarray) -> np.ndarray:
+        scaled = np.abs(rows - row) / self.scales
+        return np.where(np.isnan(scaled), differs(rows, row), scaled)
+
+    def __call__(self, rows: np.ndarray, row: np.ndarray) -> np.ndarray:
+        return self.steps(rows, row).sum(axis=-1)
+
+
 class RecourseScorer:
     """`refits` are the same kind of model, fitted again. No method is ever given them."""
 
-    def __init__(self, case: Case, constraints: Constraints, refits: Sequence[Any], seed: int):
-        self._case, self._constraints, self._seed = case, constraints, seed
-        self._schema = schema = case.schema
-        self._black_box = BlackBox(case.model, schema)
+    def __init__(
+        self, trained: TrainedModel, constraints: RecourseLimits, refits: Sequence[Any], seed: int
+    ):
+        self._trained, self._constraints, self._seed = trained, constraints, seed
+        self._schema = schema = trained.schema
+        self._black_box = BlackBox(trained.model, schema)
         self._refits = [BlackBox(refit, schema) for refit in refits]
-        self._real = schema.encode(case.X_train)
+        self._real = schema.encode(trained.X_train)
         self._deviations = Scaled.by_deviation(schema, self._real)
         self._median_deviations = Scaled.by_median_deviation(schema, self._real)
         self._units = np.arange(len(schema))  # the dummies of a group share a number
@@ -47,7 +76,7 @@ class RecourseScorer:
         """All but `invalid` and `diversity` are of the first, and only if that succeeds."""
         if proposed.empty:
             return {"success": 0.0, "returned": 0, "undefined": "it found none"}
-        row, found = self._case.test_codes[position], self._schema.encode(proposed)
+        row, found = self._trained.test_codes[position], self._schema.encode(proposed)
         works = self._gets(found, target)
         permitted = self._constraints.broken(self._schema, row, found).sum(axis=1) == 0
         valid = found[works & permitted]

@@ -7,7 +7,7 @@ from typing import Any
 
 import pandas as pd
 
-from whybox.bench.statistics.intervals import CASES, Bounds, Design, Estimate
+from whybox.bench.statistics.intervals import CASES, Bounds, MeanEstimate, Sampling
 
 HOLDS, FAILS = "holds", "does not hold"
 INCONCLUSIVE, UNINFORMATIVE = "inconclusive", "uninformative"
@@ -26,7 +26,7 @@ class Judge:
 
     study: str
     source: str  # "paper" or "ours"
-    design: Design | Callable[[pd.DataFrame], Design] = CASES
+    design: Sampling | Callable[[pd.DataFrame], Sampling] = CASES
 
     def mean(
         self,
@@ -122,7 +122,7 @@ class Judge:
         strict: bool,
     ) -> Verdict:
         records = values.astype(float).rename("value").reset_index()
-        design = self.design if isinstance(self.design, Design) else self.design(records)
+        design = self.design if isinstance(self.design, Sampling) else self.design(records)
         estimate, equal = design.estimate(records, "value", bounds), "" if strict else "="
         limits = {f">{equal} {above:g}": above, f"<{equal} {below:g}": below}
         return {
@@ -142,7 +142,7 @@ class Judge:
         }
 
 
-def _verdict(estimate: Estimate, above: float, below: float, strict: bool) -> str:
+def _verdict(estimate: MeanEstimate, above: float, below: float, strict: bool) -> str:
     low, high = estimate.low, estimate.high
     if (above < low and high < below) if strict else (above <= low and high <= below):
         return HOLDS

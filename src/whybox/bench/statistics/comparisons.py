@@ -2,12 +2,12 @@
 
 import math
 from collections.abc import Container, Sequence
-from itertools import combinations, product
+from itertools import combinations
 from typing import Any
 
 import numpy as np
 import pandas as pd
-from scipy import stats
+import scipy  # which loads `stats` on first use
 
 from whybox.bench.statistics.claims import values_of
 from whybox.bench.statistics.intervals import design_of
@@ -63,7 +63,7 @@ def friedman_p(scores: pd.DataFrame) -> float:
     """That the methods' ranks are alike. It needs three methods, and scores that differ."""
     if scores.shape[1] < 3 or len(scores) < 2 or (scores.nunique(axis=1) == 1).all():
         return math.nan
-    return float(stats.friedmanchisquare(*scores.to_numpy().T).pvalue)
+    return float(scipy.stats.friedmanchisquare(*scores.to_numpy().T).pvalue)
 
 
 def pairwise_p(scores: pd.DataFrame) -> pd.DataFrame:
@@ -86,16 +86,13 @@ def _dataset_means(records: pd.DataFrame, measure: str) -> pd.Series:
 
 
 def _signed_rank_p(differences: pd.Series) -> float:
-    """SciPy's value. With ties, SciPy takes half a second, ranking each change of signs anew."""
+    """Where `wilcoxon` would try every change of signs, it is quicker to rank only once."""
     differences = differences.round(12)
-    if not differences.any():
-        return math.nan
-    if len(differences) > _MOST_PERMUTED:
-        return float(stats.wilcoxon(differences).pvalue)
-    apart = differences[differences != 0]
-    ranks = stats.rankdata(apart.abs()) * np.sign(apart.to_numpy())
-    sums = np.array(list(product((-1, 1), repeat=len(ranks)))) @ ranks
-    return float(np.mean(np.abs(sums) >= abs(ranks.sum())))
+    apart = differences[differences != 0].to_numpy()
+    if len(apart) < 2 or len(differences) > _MOST_PERMUTED:
+        return float(scipy.stats.wilcoxon(differences).pvalue) if len(apart) else math.nan
+    ranks = scipy.stats.rankdata(abs(apart)) * np.sign(apart)
+    return float(scipy.stats.permutation_test([ranks], np.sum, permutation_type="samples").pvalue)
 
 
 def _corrected(pairs: list[dict[str, Any]]) -> list[dict[str, Any]]:

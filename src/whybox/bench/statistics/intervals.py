@@ -8,14 +8,16 @@ from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
-from scipy.special import betaincinv, stdtr, stdtrit
+from scipy.special import stdtr, stdtrit
+
+from whybox.core.shares import Share
 
 Bounds = tuple[float, float] | None
 _TAIL = 0.025
 _ROUNDING = 1e-12
 
 
-class Estimate(NamedTuple):
+class MeanEstimate(NamedTuple):
     mean: float
     low: float
     high: float
@@ -24,7 +26,7 @@ class Estimate(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Design:
+class Sampling:
     """How records were sampled, by the names of their columns.
 
     `strata` weigh the same, and so do the later ones within each earlier one. Records that agree
@@ -35,11 +37,11 @@ class Design:
     clusters: tuple[str, ...] = ()
     unit: str = "cases"  # what an observation is, for a reader
 
-    def estimate(self, records: pd.DataFrame, measure: str, bounds: Bounds = None) -> Estimate:
+    def estimate(self, records: pd.DataFrame, measure: str, bounds: Bounds = None) -> MeanEstimate:
         """The mean of the defined values. `bounds` are the least and most that a value can be."""
         return self.estimator(records)(records[measure].to_numpy(float, na_value=np.nan), bounds)
 
-    def estimator(self, records: pd.DataFrame) -> Callable[[np.ndarray, Bounds], Estimate]:
+    def estimator(self, records: pd.DataFrame) -> Callable[[np.ndarray, Bounds], MeanEstimate]:
         """`estimate`, for the values of any of the records' measures."""
         clusters = (
             _codes(records, self.clusters) if self.clusters else np.arange(len(records))[None]
@@ -47,28 +49,28 @@ class Design:
         return partial(_estimate, _codes(records, self.strata), clusters)
 
 
-CASES = Design()
-DATASETS = Design(("dataset",), ("dataset",), "datasets")
+CASES = Sampling()
+DATASETS = Sampling(("dataset",), ("dataset",), "datasets")
 
 
-def design_of(records: pd.DataFrame, by_class: bool = False, general: bool = False) -> Design:
+def design_of(records: pd.DataFrame, by_class: bool = False, general: bool = False) -> Sampling:
     """For explained rows. A row's results under several models are one observation, and a split's
     rows are too, where there are several splits. A `general` statement has datasets as its units.
     """
     strata = ("dataset", "prediction") if by_class else ("dataset",)
     if general and records["dataset"].nunique() > 1:
-        return Design(strata, ("dataset",), "datasets")
+        return Sampling(strata, ("dataset",), "datasets")
     if "split" in records and records["split"].nunique() > 1:
-        return Design(strata, ("dataset", "split"), "splits")
-    return Design(strata, ("dataset", "row"), "rows")
+        return Sampling(strata, ("dataset", "split"), "splits")
+    return Sampling(strata, ("dataset", "row"), "rows")
 
 
 def _estimate(
     strata: np.ndarray, clusters: np.ndarray, values: np.ndarray, bounds: Bounds
-) -> Estimate:
+) -> MeanEstimate:
     defined = ~np.isnan(values)
     if not defined.any():
-        return Estimate(math.nan, math.nan, math.nan, 0)
+        return MeanEstimate(math.nan, math.nan, math.nan, 0)
     values, weights = values[defined], _weights(strata[:, defined])
     mean, n = math.fsum(weights * values), len(values)
     strata, clusters = _numbered(strata[:, defined]), _numbered(clusters[:, defined])
@@ -76,20 +78,21 @@ def _estimate(
     if np.ptp(values) < _ROUNDING:
         mean = float(values[0])
     if clusters.max() == 0:
-        return Estimate(mean, math.nan, math.nan, n)
+        return MeanEstimate(mean, math.nan, math.nan, n)
     if variance < _ROUNDING**2:
-        return Estimate(mean, *_unanimous(mean, count, bounds), n)
+        return MeanEstimate(mean, *_unanimous(mean, count, bounds), n)
     error, t = math.sqrt(variance), stdtrit(freedom, 1 - _TAIL)
     p = float(2 * stdtr(freedom, -abs(mean) / error))
     if bounds != (0, 1):
-        return Estimate(mean, mean - t * error, mean + t * error, n, p)
+        return MeanEstimate(mean, mean - t * error, mean + t * error, n, p)
     # Korn and Graubard (1998): a Clopper-Pearson interval on the sample that is as informative.
     widest, binary = mean * (1 - mean), np.isin(values, (0, 1)).all()
     # A few skewed values understate their spread, so one more counts as a yes or no would.
     variance += 0 if binary else widest / n**2
     size = widest / variance * (stdtrit(max(n - 1, freedom), 1 - _TAIL) / t) ** 2
     size = min(size, n) if binary else size
-    return Estimate(mean, *_clopper_pearson(mean * size, size), n, p)
+    effective = Share(mean * size, size)  # type: ignore[arg-type]  # its counts are fractions
+    return MeanEstimate(mean, *effective.interval(), n, p)
 
 
 def _weights(strata: np.ndarray) -> np.ndarray:
@@ -148,10 +151,3 @@ def _unanimous(mean: float, count: float, bounds: Bounds) -> tuple[float, float]
         return math.nan, math.nan
     unmet = 1 - _TAIL ** (1 / count)
     return mean + unmet * (bounds[0] - mean), mean + unmet * (bounds[1] - mean)
-
-
-def _clopper_pearson(ones: float, size: float) -> tuple[float, float]:
-    return (
-        float(betaincinv(ones, size - ones + 1, _TAIL)),
-        float(betaincinv(ones + 1, size - ones, 1 - _TAIL)),
-    )

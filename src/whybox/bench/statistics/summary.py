@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 from whybox.bench.failures import failed
-from whybox.bench.statistics.intervals import Design
+from whybox.bench.statistics.intervals import Sampling
 from whybox.display.latex import Best
 from whybox.display.numbers import number, with_deviation, with_interval
 
@@ -21,7 +21,7 @@ def summarize(
     by: Sequence[str],
     measures: Sequence[str],
     parts: Sequence[str] = DEVIATIONS,
-    design: Callable[[pd.DataFrame], Design] | None = None,
+    design: Callable[[pd.DataFrame], Sampling] | None = None,
     unbounded: Container[str] = (),
 ) -> pd.DataFrame:
     """A row a group: its `rows` and `failed`, and each measure's mean with the named `parts`.

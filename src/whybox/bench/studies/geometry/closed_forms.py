@@ -5,17 +5,44 @@ from collections.abc import Callable
 import numpy as np
 import pandas as pd
 
-from whybox.bench.studies.geometry import ellipse
 from whybox.core.seeds import generator_from
 from whybox.geometry.boundary import decision_boundary
+from whybox.geometry.interpreting import interpretation
+from whybox.geometry.placement import Placement
 from whybox.geometry.tracing import trace
+
+CENTER, WIDTH, HEIGHT = 1.0, 2.0, 1.0  # the center is on x2 = 0
+ROW = {"x1": 1.8, "x2": 0.4}
+
+
+def model(X: pd.DataFrame) -> np.ndarray:
+    """The paper's third and fourth examples: an ellipse, which `mapping` makes a plane."""
+    inside = ((X["x1"] - CENTER) / WIDTH) ** 2 + (X["x2"] / HEIGHT) ** 2 <= 1
+    return np.where(inside, "inside", "outside")
+
+
+def mapping(X: pd.DataFrame) -> pd.DataFrame:
+    return pd.DataFrame({"x1²": X["x1"] ** 2, "x1": X["x1"], "x2²": X["x2"] ** 2})
+
+
+def draw_points(size: int, seed: int, purpose: str = "data") -> pd.DataFrame:
+    rng = generator_from(seed, "ellipse", purpose)
+    reach = 1.5 * np.array([WIDTH, HEIGHT])
+    return pd.DataFrame(
+        rng.uniform(-reach, reach, (size, 2)) + np.array([CENTER, 0]), columns=list(ROW)
+    )
+
+
+def interpreted(sample_size: int, seed: int) -> tuple[pd.DataFrame, Placement]:
+    X = draw_points(1000, seed)
+    return X, interpretation(model, X, ROW, mapping, size=sample_size, random_state=seed)
 
 
 def closed_form_records(sample_size: int, seed: int) -> pd.DataFrame:
     """A `value` for each fresh point round the ellipse, and each answer on a linear model."""
-    _, placement = ellipse.interpreted(sample_size, seed)
-    fresh = ellipse.draw_points(sample_size, seed, "fresh")
-    sides = ellipse.model(fresh)
+    _, placement = interpreted(sample_size, seed)
+    fresh = draw_points(sample_size, seed, "fresh")
+    sides = model(fresh)
     agrees = (placement.covers(fresh) == (sides == "inside")) & (placement.plane is not None)
     return pd.concat(
         [

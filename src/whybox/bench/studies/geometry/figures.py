@@ -9,7 +9,7 @@ from sklearn.discriminant_analysis import QuadraticDiscriminantAnalysis
 from sklearn.linear_model import LogisticRegression
 from sklearn.neighbors import KNeighborsClassifier
 
-from whybox.bench.studies.geometry.ellipse import ROW, interpreted, mapping, model
+from whybox.bench.studies.geometry.closed_forms import ROW, interpreted, mapping, model
 from whybox.core.seeds import generator_from, seed_from
 from whybox.display.style import GREY, INK, PALETTE, panels, styled
 from whybox.geometry import plots
@@ -23,7 +23,13 @@ _MOON_ROW = {"x1": 0.0, "x2": 0.25}  # on the tip of one moon, with the other on
 
 
 @styled()
-def boundary_figure(sample_size: int, seed: int) -> Any:
+def geometry_boundary(sample_size: int, seed: int) -> Any:
+    """A decision boundary and a trace
+
+    Half moons and a kNN classifier (the paper's example 1). In the last panel the lines from the
+    star show how far the row can move in each feature alone: a bar is a boundary, and an arrow
+    means none within the data. See how many inequalities x1 needs.
+    """
     points, y = make_moons(400, noise=0.12, random_state=seed_from(seed, "moons"))
     X = pd.DataFrame(points, columns=FEATURES)
     model = KNeighborsClassifier().fit(X, y)
@@ -49,7 +55,13 @@ _ROWS_A_CLASS = 500
 
 
 @styled()
-def approximation_figure(sample_size: int, seed: int) -> Any:
+def geometry_approximation(sample_size: int, seed: int) -> Any:
+    """An approximation in two of three features
+
+    Two overlapping elliptic classes, marked by prediction (example 2). The left panel shows the
+    feature that the approximation drops, and the right the two that it keeps. Compare their
+    agreement with the model.
+    """
     rng = generator_from(seed, "clouds")
     shape = [[1.0, -0.35, 0.0], [-0.35, 0.5, 0.0], [0.0, 0.0, 1.0]]
     center = np.array([0.7, 0.6, 0.1])  # the classes hardly differ in x3
@@ -75,7 +87,13 @@ def approximation_figure(sample_size: int, seed: int) -> Any:
 
 
 @styled()
-def ellipse_figure(sample_size: int, seed: int) -> Any:
+def geometry_ellipse(sample_size: int, seed: int) -> Any:
+    """An ellipse, before and after a mapping
+
+    The model is the ellipse (x1 - 1)² / 4 + x2² <= 1 (examples 3 and 4). After the mapping to (x1²,
+    x1, x2²) its exact boundary is the plane x1² - 2 x1 + 4 x2² = 3. Compare the fitted plane, in
+    grey, with that, and its agreement with the trace's.
+    """
     X, placement = interpreted(sample_size, seed)
     boundary = decision_boundary(model, X, size=sample_size, random_state=seed)
     traced = trace(model, X, ROW, size=sample_size, random_state=seed)
@@ -127,7 +145,12 @@ _ROWS = 1000
 
 
 @styled()
-def correlated_figure(sample_size: int, seed: int) -> Any:
+def geometry_correlated(sample_size: int, seed: int) -> Any:
+    """An interpretation in columns that the model never saw
+
+    Six features in tightly correlated pairs, and a model of the even ones (example 5). Below, see
+    how well one inequality in the odd features parts the model's two classes.
+    """
     rng = generator_from(seed, "correlated")
     odd = rng.standard_normal((_ROWS, 3))
     even = odd * [1.0, -2.0, 0.5] + 0.08 * rng.standard_normal(odd.shape)

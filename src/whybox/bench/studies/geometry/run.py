@@ -8,8 +8,8 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from whybox.bench.failures import Failure, attempt
-from whybox.bench.models.case import Case
+from whybox.bench.failures import Failed, attempt
+from whybox.bench.models.trained import TrainedModel
 from whybox.core.errors import InputError, Notice
 from whybox.core.seeds import generator_from
 from whybox.data.rule import Rule
@@ -25,11 +25,11 @@ Explain = Callable[[pd.DataFrame], Any]
 
 
 def agreement_records(
-    case: Case, rows: int, features: list[int], sample_size: int, seed: int
+    trained: TrainedModel, rows: int, features: list[int], sample_size: int, seed: int
 ) -> pd.DataFrame:
     """A record for each test row and method. Rows with a missing number are left out."""
-    numeric = case.data.X.select_dtypes("number").columns
-    X, test = case.X_train.dropna(subset=numeric), case.X_test.dropna(subset=numeric)
+    numeric = trained.data.X.select_dtypes("number").columns
+    X, test = trained.X_train.dropna(subset=numeric), trained.X_test.dropna(subset=numeric)
     counts = [count for count in sorted(features) if count < len(numeric)]
     records = []
     with warnings.catch_warnings():
@@ -37,17 +37,17 @@ def agreement_records(
         try:
             if X.empty or test.empty:
                 raise InputError("Every training row, or every test row, lacks a number.")
-            methods = _methods(case.model, X, counts, len(numeric), seed)
+            methods = _methods(trained.model, X, counts, len(numeric), seed)
             for position in range(min(rows, len(test))):
                 row = test.iloc[[position]]
-                score = _scorer(case.model, X, row, sample_size, seed)
+                score = _scorer(trained.model, X, row, sample_size, seed)
                 for (method, kept), explain in methods.items():
-                    key = {**case.key, "row": row.index[0], "method": method, "kept": kept}
+                    key = {**trained.key, "row": row.index[0], "method": method, "kept": kept}
                     records.append({**key, **_scored(explain, row, score)})
         except InputError as error:  # no method can run, as with a regressor or no numeric column
-            records = [{**case.key, "method": "all", "kept": 0, "failure": str(error)}]
+            records = [{**trained.key, "method": "all", "kept": 0, "failure": str(error)}]
     measures = ["features", "agreement", "coverage", "base_rate", "informative", "failure"]
-    return pd.DataFrame(records, columns=[*case.key, "row", "method", "kept", *measures])
+    return pd.DataFrame(records, columns=[*trained.key, "row", "method", "kept", *measures])
 
 
 def _methods(
@@ -93,4 +93,4 @@ def _scored(
     explain: Explain, row: pd.DataFrame, score: Callable[[Rule], dict[str, float]]
 ) -> dict[str, Any]:
     scores = attempt(lambda: score(explain(row).rule))
-    return {"failure": scores.reason} if isinstance(scores, Failure) else {**scores, "failure": ""}
+    return {"failure": scores.reason} if isinstance(scores, Failed) else {**scores, "failure": ""}

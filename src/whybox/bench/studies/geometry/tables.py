@@ -11,7 +11,16 @@ _KEYS = ["dataset", "model", "method", "kept"]
 _BESIDE = ["coverage", "features", "base_rate", "informative"]
 
 
-def agreement_table(records: pd.DataFrame, absent: list[str]) -> Table:
+def geometry_agreement(records: pd.DataFrame, absent: list[str]) -> Table:
+    """Agreement with the model against features kept
+
+    Every explanation of a test row is scored on the same fresh synthetic points. Coverage is the
+    share that it covers, and agreement the share of those to which the model gives the row's class,
+    with a 95% interval over rows. The base rate is the agreement of a rule with no condition.
+    Informative is the share of rows whose agreement is clearly over a tenth of the way from the
+    base rate to 1; the others add little or nothing. A row has no agreement if its explanation
+    failed or covers no point.
+    """
     notes = [f"{name}: not run. Get it with: snakemake download" for name in absent]
     if records.empty:
         return Table(pd.DataFrame(columns=_KEYS), notes=notes)

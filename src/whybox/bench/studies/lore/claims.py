@@ -4,16 +4,16 @@ from functools import partial
 
 import pandas as pd
 
+from whybox.bench.baselines import NEIGHBORHOOD_BASELINES
 from whybox.bench.failures import counting_failures
-from whybox.bench.peers.baselines import BASELINES
 from whybox.bench.statistics.claims import Judge, values_of
-from whybox.bench.statistics.intervals import Design, design_of
+from whybox.bench.statistics.intervals import Sampling, design_of
 from whybox.bench.studies.lore.tables import PAPER_MODELS, RATES
 
 _ROW = ["dataset", "model", "row"]
 _paper = Judge("lore", "paper", design_of)
 # A black box has one global tree for all its rows, so they are one observation of it.
-_by_black_box = Judge("lore", "paper", Design(("dataset",), ("dataset", "model"), "black boxes"))
+_by_black_box = Judge("lore", "paper", Sampling(("dataset",), ("dataset", "model"), "black boxes"))
 
 
 def claims(records: pd.DataFrame, distances: pd.DataFrame, sweeps: pd.DataFrame) -> pd.DataFrame:
@@ -21,7 +21,7 @@ def claims(records: pd.DataFrame, distances: pd.DataFrame, sweeps: pd.DataFrame)
         values_of, counting_failures(records[records["model"].isin(PAPER_MODELS)], RATES), on=_ROW
     )
     found = []
-    for other in (*BASELINES, "global"):
+    for other in (*NEIGHBORHOOD_BASELINES, "global"):
         judge = _by_black_box if other == "global" else _paper
         better = (
             "Local trees beat a global one"

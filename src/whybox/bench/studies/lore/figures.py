@@ -19,7 +19,11 @@ _AXES = {"generations": "generations G", "size": "neighborhood size N"}
 
 
 @styled()
-def parameters(records: pd.DataFrame) -> Any:
+def lore_parameters(records: pd.DataFrame) -> Any:
+    """Generations and neighborhood size
+
+    Look for where fitness stops rising with G while the cost goes on.
+    """
     figure, axes = panels(len(_AXES), len(_PANELS), size=(1.75, 2.5))
     for row, (parameter, label) in zip(axes, _AXES.items(), strict=True):
         sweep = records[records["swept"] == parameter].groupby(parameter)
@@ -52,7 +56,12 @@ _MEASURES = {
 
 
 @styled()
-def boxplots(records: pd.DataFrame, own: list[str]) -> Any:
+def lore_boxplots(records: pd.DataFrame, own: list[str]) -> Any:
+    """The spread behind the means
+
+    Each neighborhood over all explained rows. Boxes span the quartiles, whiskers 5% to 95%, and a
+    diamond is the mean.
+    """
     figure, axes = panels(2, 3, size=(3.4, 2.6))
     for ax, (measure, title) in zip(axes.flat, _MEASURES.items(), strict=True):
         method_boxes(ax, records, measure, own)
@@ -61,7 +70,12 @@ def boxplots(records: pd.DataFrame, own: list[str]) -> Any:
 
 
 @styled()
-def neighborhood_2d(points: pd.DataFrame) -> Any:
+def lore_neighborhood_2d(points: pd.DataFrame) -> Any:
+    """A random and a genetic neighborhood
+
+    One row of two moons, and an SVM's boundary. See where each neighborhood spends its rows; a
+    larger dot is a row that occurs more often.
+    """
     kinds = dict(list(points.groupby("kind")))
     row, grid = kinds["row"].iloc[0], kinds["grid"].pivot(index="x1", columns="x0", values="label")
     figure, axes = panels(1, 2, size=(4.6, 3.9), sharex=True, sharey=True)

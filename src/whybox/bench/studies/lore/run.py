@@ -9,11 +9,11 @@ import pandas as pd
 from sklearn.datasets import make_moons
 from sklearn.svm import SVC
 
-from whybox.bench.failures import Failure, each_or_failure
-from whybox.bench.models.case import Case
+from whybox.bench.baselines.lore import paper_measures
+from whybox.bench.failures import Failed, each_or_failure
+from whybox.bench.models.trained import TrainedModel
 from whybox.bench.plugins import Plugin, load_plugin
-from whybox.bench.scoring.metrics import share, stability
-from whybox.bench.scoring.surrogates import paper_measures
+from whybox.bench.scoring.metrics import share, stability, with_measures
 from whybox.core.errors import InputError
 from whybox.core.seeds import seed_from
 from whybox.data.boxes import box_of, covered
@@ -22,32 +22,27 @@ from whybox.rules.lore import genetic
 from whybox.rules.lore.distances import Distance
 from whybox.rules.lore.explainer import Fit, Lore
 
-PAPER_METRICS = ["hit", "fidelity", "l_fidelity", "c_hit", "cl_fidelity"]
-SIZES = ["depth", "conditions", "nf"]
-_MEASURES = [
-    *PAPER_METRICS,
-    "precision",
-    "coverage",
-    *SIZES,
-    "fitness_same",
-    "fitness_diff",
-    "queries",
-]
+_MEASURES = ["hit", "fidelity", "l_fidelity", "c_hit", "cl_fidelity", "precision", "coverage"]
+_MEASURES += ["depth", "conditions", "nf", "fitness_same", "fitness_diff", "queries"]
 
 
 def build_lore(
-    case: Case, method: str, settings: dict[str, Any], seed: int, address: Plugin | None = None
+    trained: TrainedModel,
+    method: str,
+    settings: dict[str, Any],
+    seed: int,
+    address: Plugin | None = None,
 ) -> Lore:
     """`method` is "lore", a baseline, or the name of the user's neighborhood at `address`."""
-    if case.data.task != "classification":
-        raise InputError(f"{case.data.name} has a numeric target, and rules explain classes.")
+    if trained.data.task != "classification":
+        raise InputError(f"{trained.data.name} has a numeric target, and rules explain classes.")
     neighborhood = load_plugin(address) if address else {"lore": "genetic"}.get(method, method)
-    reference = case.X_test if neighborhood == "global" else case.X_train
-    return Lore(case.model, reference, neighborhood, random_state=seed, **settings)
+    reference = trained.X_test if neighborhood == "global" else trained.X_train
+    return Lore(trained.model, reference, neighborhood, random_state=seed, **settings)
 
 
 def neighborhood_records(
-    case: Case,
+    trained: TrainedModel,
     methods: dict[str, Plugin | None],
     settings: dict[str, Any],
     rows: list[int],
@@ -57,38 +52,49 @@ def neighborhood_records(
     records = [
         record
         for method, address in methods.items()
-        for record in _records(case, method, settings, range(*rows), seed, address)
+        for record in _records(trained, method, settings, range(*rows), seed, address)
     ]
     return _frame(records)
 
 
 def variant_records(
-    case: Case, variants: list[dict[str, Any]], settings: dict[str, Any], rows: int, seed: int
+    trained: TrainedModel,
+    variants: list[dict[str, Any]],
+    settings: dict[str, Any],
+    rows: int,
+    seed: int,
 ) -> pd.DataFrame:
     """LORE with each variant's settings in place of the usual ones."""
     records = []
     for variant in variants:
         changed = {key: variant.get(key, value) for key, value in settings.items()}
         records += [
-            r | changed | variant for r in _records(case, "lore", changed, range(rows), seed)
+            r | changed | variant for r in _records(trained, "lore", changed, range(rows), seed)
         ]
     return _frame(records)
 
 
 def stability_records(
-    case: Case, methods: list[str], settings: dict[str, Any], rows: int, seeds: int, seed: int
+    trained: TrainedModel,
+    methods: list[str],
+    settings: dict[str, Any],
+    rows: int,
+    seeds: int,
+    seed: int,
 ) -> pd.DataFrame:
     records = []
     for method in methods:
-        lores = (build_lore(case, method, settings, seed_from(seed, run)) for run in range(seeds))
-        runs = [list(each_or_failure(lore.explain_many, case.X_test[:rows])) for lore in lores]
+        lores = (
+            build_lore(trained, method, settings, seed_from(seed, run)) for run in range(seeds)
+        )
+        runs = [list(each_or_failure(lore.explain_many, trained.X_test[:rows])) for lore in lores]
         for position, results in enumerate(zip(*runs, strict=True)):
-            features = [e.rule.features for e in results if not isinstance(e, Failure)]
+            features = [e.rule.features for e in results if not isinstance(e, Failed)]
             sizes = pd.Series([len(f) for f in features], dtype=float)
-            failure = next((e.reason for e in results if isinstance(e, Failure)), "")
+            failure = next((e.reason for e in results if isinstance(e, Failed)), "")
             measures = {"stability": stability(list(features)), "conditions": sizes.mean()}
             records.append(
-                _key(case, method, position)
+                _key(trained, method, position)
                 | measures
                 | {"seeds": len(features), "failure": failure}
             )
@@ -96,59 +102,62 @@ def stability_records(
 
 
 def _records(
-    case: Case,
+    trained: TrainedModel,
     method: str,
     settings: dict[str, Any],
     positions: range,
     seed: int,
     address: Plugin | None = None,
 ) -> Iterator[dict[str, Any]]:
-    positions = positions[: max(0, len(case.test) - positions.start)]
-    lore = build_lore(case, method, settings, seed_from(seed, 0), address)
-    case.model.predict(case.X_test[:1])  # loads its compiled code before the clock starts
+    positions = positions[: max(0, len(trained.test) - positions.start)]
+    lore = build_lore(trained, method, settings, seed_from(seed, 0), address)
+    trained.model.predict(trained.X_test[:1])  # loads its compiled code before the clock starts
     records, scoring, started = [], 0.0, time.process_time()
     for position, fit in zip(
-        positions, each_or_failure(lore._fits, case.X_test.iloc[positions]), strict=True
+        positions, each_or_failure(lore._fits, trained.X_test.iloc[positions]), strict=True
     ):
         paused = time.process_time()
         measures = (
             {"failure": fit.reason}
-            if isinstance(fit, Failure)
-            else _measures(fit, case, method, settings)
+            if isinstance(fit, Failed)
+            else _measures(fit, trained, method, settings)
         )
-        records.append(_key(case, method, position) | measures)
+        records.append(_key(trained, method, position) | measures)
         scoring += time.process_time() - paused
     # Rows advance together, so each is charged the mean.
     cpu = (time.process_time() - started - scoring) / max(1, len(records))
     return (record | {"cpu_seconds": cpu} for record in records)
 
 
-def _key(case: Case, method: str, position: int) -> dict[str, Any]:
-    prediction = str(plain(case.test_predictions[position]))
-    return {**case.key, "method": method, "row": int(case.test[position]), "prediction": prediction}
+def _key(trained: TrainedModel, method: str, position: int) -> dict[str, Any]:
+    prediction = str(plain(trained.test_predictions[position]))
+    return {
+        **trained.key,
+        "method": method,
+        "row": int(trained.test[position]),
+        "prediction": prediction,
+    }
 
 
 def _frame(records: list[dict[str, Any]]) -> pd.DataFrame:
-    frame = pd.DataFrame(records)
-    frame = frame.reindex(
-        columns=list(dict.fromkeys([*frame, *_MEASURES, "rule", "undefined", "failure"]))
-    )
-    text = dict.fromkeys(["rule", "undefined", "failure"], "")
-    return frame.astype(dict.fromkeys(_MEASURES, float) | dict.fromkeys(text, object)).fillna(text)
+    texts = dict.fromkeys(["rule", "undefined", "failure"], "")
+    return with_measures([texts | record for record in records], _MEASURES)
 
 
-def _measures(fit: Fit, case: Case, method: str, settings: dict[str, Any]) -> dict[str, Any]:
+def _measures(
+    fit: Fit, trained: TrainedModel, method: str, settings: dict[str, Any]
+) -> dict[str, Any]:
     measures = paper_measures(fit) | {
         "rule": str(fit.explanation.rule),
         "queries": fit.explanation.queries,
     }
     schema = fit.instance.schema
-    same_codes = schema.codes_like(case.schema)
+    same_codes = schema.codes_like(trained.schema)
     rule = fit.explanation.rule
     inside = (
-        covered(box_of(rule, schema), schema, case.test_codes)
+        covered(box_of(rule, schema), schema, trained.test_codes)
         if same_codes
-        else rule.covers(case.X_test)
+        else rule.covers(trained.X_test)
     )
     measures["coverage"] = share(inside)
     if method == "lore":

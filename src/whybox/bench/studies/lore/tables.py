@@ -38,7 +38,12 @@ def _scopes(records: pd.DataFrame) -> pd.DataFrame:
     return pd.concat([paper.assign(model="paper's three"), records.assign(model=ALL)])
 
 
-def neighborhoods(records: pd.DataFrame, published: dict[str, Any]) -> Table:
+def lore_neighborhoods(records: pd.DataFrame, published: dict[str, Any]) -> Table:
+    """LORE against other neighborhoods
+
+    Each tree is scored on its own neighborhood, as in the paper. Read c-hit closely: it is the
+    share of counterfactuals that do change the decision.
+    """
     local = counting_failures(records[records["method"] != "global"], RATES)
     measures, by = _METRICS + _OTHERS, ["dataset", "model", "method"]
     overall = our_rows(_scopes(local).assign(dataset=ALL), by, measures)
@@ -62,7 +67,11 @@ def neighborhoods(records: pd.DataFrame, published: dict[str, Any]) -> Table:
     return Table(data, views, [_READING, DRAFT_NOTE, *failure_notes(local)])
 
 
-def versus_global(records: pd.DataFrame, published: dict[str, Any]) -> Table:
+def lore_vs_global(records: pd.DataFrame, published: dict[str, Any]) -> Table:
+    """Local trees against one global tree
+
+    The global tree is fitted to the whole test split. Compare fidelity and depth.
+    """
     both = counting_failures(records[records["method"].isin(["lore", "global"])], RATES)
     measures = ["hit", "fidelity", "l_fidelity", "depth"]
     ours = our_rows(_scopes(both), ["model", "dataset", "method"], measures)
@@ -82,7 +91,11 @@ def versus_global(records: pd.DataFrame, published: dict[str, Any]) -> Table:
     return Table(data, views, [_READING, DRAFT_NOTE, *failure_notes(both)])
 
 
-def distances(records: pd.DataFrame, published: dict[str, Any]) -> Table:
+def lore_distances(records: pd.DataFrame, published: dict[str, Any]) -> Table:
+    """LORE with three distances
+
+    The same rows under each numeric distance. Alike rows here mean that the choice is minor.
+    """
     measures = ["hit", "fidelity", "l_fidelity", "depth", "conditions", "nf"]
     ours = our_rows(counting_failures(records, RATES), ["dataset", "distance"], measures)
     theirs = [published_rows(published, "distance", PUBLISHED, dataset="german")] * (
@@ -93,7 +106,12 @@ def distances(records: pd.DataFrame, published: dict[str, Any]) -> Table:
     return Table(data, {"": view}, [_READING, DRAFT_NOTE, *failure_notes(records)])
 
 
-def stability(records: pd.DataFrame) -> Table:
+def lore_stability(records: pd.DataFrame) -> Table:
+    """Stability of LORE's rules
+
+    The Jaccard index of the features that a row's rule uses under different seeds. At 1, the seed
+    does not matter.
+    """
     by = ["dataset", "model", "method"]
     data = our_rows(
         pd.concat([records.assign(dataset=ALL, model=ALL), records]),
@@ -115,6 +133,11 @@ def stability(records: pd.DataFrame) -> Table:
 
 
 def black_boxes(quality: pd.DataFrame) -> Table:
+    """The black boxes
+
+    Held-out quality of each model that is explained. Any surrogate mimics a constant model
+    perfectly, so one is flagged.
+    """
     if quality.empty:
         return Table(quality)
     rows = []

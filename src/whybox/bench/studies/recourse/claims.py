@@ -8,8 +8,8 @@ import pandas as pd
 from whybox.bench.statistics.claims import Judge, Verdict, values_of
 from whybox.bench.statistics.comparisons import ROW
 from whybox.bench.statistics.intervals import design_of
-from whybox.bench.studies.recourse.estimates import boards
 from whybox.bench.studies.recourse.measures import AGAINST_OPT, NEAREST, OURS
+from whybox.bench.studies.recourse.tables import boards
 
 _SUCCESS, _SURVIVAL = 0.99, 0.9
 _paper, _ours = (Judge("recourse", source, design_of) for source in ("paper", "ours"))

@@ -5,13 +5,18 @@ from typing import Any
 import pandas as pd
 
 from whybox.bench.plotting import draw_points
-from whybox.bench.studies.recourse.estimates import boards, estimates
 from whybox.bench.studies.recourse.measures import MEASURES
+from whybox.bench.studies.recourse.tables import boards, estimates
 from whybox.display.style import panels, styled
 
 
 @styled()
-def tradeoff(suite: pd.DataFrame, selected: pd.DataFrame, own: list[str]) -> Any:
+def recourse_tradeoff(suite: pd.DataFrame, selected: pd.DataFrame, own: list[str]) -> Any:
+    """Survival against distance
+
+    Up and to the left is better. Each point is a method's mean over its own successes, and bars are
+    95% intervals over rows.
+    """
     shown = boards(suite, selected)
     figure, axes = panels(2, max(1, len(shown)), size=(3.4, 2.6), sharex="col", sharey="row")
     for column, (name, records) in zip(axes.T, shown.items(), strict=False):

@@ -2,19 +2,21 @@
 
 from typing import Any
 
-from whybox.bench.peers.recourse import dice
-from whybox.bench.peers.recourse.genetic import LoreCounterfactuals, Wachter
-from whybox.bench.peers.recourse.neighbors import NearestRow, Nice
-from whybox.bench.peers.recourse.ours import Whybox
+import pandas as pd
+
+from whybox.bench.baselines import dice
+from whybox.bench.baselines.neighbors import NearestRow, Nice
+from whybox.bench.baselines.wachter import LoreCounterfactuals, Wachter
+from whybox.bench.config import BUILT_IN, lore_settings
+from whybox.bench.contracts.counterfactuals import RecourseLimits
 from whybox.bench.plugins import address_of, params_of
-from whybox.bench.studies.lore.spec import BUILT_IN, lore_settings
 from whybox.bench.studies.recourse.measures import NAMES
-from whybox.bench.study import Config
+from whybox.counterfactuals.explainer import CounterfactualExplainer
 
 Methods = dict[str, dict[str, Any]]
 
 
-def method_groups(config: Config) -> dict[str, Methods]:
+def method_groups(config: dict[str, Any]) -> dict[str, Methods]:
     """The methods of each job. Ours share one, since each job fits the model again five times."""
     section, lore = config["recourse"], lore_settings(config)
     built_in = [
@@ -38,16 +40,41 @@ def method_groups(config: Config) -> dict[str, Methods]:
     return {group: methods for group, methods in kept.items() if methods}
 
 
-def skipped(config: Config) -> list[str]:
+def skipped(config: dict[str, Any]) -> list[str]:
     """The selected methods whose package is not installed."""
     needy = [name for name in NAMES if name.startswith("dice-") and _chosen(config, name)]
     return [] if dice.is_installed() else needy
 
 
-def _chosen(config: Config, name: str) -> bool:
+def _chosen(config: dict[str, Any], name: str) -> bool:
     chosen = config["recourse"]["methods"]
     return chosen == "all" or name in chosen
 
 
 def _entry(kind: Any, /, **params: Any) -> dict[str, Any]:
     return {"address": address_of(kind), "params": params}
+
+
+class Whybox:
+    """`options` are the explainer's own. As with the peers, one set-up serves every target."""
+
+    def __init__(
+        self,
+        model: Any,
+        X: pd.DataFrame,
+        y: pd.Series,
+        *,
+        constraints: RecourseLimits,
+        **options: Any,
+    ) -> None:
+        self._explainer = CounterfactualExplainer(model, X, **vars(constraints), **options)
+
+    def explain(self, row: pd.DataFrame, target: Any, count: int) -> pd.DataFrame:
+        return self.explain_many(row, target, count)[0]
+
+    def explain_many(self, rows: pd.DataFrame, target: Any, count: int) -> list[pd.DataFrame]:
+        self._explainer._finder = self._explainer._finder.towards(target, count)
+        return [
+            pd.DataFrame([c.values for c in r.counterfactuals], columns=rows.columns, dtype=object)
+            for r in self._explainer.explain_many(rows)
+        ]

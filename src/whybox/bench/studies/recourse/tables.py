@@ -1,15 +1,18 @@
 """The tables of the recourse study."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
+from functools import partial
 from typing import Any
 
 import pandas as pd
 
 from whybox.bench.failures import failure_notes
-from whybox.bench.statistics.comparisons import READING, difference_view, paired_differences
+from whybox.bench.statistics.comparisons import READING, ROW, difference_view, paired_differences
+from whybox.bench.statistics.intervals import design_of
 from whybox.bench.statistics.summary import (
     ALL,
     COUNTS,
+    INTERVALS,
     our_rows,
     published_rows,
     stacked,
@@ -17,7 +20,6 @@ from whybox.bench.statistics.summary import (
     view_of,
 )
 from whybox.bench.studies.lore.tables import DRAFT_NOTE
-from whybox.bench.studies.recourse.estimates import boards, estimates
 from whybox.bench.studies.recourse.measures import AGAINST_OPT, MEASURES, UNBOUNDED
 from whybox.display.numbers import number, percent
 from whybox.display.table import Table
@@ -46,7 +48,12 @@ _READING_OPT = (
 )
 
 
-def leaderboard(suite: pd.DataFrame, selected: pd.DataFrame) -> Table:
+def recourse_leaderboard(suite: pd.DataFrame, selected: pd.DataFrame) -> Table:
+    """Counterfactual methods on common ground
+
+    Every method gets the same model, rows, wanted decisions and constraints. No method was tuned on
+    the suite, and none sees the refitted models that test its answers.
+    """
     parts, views, notes, findings = [], {}, [_READING], []
     for name, records in boards(suite, selected).items():
         overall = estimates(records, list(MEASURES), general=name == "suite")
@@ -61,7 +68,12 @@ def leaderboard(suite: pd.DataFrame, selected: pd.DataFrame) -> Table:
     return Table(pd.concat(parts) if parts else pd.DataFrame(), views, notes, findings)
 
 
-def comparison(suite: pd.DataFrame, selected: pd.DataFrame) -> Table:
+def recourse_comparison(suite: pd.DataFrame, selected: pd.DataFrame) -> Table:
+    """Paired differences between counterfactual methods
+
+    Each method less another, with a 95% interval: success on all rows, and the rest on those where
+    both succeed. p is corrected by Holm's method for all pairs of a measure.
+    """
     parts, views, notes = [], {}, [READING]
     for name, records in boards(suite, selected).items():
         found = paired_differences(records, _COMPARED, UNBOUNDED)
@@ -71,7 +83,12 @@ def comparison(suite: pd.DataFrame, selected: pd.DataFrame) -> Table:
     return Table(pd.concat(parts) if parts else pd.DataFrame(), views, notes)
 
 
-def versus_opt(records: pd.DataFrame, published: dict[str, Any]) -> Table:
+def lore_vs_opt(records: pd.DataFrame, published: dict[str, Any]) -> Table:
+    """LORE's counterfactual rules against Wachter's search
+
+    nf is the conditions that the row breaks, c-hit the share of counterfactuals that change the
+    decision, and cl-fidelity their rules' F1 on the neighborhood.
+    """
     parts = [our_rows(records, ["dataset", "method"], list(AGAINST_OPT))]
     parts += [
         published_rows(published[name], "method", "published", dataset=name)
@@ -106,3 +123,24 @@ def _labelled(data: pd.DataFrame, name: str) -> pd.DataFrame:
 def _about(name: str, records: pd.DataFrame) -> str:
     datasets = ", ".join(records["dataset"].unique())
     return f"The {name} datasets are {datasets}. {' '.join(failure_notes(records))}"
+
+
+def boards(suite: pd.DataFrame, selected: pd.DataFrame) -> dict[str, pd.DataFrame]:
+    """The records of each board that has some."""
+    named = {"suite": suite, "selected": selected}
+    return {name: counted(records) for name, records in named.items() if len(records)}
+
+
+def counted(records: pd.DataFrame) -> pd.DataFrame:
+    """A row that failed is no success. `attainable_success` omits the rows that nobody solves."""
+    success = records["success"].fillna(0.0)
+    attainable = success.groupby([records[key] for key in ROW]).transform("max") > 0
+    return records.assign(success=success, attainable_success=success.where(attainable))
+
+
+def estimates(
+    records: pd.DataFrame, measures: Sequence[str], general: bool = False
+) -> pd.DataFrame:
+    """One row a method. Datasets weigh the same, and are the units of a `general` interval."""
+    design = partial(design_of, general=general)
+    return summarize(records, ["method"], measures, INTERVALS, design, UNBOUNDED)

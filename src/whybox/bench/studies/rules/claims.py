@@ -9,7 +9,7 @@ from whybox.bench.statistics.claims import Judge, Verdict, values_of
 from whybox.bench.statistics.comparisons import ROW
 from whybox.bench.statistics.intervals import DATASETS, design_of
 from whybox.bench.studies.rules.estimates import at_best, counted, matched_coverage
-from whybox.bench.studies.rules.methods import FROZEN, TUNED
+from whybox.bench.studies.rules.measures import FROZEN, TUNED
 
 _COVERAGE_FACTOR = 1.25
 _paper, _ours = (

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Sequence
 from functools import partial
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -10,7 +11,7 @@ from whybox.bench.failures import counting_failures, failed
 from whybox.bench.statistics.comparisons import ROW
 from whybox.bench.statistics.intervals import design_of
 from whybox.bench.statistics.summary import ALL, INTERVALS, summarize
-from whybox.bench.studies.rules.measures import RATES, RULES, SHARES
+from whybox.bench.studies.rules.measures import KEY, RATES, RULES, SHARES
 
 
 def at_best(records: pd.DataFrame, measure: str) -> pd.DataFrame:
@@ -73,3 +74,13 @@ def matched_coverage(records: pd.DataFrame, ours: str, theirs: str) -> pd.DataFr
         } | {"precision": level}
     matched = pd.DataFrame.from_dict(found, orient="index")
     return matched.reindex(columns=["precision", ours, theirs]).rename_axis("dataset")
+
+
+def with_metrics(
+    records: pd.DataFrame, metrics: pd.DataFrame
+) -> tuple[pd.DataFrame, dict[Any, str]]:
+    """The records with a column for each metric, and those columns' headings."""
+    if metrics.empty:
+        return records, {}
+    wide = metrics.pivot(index=KEY, columns="metric", values="value")
+    return records.join(wide, on=KEY), {name: name for name in metrics["metric"].unique()}

@@ -7,8 +7,7 @@ import pandas as pd
 from whybox.bench.plotting import draw_points, mark_of, method_boxes
 from whybox.bench.statistics.comparisons import friedman_p, p_text, pairwise_p, scores_by_dataset
 from whybox.bench.studies.rules.estimates import at_best, counted, estimates, frontier_points
-from whybox.bench.studies.rules.measures import MEASURES
-from whybox.bench.studies.rules.methods import FROZEN
+from whybox.bench.studies.rules.measures import FROZEN, MEASURES
 from whybox.core.errors import require
 from whybox.display.style import GREY, INK, panels, styled
 
@@ -21,7 +20,12 @@ _SIDES = {
 
 
 @styled()
-def tradeoff(records: pd.DataFrame, precision: float, own: list[str]) -> Any:
+def rule_tradeoff(records: pd.DataFrame, precision: float, own: list[str]) -> Any:
+    """Precision against coverage
+
+    Up and to the right is better. Bars are 95% intervals, and the dotted line is the precision
+    asked of the certified explainer and of Anchor.
+    """
     data = estimates(records[records["method"] != FROZEN], ["side"], [_X, _Y])
     figure, axes = panels(1, 2, size=(4.8, 3.9), sharex=True, sharey=True)
     for ax, (side, title) in zip(axes[0], _SIDES.items(), strict=True):
@@ -38,7 +42,12 @@ def tradeoff(records: pd.DataFrame, precision: float, own: list[str]) -> Any:
 
 
 @styled()
-def frontier(records: pd.DataFrame, own: list[str]) -> Any:
+def rule_frontier(records: pd.DataFrame, own: list[str]) -> Any:
+    """Coverage against measured precision
+
+    Each method is asked for several precisions on the suite, and its points are joined. At the same
+    measured precision, higher is better. Bars are 95% intervals over rows.
+    """
     figure, axes = panels(1, 2, size=(4.8, 3.9), sharey=True)
     if records.empty:
         figure.suptitle("This run has no suite.")
@@ -53,7 +62,13 @@ def frontier(records: pd.DataFrame, own: list[str]) -> Any:
 
 
 @styled()
-def ranks(records: pd.DataFrame, own: list[str]) -> Any:
+def rule_ranks(records: pd.DataFrame, own: list[str]) -> Any:
+    """Mean ranks over the suite's datasets
+
+    Rank 1 is best. A black bar joins methods that Wilcoxon's signed-rank test, with Holm's
+    correction, does not tell apart at 5%; if Friedman's test finds no difference, it joins them
+    all.
+    """
     diagram = require("scikit_posthocs", "benchmark").critical_difference_diagram
     methods = records["method"].nunique() if len(records) else 0
     figure, axes = panels(len(_RANKED), 1, size=(7, 1.3 + 0.12 * methods))
@@ -86,7 +101,12 @@ def ranks(records: pd.DataFrame, own: list[str]) -> Any:
 
 
 @styled()
-def versus_lime(records: pd.DataFrame) -> Any:
+def lore_vs_lime(records: pd.DataFrame) -> Any:
+    """Fidelity of LORE and LIME
+
+    Higher and tighter is better. Boxes span the quartiles, whiskers 5% to 95%, and a diamond is the
+    mean.
+    """
     datasets = records["dataset"].unique()
     figure, axes = panels(2, len(datasets), size=(2.8, 2.4), sharey=True)
     for row, measure in zip(axes, ("fidelity", "l_fidelity"), strict=True):

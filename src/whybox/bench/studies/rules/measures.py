@@ -1,4 +1,6 @@
-"""The measures in a leaderboard record, by theme, with their headings."""
+"""The names of the study's methods, and its measures by theme, with their headings."""
+
+from whybox.bench.baselines import NEIGHBORHOOD_BASELINES
 
 RULES = {
     "perturbation_precision": "perturbation precision",
@@ -34,8 +36,32 @@ EFFORT = {
 }
 COST = {"cpu_seconds": "CPU seconds", "calls": "model calls", "queries": "rows sent"}
 RECOVERY = {"feature_precision": "feature precision", "feature_recall": "feature recall"}
+KEY = ["dataset", "model", "split", "method", "row"]  # of a record
 MEASURES = RULES | SUCCESS | TRUST | COUNTERFACTUALS | EFFORT | COST | RECOVERY
 MEASURES["own_precision"] = "own precision"
 # A row that a method failed on counts against these. Its other measures are undefined.
 RATES = ["hit", "precise", "precise_coverage", "certified", "cf_offered", "cf_found"]
 SHARES = MEASURES.keys() - {"conditions", "cf_changes", "cf_distance", "cf_real_distance", *COST}
+
+
+FROZEN, TUNED = "certified (frozen)", "anchor-tuned"
+OURS = ["certified", "anchor", TUNED, "lore", *NEIGHBORHOOD_BASELINES, "global", "empty"]
+MINOR = [
+    *NEIGHBORHOOD_BASELINES,
+    "global",
+    FROZEN,
+]  # these stay off the suite, and out of the longer views
+
+# The ablation of the certified search.
+WHOLE = "nothing"  # what the whole search has switched off
+ABLATED = [
+    "certified",
+    "conditions",
+    "class_coverage",
+    "heldout_precision",
+    "stability",
+    "cf_meets_rule",
+    "digits",
+    "queries",
+    "cpu_seconds",
+]

@@ -4,19 +4,37 @@ import inspect
 from collections.abc import Callable
 from typing import Any
 
-from whybox.bench.peers.anchor import Anchor
-from whybox.bench.peers.baselines import BASELINES, EmptyRule, LoreMethod
+from whybox.bench.baselines import NEIGHBORHOOD_BASELINES
+from whybox.bench.baselines.anchor import Anchor
+from whybox.bench.baselines.lore import EmptyRule, LoreMethod
+from whybox.bench.config import lore_settings
 from whybox.bench.plugins import Plugin, address_of, load_plugin, params_of
+from whybox.bench.studies.rules.measures import FROZEN, MINOR, TUNED
 from whybox.rules.certified.explainer import RuleExplainer
 from whybox.rules.lore.explainer import NEIGHBORHOODS
 
 Methods = dict[str, dict[str, Any]]
-FROZEN, TUNED = "certified (frozen)", "anchor-tuned"
-OURS = ["certified", "anchor", TUNED, "lore", *BASELINES, "global", "empty"]
-MINOR = [*BASELINES, "global", FROZEN]  # these stay off the suite, and out of the longer views
+_SIZES = "precision rows_per_class stability_rows_per_class seeds samples audit_samples timeout"
 
 
-def method_groups(config: dict[str, Any], lore_settings: dict[str, Any]) -> dict[str, Methods]:
+class Leaderboard:
+    """What config asks of the methods on the selected datasets, or on the "suite"."""
+
+    def __init__(self, config: dict[str, Any], name: str) -> None:
+        self.section, self.groups = config["rules"], method_groups(config)
+        if name == "suite":
+            self.section = self.section | self.section["suite"]
+            self.groups = only(self.groups, lambda method, _: method not in MINOR)
+        section = self.section
+        self.models, self.sizes = section["models"], {key: section[key] for key in _SIZES.split()}
+        # The frontier: which methods are asked for which other precisions, under which models.
+        self.other_precisions = [p for p in section["frontier"] if p != section["precision"]]
+        self.adjustable = only(self.groups, lambda _, m: self.other_precisions and m.get("asked"))
+        named = [model for model in self.models if model in section["frontier_models"]]
+        self.frontier_models = named or self.models
+
+
+def method_groups(config: dict[str, Any]) -> dict[str, Methods]:
     """The selected methods of each job, so that a change to one reruns no other group."""
     section, own = config["rules"], config["methods"]
 
@@ -30,7 +48,7 @@ def method_groups(config: dict[str, Any], lore_settings: dict[str, Any]) -> dict
         return {"address": address, "params": params}
 
     def lore(neighborhood: Plugin) -> dict[str, Any]:
-        return asked(LoreMethod, neighborhood=neighborhood, **lore_settings)
+        return asked(LoreMethod, neighborhood=neighborhood, **lore_settings(config))
 
     cap, tuned = section["anchor"]["max_queries"], section["anchor"]["tuned"]
     groups = {
@@ -43,7 +61,7 @@ def method_groups(config: dict[str, Any], lore_settings: dict[str, Any]) -> dict
             TUNED: asked(Anchor, max_queries=cap, **tuned) | {"once": True},
         },
         "lore": {"lore": lore("genetic")}
-        | {name: lore(name) for name in [*BASELINES, "global"]}
+        | {name: lore(name) for name in [*NEIGHBORHOOD_BASELINES, "global"]}
         | {"empty": asked(EmptyRule)},
         **{name: {name: lore(plugin)} for name, plugin in own["neighborhoods"].items()},
         **{
@@ -64,7 +82,7 @@ def only(
     return {group: methods for group, methods in kept.items() if methods}
 
 
-def code_of(methods: Methods) -> list[Plugin]:
+def plugins_of(methods: Methods) -> list[Plugin]:
     """Everything that the methods load, their neighborhoods included."""
     named = [
         m["params"]["neighborhood"]

@@ -1,6 +1,5 @@
 """Run rule explainers on the common rows, and keep one record a method and row."""
 
-import time
 from collections.abc import Callable
 from functools import cache, partial
 from typing import Any
@@ -8,68 +7,71 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from whybox.bench.contracts.rules import Answer, answers
-from whybox.bench.failures import Failure, attempt, each_or_failure
-from whybox.bench.models.case import Case
-from whybox.bench.plugins import load_plugin
+from whybox.bench.contracts.rules import RuleAnswer, answers
+from whybox.bench.failures import Failed, attempt, each_or_failure
+from whybox.bench.models.trained import TrainedModel
+from whybox.bench.plugins import Plugin, load_plugin
 from whybox.bench.scoring.evaluator import Evaluator, common_rows
 from whybox.bench.scoring.known_rules import known_case, recovery
-from whybox.bench.scoring.meter import Metered
-from whybox.bench.scoring.metrics import stability
-from whybox.bench.studies.rules.measures import MEASURES
+from whybox.bench.scoring.metrics import metered, stability, with_measures
+from whybox.bench.studies.rules.measures import KEY, MEASURES
 from whybox.core.seeds import seed_from
+from whybox.rules.explanation import Explanation
 
-Results = list[Answer | Failure]
+Results = list[RuleAnswer | Failed]
 _TEXTS = ("rule", "explanation", "counterfactual", "failure", "stability_failure")
 _CLOSE = 4  # standard errors
 
 
 def leaderboard_records(
-    case: Case, methods: dict[str, Any], sizes: dict[str, Any], seed: int
+    trained: TrainedModel, methods: dict[str, Any], sizes: dict[str, Any], seed: int
 ) -> pd.DataFrame:
     """Each method is `{address, params}`, with `frozen` if it is told the immutable columns, and
     `once` if its stability is not measured.
     """
-    case = case.as_decisions()
-    evaluator, positions = Evaluator(case, seed), common_rows(case, sizes["rows_per_class"])
+    trained = trained.as_decisions()
+    evaluator, positions = Evaluator(trained, seed), common_rows(trained, sizes["rows_per_class"])
     score_rule = cache(evaluator.score_rule)  # the frozen variant repeats its method's rules
     records = []
     for name, method in methods.items():
-        if method.get("frozen") and not case.data.immutable:
+        if method.get("frozen") and not trained.data.immutable:
             continue
-        explain = partial(_explained, case, method, sizes["timeout"])
-        results, cost = _metered(case, explain, positions, seed)
+        explain = partial(_explained, trained, method, sizes["timeout"])
+        explain(positions[:1], seed)  # so that the cost includes no import or compiling
+        work = partial(explain, positions, seed_from(seed, 0))
+        results, cost = metered(trained.model, work, len(positions))
         first = dict(zip(positions, results, strict=True))
         repeated = 0 if method.get("once") else sizes["stability_rows_per_class"]
-        again = common_rows(case, min(repeated, sizes["rows_per_class"]))
+        again = common_rows(trained, min(repeated, sizes["rows_per_class"]))
         steadiness = _steadiness(
             evaluator, explain, {p: first[p] for p in again}, sizes["seeds"], seed
         )
         for position, answer in first.items():
-            record = {**case.key, "method": name, **evaluator.describe_row(position), **cost}
+            record = {**trained.key, "method": name, **evaluator.describe_row(position), **cost}
             record |= dict.fromkeys(_TEXTS, "") | {"asked": sizes["precision"]}
             scores = (
                 answer
-                if isinstance(answer, Failure)
+                if isinstance(answer, Failed)
                 else attempt(
-                    partial(_scored, case, evaluator, score_rule, name, answer, position, sizes)
+                    partial(_scored, trained, evaluator, score_rule, name, answer, position, sizes)
                 )
             )  # which fails on a rule of a column that the data lacks
-            record |= {"failure": scores.reason} if isinstance(scores, Failure) else scores
+            record |= {"failure": scores.reason} if isinstance(scores, Failed) else scores
             records.append(record | steadiness.get(position, {}))
-    frame = pd.DataFrame(records)
-    return frame.reindex(columns=list(dict.fromkeys([*frame, *MEASURES]))).astype(
-        dict.fromkeys(MEASURES, float)
-    )
+    return with_measures(records, MEASURES)
 
 
 def frontier_records(
-    case: Case, methods: dict[str, Any], precisions: list[float], sizes: dict[str, Any], seed: int
+    trained: TrainedModel,
+    methods: dict[str, Any],
+    precisions: list[float],
+    sizes: dict[str, Any],
+    seed: int,
 ) -> pd.DataFrame:
     """The same rows, with each method asked for other precisions."""
     return pd.concat(
         leaderboard_records(
-            case,
+            trained,
             {n: m | {"params": m["params"] | {"precision": asked}} for n, m in methods.items()},
             sizes | {"precision": asked, "stability_rows_per_class": 0},
             seed,
@@ -87,7 +89,7 @@ def recovery_records(
 
 
 def _explained(
-    case: Case,
+    trained: TrainedModel,
     method: dict[str, Any],
     timeout: float | None,
     positions: list[int],
@@ -96,35 +98,20 @@ def _explained(
 ) -> Results:
     if not positions:
         return []
-    told = {"immutable": case.data.immutable} if method.get("frozen") else {}
+    told = {"immutable": trained.data.immutable} if method.get("frozen") else {}
     # Copies, so that one method that writes to its arguments spoils nothing for the scoring.
-    X, rows = case.X_train.copy(deep=False), case.X_test.iloc[positions]
+    X, rows = trained.X_train.copy(deep=False), trained.X_test.iloc[positions]
     kind = load_plugin(method)
-    explainer = attempt(lambda: kind(model or case.model, X, random_state=seed, **told))
-    if isinstance(explainer, Failure):
+    explainer = attempt(lambda: kind(model or trained.model, X, random_state=seed, **told))
+    if isinstance(explainer, Failed):
         return [explainer] * len(positions)
     return list(each_or_failure(partial(answers, explainer), rows, timeout))
-
-
-def _metered(
-    case: Case, explain: Callable[..., Results], positions: list[int], seed: int
-) -> tuple[Results, dict[str, float]]:
-    """The cost includes the method's set-up, shared among the rows, but no import or compiling."""
-    explain(positions[:1], seed)
-    model, started = Metered(case.model), time.process_time()
-    results = explain(positions, seed_from(seed, 0), model)
-    totals = {
-        "cpu_seconds": time.process_time() - started,
-        "calls": model.usage.calls,
-        "queries": model.usage.rows,
-    }
-    return results, {name: total / len(positions) for name, total in totals.items()}
 
 
 def _steadiness(
     evaluator: Evaluator,
     explain: Callable[..., Results],
-    first: dict[int, Answer | Failure],
+    first: dict[int, RuleAnswer | Failed],
     seeds: int,
     seed: int,
 ) -> dict[int, dict[str, Any]]:
@@ -136,10 +123,10 @@ def _steadiness(
     for (position, own), *again in zip(first.items(), *runs, strict=True):
         twin = of_twins.get(position)
         repeats, pair = (
-            [answer.rule.features for answer in some if isinstance(answer, Answer)]
+            [answer.rule.features for answer in some if isinstance(answer, RuleAnswer)]
             for some in ((own, *again), (own, twin))
         )
-        reasons = (a.reason for a in (*again, twin) if isinstance(a, Failure))
+        reasons = (a.reason for a in (*again, twin) if isinstance(a, Failed))
         found[position] = {
             "stability": stability(list(repeats)),
             "twin_stability": stability(list(pair)),
@@ -149,11 +136,11 @@ def _steadiness(
 
 
 def _scored(
-    case: Case,
+    trained: TrainedModel,
     evaluator: Evaluator,
     score_rule: Callable[..., Any],
     method: str,
-    answer: Answer,
+    answer: RuleAnswer,
     position: int,
     sizes: dict[str, Any],
 ) -> dict[str, Any]:
@@ -167,8 +154,10 @@ def _scored(
         scores = scores | evaluator.score_counterfactuals(
             answer.counterfactuals, answer.rule, position
         )
-    if hasattr(case.model, "true_rules"):
-        scores = scores | recovery(answer.rule, case.model.true_rules, case.X_test.iloc[[position]])
+    if hasattr(trained.model, "true_rules"):
+        scores = scores | recovery(
+            answer.rule, trained.model.true_rules, trained.X_test.iloc[[position]]
+        )
     return {
         "rule": str(answer.rule),
         "explanation": evaluator.explanation(answer, method, position).to_json(),
@@ -184,3 +173,23 @@ def _scored(
 
 def _least_precision(scores: dict[str, Any]) -> float:
     return min(scores["perturbation_precision"], scores["row_precision"])
+
+
+def metric_records(
+    trained: TrainedModel, records: pd.DataFrame, name: str, metric: Plugin, timeout: float | None
+) -> pd.DataFrame:
+    """A user's own measure, taken on stored explanations, so that it explains nothing again."""
+    trained, function = trained.as_decisions(), load_plugin(metric)
+
+    def measured(stored: str) -> float:
+        return float(
+            function(Explanation.from_json(stored), trained.model, trained.X_train.copy(deep=False))
+        )
+
+    answered = records[records["explanation"] != ""]
+    values = [attempt(partial(measured, stored), timeout) for stored in answered["explanation"]]
+    return answered[KEY].assign(
+        metric=name,
+        value=[np.nan if isinstance(value, Failed) else value for value in values],
+        failure=[value.reason if isinstance(value, Failed) else "" for value in values],
+    )

@@ -1,34 +1,44 @@
 """The tables of the rules study."""
 
 from collections.abc import Collection
+from functools import partial
 from typing import Any
 
 import pandas as pd
 
 from whybox.bench.failures import counting_failures, failure_notes
-from whybox.bench.statistics.summary import COUNTS, cells, our_rows, view_of
+from whybox.bench.statistics.comparisons import READING, ROW, difference_view, paired_differences
+from whybox.bench.statistics.intervals import design_of
+from whybox.bench.statistics.summary import COUNTS, INTERVALS, cells, our_rows, summarize, view_of
 from whybox.bench.studies.lore.tables import DRAFT_NOTE
 from whybox.bench.studies.rules.estimates import (
     KEYS,
     at_best,
+    counted,
     estimates,
     frontier_points,
     matched_coverage,
+    with_metrics,
 )
 from whybox.bench.studies.rules.measures import (
+    ABLATED,
     COST,
     COUNTERFACTUALS,
     EFFORT,
+    FROZEN,
     MEASURES,
+    MINOR,
     RECOVERY,
     RULES,
+    SHARES,
     SUCCESS,
     TRUST,
+    TUNED,
+    WHOLE,
 )
-from whybox.bench.studies.rules.methods import FROZEN, MINOR, TUNED
-from whybox.bench.studies.rules.metrics import with_metrics
 from whybox.display.numbers import number, percent
 from whybox.display.table import Table
+from whybox.rules.certified.settings import STAGES
 
 _READING = (
     "Cells are means with 95% intervals. Datasets weigh the same, and so do the predicted classes "
@@ -79,7 +89,12 @@ def _notes(records: pd.DataFrame, metrics: pd.DataFrame) -> list[str]:
     return [_READING, *failure_notes(records), *of_metrics]
 
 
-def leaderboard(records: pd.DataFrame, metrics: pd.DataFrame) -> Table:
+def rule_leaderboard(records: pd.DataFrame, metrics: pd.DataFrame) -> Table:
+    """Rule explainers on common ground
+
+    Every method explains the same rows, and is scored on samples that it never saw. Read precision
+    and coverage together: the empty rule covers everything, and is the floor.
+    """
     records, own = with_metrics(records, metrics)
     overall, by_side, by_class = (
         estimates(records, by, [*_SHOWN, *own]) for by in ([], ["side"], ["dataset", "prediction"])
@@ -104,7 +119,12 @@ def leaderboard(records: pd.DataFrame, metrics: pd.DataFrame) -> Table:
     )
 
 
-def suite(records: pd.DataFrame, metrics: pd.DataFrame) -> Table:
+def rule_suite(records: pd.DataFrame, metrics: pd.DataFrame) -> Table:
+    """Rule explainers on the test suite
+
+    The leaderboard on datasets that no method was tuned on. Datasets weigh the same, and are the
+    units of the intervals. A regressor is explained at its median.
+    """
     if records.empty:
         return Table(records)
     records, own = with_metrics(records, metrics)
@@ -131,7 +151,11 @@ def _found(overall: pd.DataFrame, records: pd.DataFrame) -> list[str]:
     return [f"On {ground}, the share of rules that are as precise as asked is: {each}."]
 
 
-def frontier(records: pd.DataFrame) -> Table:
+def rule_frontier(records: pd.DataFrame) -> Table:
+    """Coverage at each precision asked
+
+    The points of the frontier, on the suite. Coverage compares only at equal precision.
+    """
     if records.empty:
         return Table(records)
     overall, by_dataset = (frontier_points(records, by) for by in ([], ["dataset"]))
@@ -147,7 +171,12 @@ def frontier(records: pd.DataFrame) -> Table:
     return Table(data, views, [_READING, note, *failure_notes(records)])
 
 
-def recovery(records: pd.DataFrame) -> Table:
+def rule_recovery(records: pd.DataFrame) -> Table:
+    """Recovering known rules
+
+    The black boxes are rule sets, so the true reasons are known. Feature precision falls when a
+    rule names idle features, and recall when it leaves out one that matters.
+    """
     if records.empty:
         return Table(records)
     measures = [*RECOVERY, *_SHOWN]
@@ -167,7 +196,11 @@ def recovery(records: pd.DataFrame) -> Table:
     return Table(pd.concat([overall, by_box, by_class]), views, [_READING, *failure_notes(records)])
 
 
-def versus_anchor(records: pd.DataFrame) -> Table:
+def lore_vs_anchor(records: pd.DataFrame) -> Table:
+    """LORE against Anchor
+
+    Compare each method's precision on its own samples with that on a fresh one.
+    """
     both = records[records["method"].isin(["lore", "anchor"])]
     measures = ["own_precision", "perturbation_precision", "heldout_coverage", "stability"]
     data = pd.concat([estimates(both, by, measures) for by in ([], ["dataset", "model"])])
@@ -180,7 +213,11 @@ def versus_anchor(records: pd.DataFrame) -> Table:
     return Table(data, {"": view}, [_READING, note, *failure_notes(both)])
 
 
-def versus_lime(records: pd.DataFrame, published: dict[str, Any]) -> Table:
+def lore_vs_lime(records: pd.DataFrame, published: dict[str, Any]) -> Table:
+    """LORE against LIME
+
+    How often each surrogate gives the row the model's label, and its F1 on its own sample.
+    """
     by, measures = ["dataset", "model", "method"], ["hit", "fidelity", "l_fidelity"]
     data = our_rows(at_best(counting_failures(records, ["hit"]), "hit"), by, ["hit"])
     for measure in measures[1:]:
@@ -221,8 +258,12 @@ def _side_by_side(data: pd.DataFrame) -> pd.DataFrame:
     return view.reset_index().rename(columns={"model": "black box"})
 
 
-def examples(records: pd.DataFrame, lime: pd.DataFrame) -> Table:
-    """The first row of each predicted class, for each dataset's forest or first black box."""
+def rule_examples(records: pd.DataFrame, lime: pd.DataFrame) -> Table:
+    """The same rows, explained by each method
+
+    The first test row of each predicted class; none was picked by eye.
+    """
+    # The first row of each predicted class, for each dataset's forest or first black box.
     model = "rf" if "rf" in set(records["model"]) else records["model"].iloc[0]
     records = records[(records["model"] == model) & ~records["method"].isin([*MINOR, "empty"])]
     key = ["dataset", "model", "split", "row"]
@@ -250,3 +291,87 @@ def examples(records: pd.DataFrame, lime: pd.DataFrame) -> Table:
             *failure_notes(records.merge(chosen)),
         ],
     )
+
+
+_ABLATION_HEADINGS = {  # heading and decimals
+    "certified": ("certified", 2),
+    "conditions": ("conditions", 2),
+    "class_coverage": ("class coverage", 3),
+    "heldout_precision": ("held-out precision", 3),
+    "stability": ("Jaccard", 2),
+    "cf_meets_rule": ("not excluded", 2),
+    "digits": ("digits", 2),
+    "queries": ("rows sent", 0),
+}
+_AMOUNTS = ["conditions", "digits", "queries", "cpu_seconds"]
+_READING_ABLATION = (
+    "Cells are means; datasets weigh the same, and so do the predicted classes of each. A star "
+    "marks a change from the first line whose paired 95% interval, uncorrected, leaves out 0; the "
+    "CSV has the intervals, counts and CPU times. Class coverage is the share of the other test "
+    "rows of the row's class that its rule covers. Jaccard is over seeds. Not excluded is the "
+    "share of rows with a counterfactual that meets the rule. Digits are a threshold's "
+    "significant ones."
+)
+
+
+def rule_ablation(records: pd.DataFrame) -> Table:
+    """What each stage of the certified search earns
+
+    The same rows of the development data, explained with one stage switched off at a time. No stage
+    touches the certificate.
+    """
+    if records.empty:
+        return Table(records)
+    records = counting_failures(records, ["certified"]).set_index(ROW)
+    whole = records.loc[records["method"] == WHOLE, ABLATED].reindex(records.index)
+    changes = {f"{m}_change": records[m].to_numpy() - whole[m].to_numpy() for m in ABLATED}
+    records = records.assign(**changes).reset_index()
+    design = partial(design_of, by_class=True)
+    data = summarize(
+        records,
+        ["ground", "method"],
+        [*ABLATED, *changes],
+        INTERVALS,
+        design,
+        [*_AMOUNTS, *changes],
+    ).rename(columns={"method": "without"})
+    views = {
+        f"{ground} black boxes: {', '.join(names)}": _ablation_view(data[data["ground"] == ground])
+        for ground, names in records.groupby("ground", sort=False)["dataset"].unique().items()
+    }
+    stages = " ".join(f"{name}: {what}." for name, what in STAGES.items())
+    return Table(data, views, [_READING_ABLATION, stages, *failure_notes(records)])
+
+
+def _ablation_view(data: pd.DataFrame) -> pd.DataFrame:
+    view = {"without": data["without"].tolist()}
+    for measure, (heading, decimals) in _ABLATION_HEADINGS.items():
+        clear = (data[f"{measure}_change_low"] > 0) | (data[f"{measure}_change_high"] < 0)
+        means = cells(data.assign(rows=data[f"{measure}_n"]), measure, decimals, spread=False)
+        view[heading] = [mean + "*" * star for mean, star in zip(means, clear, strict=True)]
+    return pd.DataFrame(view)
+
+
+_COMPARED = [*RULES, "precise", "precise_coverage", "stability", "cf_found"]
+
+
+def rule_comparison(
+    selected: pd.DataFrame, metrics: pd.DataFrame, suite: pd.DataFrame, suite_metrics: pd.DataFrame
+) -> Table:
+    """Paired differences between rule explainers
+
+    Each method less another, on the rows where both have a value, with a 95% interval. p is
+    corrected by Holm's method for all pairs of its measure.
+    """
+    parts, views, notes = [], {}, [READING]
+    for name, board in {"suite": (suite, suite_metrics), "selected": (selected, metrics)}.items():
+        records, own = with_metrics(*board)
+        if len(records):
+            records = counted(records[records["method"] != FROZEN])
+            measures = [*_COMPARED, *own]
+            found = paired_differences(records, measures, set(measures) - SHARES)
+            parts.append(found.assign(datasets=name).set_index("datasets").reset_index())
+            heading = f"The {name} datasets: {', '.join(records['dataset'].unique())}"
+            views[heading] = difference_view(found, MEASURES | own)
+            notes += [f"On the {name} datasets. {' '.join(failure_notes(records))}"]
+    return Table(pd.concat(parts), views, notes)

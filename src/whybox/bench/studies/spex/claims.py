@@ -15,8 +15,7 @@ from whybox.bench.statistics.claims import (
     values_of,
 )
 from whybox.bench.statistics.intervals import DATASETS
-from whybox.bench.studies.spex.layout import select, untuned_means
-from whybox.bench.studies.spex.speed import SIZES
+from whybox.bench.studies.spex.layout import SIZES, select, untuned_means
 
 _ROUNDING = 1e-9  # two methods with one partition tie, whatever the last bits of their scores
 _WORST_FIRST = [FAILS, INCONCLUSIVE, UNINFORMATIVE, HOLDS]

@@ -20,7 +20,12 @@ _MOON_ROWS, _MOON_NOISE, _MOON_NEIGHBORS = 500, 0.05, 20
 def spex_partitions(
     partitions: pd.DataFrame, records: pd.DataFrame, absent: list[str], seed: int
 ) -> Any:
-    """Two moons, as an illustration, then each of the run's datasets that has two columns."""
+    """Trees on two-dimensional data
+
+    Each reference is followed by trees with one leaf a class, whose cuts are the lines. ARI is
+    against the true classes. See which shapes a few axis-aligned cuts can follow.
+    """
+    # Two moons, as an illustration, then each of the run's datasets that has two columns.
     X, classes = make_moons(_MOON_ROWS, noise=_MOON_NOISE, random_state=seed_from(seed, "moons"))
     moons = Sample("two moons", X, scale(X), classes)
     first = drawn_partitions(moons, spectral(moons, _MOON_NEIGHBORS), ["x", "y"], seed)
@@ -60,6 +65,11 @@ def _position(points: pd.DataFrame) -> float:
 
 
 def spex_scores(records: pd.DataFrame, absent: list[str]) -> Any:
+    """Agreement of explainable clusterings with the true classes
+
+    The upright bar is the untuned reference, and the other marks are its trees, as means over
+    seeds. See how far each tree falls below its reference (the paper's Figure 3).
+    """
     left_out = skipped(records, absent).itertuples(index=False)
     notes = [f"{name}: {status}." for name, status in left_out]
     return score_marks(untuned_means(records, "quality"), notes)

@@ -9,6 +9,7 @@ from whybox.bench.failures import status
 OK = "ok"
 NOT_DOWNLOADED = "not run: fetch it with snakemake download"
 KERNEL_SAMPLE = 300  # rows for an untuned kernel reference, of a dataset that is too large for one
+SIZES = 4000, 32_000  # the rows between which the growth of CPU time is measured
 
 _TEXTS = [
     "dataset",

@@ -5,12 +5,12 @@ from typing import Any
 import numpy as np
 from sklearn.metrics import adjusted_mutual_info_score, adjusted_rand_score
 
-from whybox.bench.studies.spex.references import Reference
+from whybox.bench.studies.spex.references import Clustering
 
 _WITH_CENTERS = ("k-means", "k-medians")
 
 
-def scores(clusters: np.ndarray, classes: np.ndarray, reference: Reference) -> dict[str, Any]:
+def scores(clusters: np.ndarray, classes: np.ndarray, reference: Clustering) -> dict[str, Any]:
     return {
         "ari": adjusted_rand_score(classes, clusters),
         "ami": adjusted_mutual_info_score(classes, clusters),
@@ -20,7 +20,7 @@ def scores(clusters: np.ndarray, classes: np.ndarray, reference: Reference) -> d
 
 
 def agreement(
-    clusters: np.ndarray, reference: Reference, rows: np.ndarray | slice = slice(None)
+    clusters: np.ndarray, reference: Clustering, rows: np.ndarray | slice = slice(None)
 ) -> dict[str, Any]:
     """REF, or the reason that there is none. `clusters` are those of the `rows`."""
     if reference.arbitrary:
@@ -28,7 +28,7 @@ def agreement(
     return {"ref": adjusted_rand_score(reference.labels[rows], clusters)}
 
 
-def price(leaves: np.ndarray, reference: Reference) -> float:
+def price(leaves: np.ndarray, reference: Clustering) -> float:
     """The cost of the leaves, each at its cheapest center, over that of the reference's clusters.
 
     It is undefined if the reference costs nothing.
@@ -40,7 +40,7 @@ def price(leaves: np.ndarray, reference: Reference) -> float:
     return tree / own if own > 0 else np.nan
 
 
-def merged(leaves: np.ndarray, reference: Reference) -> np.ndarray:
+def merged(leaves: np.ndarray, reference: Clustering) -> np.ndarray:
     """Each leaf as a reference cluster: its cheapest center if there are any, or its majority."""
     if reference.name in _WITH_CENTERS:
         return _totals(leaves, reference.costs).argmin(axis=1)[leaves]

@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 from sklearn.tree import DecisionTreeClassifier
 
-from whybox.bench.studies.spex.references import Reference
+from whybox.bench.studies.spex.references import Clustering
 from whybox.bench.studies.spex.sample import Sample
 from whybox.clustering.centers import exkmc, imm, random_cut
 from whybox.clustering.conductance import CliqueConductance, Gini, GraphConductance
@@ -18,7 +18,7 @@ from whybox.clustering.tree import Tree
 
 class Task(NamedTuple):
     sample: Sample
-    reference: Reference
+    reference: Clustering
     n_leaves: int
     seed: int
 

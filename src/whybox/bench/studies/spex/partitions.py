@@ -8,7 +8,7 @@ import pandas as pd
 from sklearn.metrics import adjusted_rand_score
 
 from whybox.bench.studies.spex.methods import TREES, Task
-from whybox.bench.studies.spex.references import Reference, kmeans
+from whybox.bench.studies.spex.references import Clustering, kmeans
 from whybox.bench.studies.spex.sample import Sample
 from whybox.clustering.tree import Tree
 from whybox.core.seeds import generator_from, seed_from
@@ -17,7 +17,7 @@ _MOST_POINTS = 2000  # more would hide each other
 
 
 def drawn_partitions(
-    sample: Sample, spectral: Reference, axes: list[str], seed: int
+    sample: Sample, spectral: Clustering, axes: list[str], seed: int
 ) -> pd.DataFrame:
     """A row for each point of each panel, and one for each cut, which has an `x_end`."""
     means = kmeans(sample, seed_from(seed, sample.name, "k-means", 0), standardize=True)

@@ -22,7 +22,7 @@ _NUDGE = 1e-7  # of a column's deviation: far above rounding, and far below any 
 
 
 @dataclass(frozen=True, eq=False)
-class Reference:
+class Clustering:
     name: str
     labels: np.ndarray  # numbered from 0, with none skipped
     space: np.ndarray  # the rows as they were clustered: raw or standardized
@@ -46,7 +46,7 @@ class Reference:
         return cdist(self.space, self.centers, metric)
 
 
-def spectral(sample: Sample, n_neighbors: int) -> Reference:
+def spectral(sample: Sample, n_neighbors: int) -> Clustering:
     rows = len(sample.X)
     model = SpectralClustering(
         sample.k,
@@ -58,7 +58,7 @@ def spectral(sample: Sample, n_neighbors: int) -> Reference:
     )
     labels = _renumbered(model.fit_predict(sample.standardized))
     pieces, _ = connected_components(model.affinity_matrix_, directed=False)
-    return Reference(
+    return Clustering(
         "spectral",
         labels,
         sample.standardized,
@@ -67,32 +67,32 @@ def spectral(sample: Sample, n_neighbors: int) -> Reference:
     )
 
 
-def kmeans(sample: Sample, random_state: int, standardize: bool, n_init: int = 1) -> Reference:
+def kmeans(sample: Sample, random_state: int, standardize: bool, n_init: int = 1) -> Clustering:
     space = sample.standardized if standardize else sample.X
     model = KMeans(sample.k, n_init=n_init, random_state=random_state)
     # On a grid of values many distances tie, and the processor's rounding would settle them.
     nudges = np.random.default_rng(0).normal(0, _NUDGE * space.std(axis=0), space.shape)
-    return Reference("k-means", _renumbered(model.fit_predict(space + nudges)), space)
+    return Clustering("k-means", _renumbered(model.fit_predict(space + nudges)), space)
 
 
-def kmedians(start: Reference) -> Reference:
+def kmedians(start: Clustering) -> Clustering:
     """Lloyd's iterations with medians and L1 distance, from another clustering."""
-    current = Reference("k-medians", start.labels, start.space)
+    current = Clustering("k-medians", start.labels, start.space)
     for _ in range(_MEDIAN_ITERATIONS):
         labels = _renumbered(current.costs.argmin(axis=1))
         if np.array_equal(labels, current.labels):
             break
-        current = Reference("k-medians", labels, start.space)
+        current = Clustering("k-medians", labels, start.space)
     return current
 
 
-def untuned_kernel(sample: Sample, seed: int) -> Reference:
+def untuned_kernel(sample: Sample, seed: int) -> Clustering:
     """scikit-learn's default kernel on standardized rows."""
     kernel = Kernel("gaussian", 1 / sample.X.shape[1])
     return _kernel_reference(sample.standardized, kernel, sample.k, seed)
 
 
-def matched_kernel(sample: Sample, gammas: list[float]) -> Reference:
+def matched_kernel(sample: Sample, gammas: list[float]) -> Clustering:
     """As in the paper, the kernel is the one whose clusters best match the true classes."""
 
     def match(kernel: Kernel) -> float:
@@ -105,9 +105,11 @@ def matched_kernel(sample: Sample, gammas: list[float]) -> Reference:
     return _kernel_reference(sample.X, max(kernels, key=match), sample.k, _KERNEL_SEED)
 
 
-def _kernel_reference(X: np.ndarray, kernel: Kernel, k: int, seed: int, **limits: Any) -> Reference:
+def _kernel_reference(
+    X: np.ndarray, kernel: Kernel, k: int, seed: int, **limits: Any
+) -> Clustering:
     labels = kernel_kmeans(kernel.matrix(X), k, np.random.default_rng(seed), **limits)
-    return Reference("kernel k-means", labels, X, kernel)
+    return Clustering("kernel k-means", labels, X, kernel)
 
 
 def _renumbered(labels: np.ndarray) -> np.ndarray:

@@ -11,7 +11,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from whybox.bench.failures import Failure, attempt
+from whybox.bench.failures import Failed, attempt
 from whybox.bench.studies.spex import references
 from whybox.bench.studies.spex.layout import KERNEL_SAMPLE, as_records
 from whybox.bench.studies.spex.measures import agreement, merged, scores
@@ -23,7 +23,7 @@ from whybox.bench.studies.spex.methods import (
     leaves_of,
 )
 from whybox.bench.studies.spex.partitions import drawn_partitions
-from whybox.bench.studies.spex.references import Reference
+from whybox.bench.studies.spex.references import Clustering
 from whybox.bench.studies.spex.sample import Sample, sample_of
 from whybox.clustering.kernels import MAX_ROWS
 from whybox.clustering.refinement import refine
@@ -77,7 +77,7 @@ class _Experiments:
         self.sample, self.seed = sample, seed
 
     def beside_the_paper(
-        self, spectral: Reference, matched_kmeans: dict[str, Any] | None, gammas: list[float]
+        self, spectral: Clustering, matched_kmeans: dict[str, Any] | None, gammas: list[float]
     ) -> Iterator[Record]:
         quality, price, leaves = (
             {"experiment": name, "setting": "paper"} for name in ("quality", "price", "leaves")
@@ -94,7 +94,7 @@ class _Experiments:
                 leaves, reference, METHODS_BEYOND_K[reference.name], doubled=True
             )
 
-    def untuned(self, spectral: Reference, seeds: int, folds: int) -> Iterator[Record]:
+    def untuned(self, spectral: Clustering, seeds: int, folds: int) -> Iterator[Record]:
         key: Record = {"experiment": "quality", "setting": "untuned"}
         yield from self.scored(key, spectral)
         yield from self._held_out(key, spectral, folds)
@@ -113,13 +113,13 @@ class _Experiments:
                 key, references.untuned_kernel, self._seed("kernel", draw)
             )
 
-    def by_neighbors(self, spectral: Reference) -> Iterator[Record]:
+    def by_neighbors(self, spectral: Clustering) -> Iterator[Record]:
         return self.scored({"experiment": "neighbors", "setting": "paper"}, spectral, ["spex-knn"])
 
     def scored(
         self,
         key: Record,
-        reference: Reference,
+        reference: Clustering,
         methods: list[str] | None = None,
         doubled: bool = False,
     ) -> Iterator[Record]:
@@ -134,7 +134,7 @@ class _Experiments:
         }
         for method in methods or METHODS[reference.name]:
             leaves = attempt(partial(leaves_of, method, task))
-            if isinstance(leaves, Failure):
+            if isinstance(leaves, Failed):
                 yield about | {"method": method, "failure": leaves.reason}
                 continue
             clusters = merged(leaves, reference) if doubled else leaves
@@ -150,17 +150,17 @@ class _Experiments:
         return _Experiments(self.sample.of_rows(rows), self.seed)
 
     def _with_kernel(
-        self, key: Record, find: Callable[[Sample, Any], Reference], setting: Any
+        self, key: Record, find: Callable[[Sample, Any], Clustering], setting: Any
     ) -> list[Record]:
         found = attempt(partial(find, self.sample, setting))
-        if isinstance(found, Failure):
+        if isinstance(found, Failed):
             return [
                 key
                 | {"reference": "kernel k-means", "method": "reference", "failure": found.reason}
             ]
         return list(self.scored(key, found))
 
-    def _held_out(self, key: Record, reference: Reference, folds: int) -> Iterator[Record]:
+    def _held_out(self, key: Record, reference: Clustering, folds: int) -> Iterator[Record]:
         """Agreement on rows that the tree did not see. The reference saw them all."""
         X, labels = self.sample.X, reference.labels
         fold_of = generator_from(self.seed, self.sample.name, "folds").permutation(len(X)) % folds

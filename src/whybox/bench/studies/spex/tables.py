@@ -30,6 +30,12 @@ _HEADINGS = {score: score.upper() for score in _SCORES} | {
 def spex_quality(
     records: pd.DataFrame, absent: list[str], published: dict[str, Any], matched: list[str]
 ) -> Table:
+    """Explainable clusterings, beside the SpEx paper's
+
+    Trees with one leaf a class. ARI and AMI are against the true classes, and REF is the ARI
+    against the reference; higher is better. See how much of its reference each tree keeps, and
+    whether our figures are the paper's (its Tables 2 and 3).
+    """
     data = select(records, "quality", "paper")[[*_KEY, "kernel", "leaves", *_SCORES, "status"]]
     data = _beside(data, published, ["reference", "method", "dataset"], _SCORES)
     views = {}
@@ -53,6 +59,12 @@ def spex_quality(
 
 
 def spex_summary(records: pd.DataFrame, absent: list[str]) -> Table:
+    """Shortfall from the best reference clustering
+
+    How far each method's ARI and AMI fall below those of the dataset's best reference: the median
+    over datasets, with quartiles. Lower is better. See how much is lost by the choice of reference,
+    and how much more by the tree.
+    """
     means = untuned_means(records, "quality")
     best = means[means["method"] == "reference"].groupby("dataset")[["ari", "ami"]].max()
     rows, shown = [], []
@@ -80,6 +92,11 @@ def spex_summary(records: pd.DataFrame, absent: list[str]) -> Table:
 
 
 def spex_price(records: pd.DataFrame, absent: list[str]) -> Table:
+    """The price of explainability
+
+    The k-means or k-medians cost of a tree with k leaves, over the cost of its reference. At 1,
+    explaining costs nothing. See which methods stay near it on every dataset.
+    """
     data = _both_settings(records, "price", ["price"])
     data = data[data["method"] != "reference"]
     headings = {
@@ -98,6 +115,11 @@ def spex_price(records: pd.DataFrame, absent: list[str]) -> Table:
 
 
 def spex_leaves(records: pd.DataFrame, absent: list[str], published: dict[str, Any]) -> Table:
+    """Trees with twice as many leaves as clusters
+
+    With 2k leaves a cluster can be several boxes. See whether SpEx-Clique keeps up with ExKMC,
+    which is built for this case (the paper's Table 6).
+    """
     data = _both_settings(records, "leaves", _SCORES)
     data = _beside(data, {"paper": published}, ["setting", *_KEY[1:], "dataset"], _SCORES[:2])
     paper, untuned = (data[data["setting"] == setting] for setting in ("paper", "untuned"))
@@ -114,6 +136,11 @@ def spex_leaves(records: pd.DataFrame, absent: list[str], published: dict[str, A
 
 
 def spex_neighbors(records: pd.DataFrame, absent: list[str], published: dict[str, Any]) -> Table:
+    """SpEx-kNN by number of neighbors
+
+    SpEx-kNN uses no reference, only a neighbor graph. See how much its clusters depend on the
+    number of neighbors (the paper's Table 5).
+    """
     data = select(records, "neighbors", "paper")[["dataset", "neighbors", *_SCORES, "status"]]
     data = _beside(data, published, ["dataset", "neighbors"], _SCORES)
     notes = [
@@ -125,6 +152,11 @@ def spex_neighbors(records: pd.DataFrame, absent: list[str], published: dict[str
 
 
 def spex_refine(records: pd.DataFrame, absent: list[str], suite: Sequence[str] = ()) -> Table:
+    """Refitting SpEx's cuts
+
+    REF of SpEx-Clique as grown and with refine=True, at the same number of leaves. See how much of
+    the gain on the fitted rows remains on held-out ones.
+    """
     key = ["dataset", "reference"]
     data = untuned_means(records, "held out")[key].drop_duplicates()
     for experiment, rows in [("quality", "fitted"), ("held out", "held_out")]:

@@ -10,7 +10,7 @@ from whybox.bench.statistics.claims import Judge, values_of
 from whybox.bench.statistics.intervals import DATASETS
 from whybox.bench.studies.wisca import names
 from whybox.bench.studies.wisca.names import AS_IS, HARD, PAPER_STYLE
-from whybox.bench.studies.wisca.views import DESIGN
+from whybox.bench.studies.wisca.tables import DESIGN
 
 Verdicts = Iterator[dict[str, Any]]
 _SIGNED = [f"{name} (signed)" for name in BASELINES]

@@ -15,8 +15,14 @@ _FEATURES = 10
 
 
 @styled()
-def rankings_figure(scores: pd.DataFrame, absent: list[str]) -> Any:
-    """The synthetic sets, or in a run without any, the others."""
+def wisca_rankings(scores: pd.DataFrame, absent: list[str]) -> Any:
+    """Every method's scores, with the expected features marked
+
+    The expected features are starred, left of the line, and the highest-scoring others follow. A
+    good method is dark on the left and pale on the right. The first seed is shown, and the signed
+    baselines are left out.
+    """
+    # The synthetic sets, or in a run without any, the others.
     if scores.empty:
         figure, _ = one_panel_each([], 1, (4, 2))
         say_instead(figure.axes[0], NOT_RUN if absent else "nothing to show in this run")
@@ -57,7 +63,13 @@ _OFFSETS = {"wisca": -0.2, "faithful": 0.2}
 
 
 @styled()
-def real_figure(scores: pd.DataFrame, absent: list[str]) -> Any:
+def wisca_real(scores: pd.DataFrame, absent: list[str]) -> Any:
+    """The top features of the real datasets
+
+    Bars are means over models and seeds, and dots are single models. A star marks an expected
+    feature, such as the one that the paper reports. See whether it leads, and how far the models
+    differ.
+    """
     if len(scores):
         scores = scores[(scores["group"] == names.REAL) & scores["method"].isin(list(_OFFSETS))]
     datasets = list(scores["dataset"].unique()) if len(scores) else []

@@ -1,4 +1,4 @@
-"""Judge rankings on real data, where no expected features are known, by what the model does.
+"""RankingJudge rankings on real data, where no expected features are known, by what the model does.
 
 `faithful` takes its weights from swapping values between rows, in the panel's half of the test
 rows. So the judge uses the other half, another way to remove a column, and another distance.
@@ -14,11 +14,11 @@ import pandas as pd
 
 from whybox.attributions.outputs import Outputs
 from whybox.attributions.vectors import leveled
-from whybox.bench.failures import Failure, attempt
-from whybox.bench.models.case import Case
+from whybox.bench.failures import Failed, attempt
+from whybox.bench.models.trained import TrainedModel
 from whybox.bench.plugins import Plugin, load_plugin
 from whybox.bench.studies.wisca import names
-from whybox.bench.studies.wisca.halves import halves
+from whybox.bench.studies.wisca.run import halves
 from whybox.bench.studies.wisca.scoring import Record, rankings
 from whybox.core.errors import InputError
 from whybox.core.seeds import generator_from
@@ -28,7 +28,7 @@ _MOST_ROWS, _MOST_COLUMNS = 500, 10
 
 
 def quality_records(
-    case: Case,
+    case: TrainedModel,
     cases: pd.DataFrame,
     members: pd.DataFrame,
     panel: list[str],
@@ -39,7 +39,7 @@ def quality_records(
     """A record for each seed, method and measure."""
     if taken := metrics.keys() & {*names.QUALITY}:
         raise InputError(f"methods.ranking_metrics.{min(taken)} has the name of one of ours.")
-    judge, results = Judge(case), []
+    judge, results = RankingJudge(case), []
     for about, ranked in rankings(cases, members, panel, plugins, alpha):
         rng = generator_from(about["seed"], case.data.name, "ties")
         ties, chance = rng.random((2, len(about["features"])))
@@ -57,10 +57,10 @@ def quality_records(
     return pd.DataFrame([*records, *_stability_records(results, judge.sizes)])
 
 
-class Judge:
+class RankingJudge:
     """A column is removed by setting it to its training median, or its commonest category."""
 
-    def __init__(self, case: Case) -> None:
+    def __init__(self, case: TrainedModel) -> None:
         self.case, schema = case, case.schema
         self.positions = halves(case.test)[1][:_MOST_ROWS]
         self.rows = schema.encode(case.data.X.iloc[self.positions])
@@ -121,7 +121,7 @@ def _record(result: Record, measure: str, work: Callable[[], Any]) -> Record:
     if result["order"] is None:
         return record
     value = attempt(lambda: float(work()))
-    if isinstance(value, Failure):
+    if isinstance(value, Failed):
         return record | {"failure": f"{measure}: {value.reason}"}
     return record | ({"value": value} if np.isfinite(value) else {"undefined": f"no {measure}"})
 

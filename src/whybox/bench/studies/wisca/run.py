@@ -17,11 +17,9 @@ from whybox.attributions.explainers import (
     run_explainers,
 )
 from whybox.attributions.explanandum import Explanandum
-from whybox.bench.models.case import Case
-from whybox.bench.models.training import train_case
+from whybox.bench.models.trained import TrainedModel, train_black_box
 from whybox.bench.models.zoo import train_model
 from whybox.bench.plugins import Plugin, load_plugin
-from whybox.bench.studies.wisca.halves import halves
 from whybox.bench.studies.wisca.names import LINEAR, RANDOM_GLOBAL, RANDOM_LOCAL, SCRAMBLED, SHAP
 from whybox.core.errors import InputError
 from whybox.core.seeds import generator_from
@@ -36,7 +34,7 @@ def attribute(
     explainers: list[str],
     rows: int,
     samples: int,
-    trained: Case | None = None,
+    trained: TrainedModel | None = None,
 ) -> tuple[pd.DataFrame, pd.DataFrame]:
     """One record for each seed's case, and one for each of its explainers and decoys.
 
@@ -79,7 +77,7 @@ def attribute_with_plugin(
     address: Plugin,
     rows: int,
     samples: int,
-    trained: Case | None = None,
+    trained: TrainedModel | None = None,
 ) -> pd.DataFrame:
     """The same for a user's method, on the same models and rows."""
     if name in (*EXPLAINERS, LINEAR):
@@ -92,10 +90,15 @@ def attribute_with_plugin(
 
 
 def _explananda(
-    dataset: Entry, model: Entry, seeds: list[int], rows: int, samples: int, trained: Case | None
-) -> Iterator[tuple[Case, Explanandum, np.ndarray]]:
+    dataset: Entry,
+    model: Entry,
+    seeds: list[int],
+    rows: int,
+    samples: int,
+    trained: TrainedModel | None,
+) -> Iterator[tuple[TrainedModel, Explanandum, np.ndarray]]:
     for seed in seeds:
-        case = _redrawn(trained, seed) if trained else train_case(dataset, model, seed)
+        case = _redrawn(trained, seed) if trained else train_black_box(dataset, model, seed)
         # Where too few rows are held out, training rows make up the number.
         explained = np.r_[case.test, case.train][:rows]
         explanandum = Explanandum.of(
@@ -112,14 +115,14 @@ def _explananda(
         yield case, explanandum, case.data.y.to_numpy()[explained]
 
 
-def _redrawn(case: Case, seed: int) -> Case:
+def _redrawn(case: TrainedModel, seed: int) -> TrainedModel:
     rng = generator_from(seed, case.data.name, "rows")
     return replace(
         case, train=rng.permutation(case.train), test=rng.permutation(halves(case.test)[0])
     )
 
 
-def _decoys(case: Case, shap: Member | None) -> dict[str, Explainer]:
+def _decoys(case: TrainedModel, shap: Member | None) -> dict[str, Explainer]:
     """The linear yardstick, and the misleading members that the ablation adds."""
 
     def draw(explanandum: Explanandum, name: str, *shape: int) -> np.ndarray:
@@ -139,7 +142,7 @@ def _decoys(case: Case, shap: Member | None) -> dict[str, Explainer]:
     return decoys
 
 
-def _linear_coefficients(case: Case, explanandum: Explanandum) -> np.ndarray:
+def _linear_coefficients(case: TrainedModel, explanandum: Explanandum) -> np.ndarray:
     """|coefficient| on standardized inputs: the deviation of each column's term in the model."""
     linear = train_model("lr", case.X_train, case.y_train, case.data.task)
     design, weights = linear.encoder(explanandum.reference), np.atleast_2d(linear.estimator.coef_)
@@ -152,7 +155,7 @@ def _features(explanandum: Explanandum) -> list[Any]:
 
 
 def _member_records(
-    case: Case, explanandum: Explanandum, members: dict[str, Member]
+    case: TrainedModel, explanandum: Explanandum, members: dict[str, Member]
 ) -> list[Entry]:
     """`values` is flat, one value a feature for each vector. Screened-out columns get 0."""
     records = []
@@ -177,3 +180,8 @@ def _member_records(
             }
         )
     return records
+
+
+def halves(test: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """The suite's test positions for the panel, then for its judge. `test` comes shuffled."""
+    return test[: len(test) // 2], test[len(test) // 2 :]

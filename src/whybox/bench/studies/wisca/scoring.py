@@ -8,6 +8,7 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
+from scipy.stats import rankdata
 
 from whybox.attributions.functions import (
     BASELINES,
@@ -17,11 +18,10 @@ from whybox.attributions.functions import (
     faithful_weights,
     wisca,
 )
-from whybox.attributions.vectors import jensen_shannon, profile
-from whybox.bench.failures import Failure, attempt, status
+from whybox.attributions.vectors import jensen_shannon, leveled, min_max, profile
+from whybox.bench.failures import Failed, attempt, status
 from whybox.bench.plugins import Plugin, load_plugin
 from whybox.bench.studies.wisca import names
-from whybox.bench.studies.wisca.metrics import hit_rate, precision_at_k, separation, spearman
 from whybox.core.errors import InputError
 
 Record = dict[str, Any]
@@ -135,9 +135,9 @@ def _results(
             "method": name,
             "variant": variant,
             "missing": 0,
-            "failure": scores.reason if isinstance(scores, Failure) else "",
+            "failure": scores.reason if isinstance(scores, Failed) else "",
             "undefined": "",
-            "scores": None if isinstance(scores, Failure) else scores,
+            "scores": None if isinstance(scores, Failed) else scores,
         }
 
 
@@ -194,3 +194,36 @@ def _agreement(ranked: list[Record]) -> Iterator[Record]:
                 "spearman": spearman(a, b),
                 "jensen_shannon": jensen_shannon(a, b) if a.any() and b.any() else np.nan,
             }
+
+
+def _expected_gain(scores: np.ndarray, expected: np.ndarray, gains: np.ndarray) -> float:
+    """The sum of `gains[rank]` over the expected features, averaged over the orders of ties."""
+    first, last = (
+        rankdata(-leveled(scores), method).astype(int)[expected] for method in ("min", "max")
+    )
+    totals = np.r_[0, gains.cumsum()]
+    return float(((totals[last] - totals[first - 1]) / (last - first + 1)).sum())
+
+
+def hit_rate(scores: np.ndarray, expected: np.ndarray) -> float:
+    """The sum of 1/rank over the expected features, over the most that it could be."""
+    gains = 1 / np.arange(1, len(scores) + 1)
+    return _expected_gain(scores, expected, gains) / gains[: expected.sum()].sum()
+
+
+def precision_at_k(scores: np.ndarray, expected: np.ndarray) -> float:
+    """The share of the k expected features that are in the top k."""
+    k = int(expected.sum())
+    return _expected_gain(scores, expected, np.arange(len(scores)) < k) / k
+
+
+def separation(scores: np.ndarray, expected: np.ndarray) -> float:
+    """The lowest expected feature less the highest other, in [-1, 1]. NaN without any other."""
+    scaled = min_max(scores)
+    return np.nan if expected.all() else float(scaled[expected].min() - scaled[~expected].max())
+
+
+def spearman(a: np.ndarray, b: np.ndarray) -> float:
+    """NaN if either is constant."""
+    a, b = leveled(a), leveled(b)
+    return float(np.corrcoef(rankdata(a), rankdata(b))[0, 1]) if np.ptp(a) and np.ptp(b) else np.nan

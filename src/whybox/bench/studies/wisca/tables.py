@@ -1,22 +1,11 @@
-"""The study's tables."""
+"""The study's tables, and the means and paired differences that they share."""
 
 import pandas as pd
 
 from whybox.bench.failures import failure_notes
-from whybox.bench.statistics.intervals import DATASETS
-from whybox.bench.statistics.summary import COUNTS
+from whybox.bench.statistics.intervals import DATASETS, Sampling
+from whybox.bench.statistics.summary import COUNTS, INTERVALS, cells, summarize, with_best
 from whybox.bench.studies.wisca import names
-from whybox.bench.studies.wisca.views import (
-    NO_EXPECTED,
-    as_is,
-    case_notes,
-    estimates,
-    grid,
-    less,
-    scored,
-    spread_out,
-    with_absent,
-)
 from whybox.display.numbers import number, with_deviation
 from whybox.display.table import Table
 
@@ -24,7 +13,12 @@ _ALL = "all"
 _AGAINST_LINEAR = ["wisca", "wisca (signed)", "faithful"]
 
 
-def models_table(cases: pd.DataFrame, absent: list[str]) -> Table:
+def wisca_models(cases: pd.DataFrame, absent: list[str]) -> Table:
+    """The models that the explainers explain
+
+    Held-out quality, as the mean and deviation over seeds. An explainer can only find the expected
+    features as well as its model has learnt them, so read the other tables beside this.
+    """
     if cases.empty:
         return _nothing(absent)
     quality = ["accuracy", "balanced_accuracy", "r2"]
@@ -43,7 +37,27 @@ def models_table(cases: pd.DataFrame, absent: list[str]) -> Table:
     return with_absent(Table(data, views, notes), absent)
 
 
-def leaderboard(measures: pd.DataFrame, shown: list[str], absent: list[str]) -> Table:
+def wisca_hit_rate(measures: pd.DataFrame, shown: list[str], absent: list[str]) -> Table:
+    """How well each method finds the expected features
+
+    The hit rate is 1 when the k expected features take the top k ranks, and early ranks count most.
+    Consensus functions come first, then single explainers. Signed is as the WISCA authors run a
+    function; the others use magnitudes. Intervals are over seeds. Compare each consensus with the
+    best single explainer, above all on the hard sets.
+    """
+    return _leaderboard(measures, shown, absent)
+
+
+def wisca_separation(measures: pd.DataFrame, shown: list[str], absent: list[str]) -> Table:
+    """The gap between expected features and the rest
+
+    The lowest score of an expected feature less the highest of any other, with scores scaled to [0,
+    1]. Above 0, one threshold parts them. It tells apart methods whose hit rates are equal.
+    """
+    return _leaderboard(measures, shown, absent)
+
+
+def _leaderboard(measures: pd.DataFrame, shown: list[str], absent: list[str]) -> Table:
     """Every method on the first of the `shown` measures, and on the others by group alone."""
     if scored(measures).empty:
         return _nothing(absent, NO_EXPECTED, *case_notes(as_is(measures)))
@@ -81,7 +95,14 @@ def _uninformative(records: pd.DataFrame) -> list[str]:
     return list(perfect.index[perfect > 0.5])
 
 
-def quality_table(quality: pd.DataFrame, absent: list[str]) -> Table:
+def wisca_real_quality(quality: pd.DataFrame, absent: list[str]) -> Table:
+    """What each ranking's top columns do to the model, on the suite
+
+    Removal is how far the output moves when the top columns are set to typical values, as a share
+    of setting all of them so. Restoring is how much of that the top columns alone bring back.
+    Stability is the overlap of the top columns between seeds. Higher is better, and 95% intervals
+    are over datasets. No explainer saw these rows.
+    """
     if quality.empty:
         return _nothing(absent)
     quality = quality.sort_values("kind", kind="stable").rename(columns={"measure": "of"})
@@ -113,7 +134,13 @@ def quality_table(quality: pd.DataFrame, absent: list[str]) -> Table:
     return with_absent(Table(data, views, [COUNTS, *failure_notes(quality, "values")]), absent)
 
 
-def agreement_table(agreement: pd.DataFrame, measures: pd.DataFrame, absent: list[str]) -> Table:
+def wisca_agreement(agreement: pd.DataFrame, measures: pd.DataFrame, absent: list[str]) -> Table:
+    """How closely each consensus follows each explainer
+
+    Means over datasets, models and seeds. A Spearman correlation of 1, or a Jensen-Shannon
+    divergence of 0, is full agreement. The last two parts show how faithful each explainer proved,
+    and the weight that this earned it.
+    """
     if agreement.empty:
         return _nothing(absent, *case_notes(as_is(measures)))
     headings = {"spearman": "Spearman correlation", "jensen_shannon": "Jensen-Shannon divergence"}
@@ -137,7 +164,13 @@ def agreement_table(agreement: pd.DataFrame, measures: pd.DataFrame, absent: lis
     return with_absent(Table(data, views, [*notes, *case_notes(as_is(measures))]), absent)
 
 
-def linear_table(measures: pd.DataFrame, absent: list[str]) -> Table:
+def wisca_vs_linear(measures: pd.DataFrame, absent: list[str]) -> Table:
+    """Consensus against the coefficients of a linear model
+
+    The linear yardstick ranks features by their coefficients on standardized inputs. The other
+    columns are paired differences from it, with 95% intervals over seeds. Above 0, explaining a
+    black box told more than fitting a line.
+    """
     if scored(measures).empty:
         return _nothing(absent, NO_EXPECTED)
     records = as_is(scored(measures))
@@ -157,7 +190,14 @@ def linear_table(measures: pd.DataFrame, absent: list[str]) -> Table:
     return with_absent(Table(pd.concat(parts), views, notes), absent)
 
 
-def ablation_table(measures: pd.DataFrame, absent: list[str]) -> Table:
+def wisca_ablation(measures: pd.DataFrame, absent: list[str]) -> Table:
+    """What a consensus owes to its parts, and what misleads it
+
+    WISCA without its scaling or its confidence factor, and every function on a tampered panel: with
+    a random explainer, with a duplicate of its least faithful one, and with SHAP removed or its
+    columns scrambled. Two bad is SHAP scrambled and a random local explainer. Changes are paired,
+    with 95% intervals. See whose hit rate moves.
+    """
     if scored(measures).empty:
         return _nothing(absent, NO_EXPECTED)
     records = scored(measures[measures["kind"] == names.CONSENSUS])
@@ -180,3 +220,83 @@ def ablation_table(measures: pd.DataFrame, absent: list[str]) -> Table:
 def _nothing(absent: list[str], *notes: str) -> Table:
     empty = pd.DataFrame(columns=["dataset"])
     return with_absent(Table(empty, {"": empty}, list(notes)), absent)
+
+
+NO_EXPECTED = "No dataset here declares its `expected` features, so there is nothing to score."
+# Datasets weigh the same. A seed draws the data and the split, which all the models then share.
+DESIGN = Sampling(("dataset",), ("dataset", "seed"), "seeds")
+_UNBOUNDED = ("separation", "spearman", "faithfulness", "change", "gain", "value")
+
+
+def estimates(
+    records: pd.DataFrame, keys: list[str], measure: str, design: Sampling = DESIGN
+) -> pd.DataFrame:
+    """Means by `keys`, with 95% intervals."""
+    parts = [*INTERVALS, "undefined"]
+    data = summarize(records, keys, [measure], parts, lambda _: design, _UNBOUNDED).assign(
+        measure=measure
+    )
+    data = data.rename(columns={measure: "mean"} | {f"{measure}_{part}": part for part in parts})
+    return data[[*keys, "measure", "mean", *parts]]
+
+
+def grid(
+    summary: pd.DataFrame, rows: str, columns: str, intervals: bool = False, best: bool = False
+) -> pd.DataFrame:
+    """A summary as a reader sees it, in the order of its rows. `best` marks the highest."""
+    counted = summary.rename(columns={part: f"mean_{part}" for part in INTERVALS})
+    text = cells(counted.assign(rows=summary["n"] + summary["undefined"]), "mean", spread=intervals)
+    text = with_best(text, counted, "mean", [columns]) if best else text
+    return spread_out(summary, text, rows, columns)
+
+
+def spread_out(summary: pd.DataFrame, text: list[str], rows: str, columns: str) -> pd.DataFrame:
+    """One text for each row of `summary`, laid out by two of its columns."""
+    texts = pd.Series(text, dtype=object)  # which keeps a cell's mark
+    wide = summary.reset_index(drop=True).assign(text=texts)
+    wide = wide.pivot(index=rows, columns=columns, values="text")
+    wide = wide.reindex(index=summary[rows].unique(), columns=summary[columns].unique())
+    # A dataset may have the name of the first column.
+    return wide.fillna("").rename_axis(columns=None).reset_index(allow_duplicates=True)
+
+
+def scored(measures: pd.DataFrame) -> pd.DataFrame:
+    """The records that have expected features to be scored against."""
+    return measures[measures["has_expected"]] if len(measures) else measures
+
+
+def as_is(measures: pd.DataFrame) -> pd.DataFrame:
+    """Without the ablation, and with the consensus functions first."""
+    if measures.empty:
+        return measures
+    kept = measures[measures["variant"] == names.AS_IS]
+    return kept.sort_values("kind", kind="stable")
+
+
+def less(first: pd.DataFrame, second: pd.DataFrame, measure: str) -> pd.DataFrame:
+    """`first`, with the measure that `second` has on the same case taken from its own."""
+    other = first[names.CASE].merge(second, on=names.CASE, how="left")[measure]
+    return first.assign(**{measure: first[measure].to_numpy() - other.to_numpy()})
+
+
+def with_absent(table: Table, absent: list[str]) -> Table:
+    """The table, with a row for each dataset that was not run."""
+    if absent:
+        rows = pd.DataFrame({"dataset": absent, "status": "not run: run `snakemake download`"})
+        counts = dict.fromkeys(table.data.select_dtypes("integer").columns, "Int64")
+        table.data = pd.concat([table.data.astype(counts), rows], ignore_index=True)
+        table.views["Not run"] = rows
+    return table
+
+
+def case_notes(records: pd.DataFrame) -> list[str]:
+    """Why a method gave no result, or only a part of one."""
+    if records.empty:
+        return []
+    variant = (" (" + records["variant"] + ")").where(records["variant"] != names.AS_IS, "")
+    records = records.assign(method=records["method"] + variant)
+    partly = records[records["missing"] > 0].groupby("method").size()
+    return [COUNTS, *failure_notes(records, "cases")] + [
+        f"{method}: some values missing, counted as 0, in {n} cases."
+        for method, n in partly.items()
+    ]

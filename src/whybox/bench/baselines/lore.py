@@ -1,0 +1,78 @@
+"""LORE's variants and the empty rule as leaderboard methods, and the LORE paper's measures."""
+
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from whybox.bench.contracts.rules import RuleAnswer, as_answer
+from whybox.bench.plugins import Plugin, load_plugin
+from whybox.bench.scoring.metrics import f1, share
+from whybox.data.boxes import box_of, covered
+from whybox.data.rule import Rule
+from whybox.rules.lore.explainer import NEIGHBORHOODS, Fit, Lore
+
+
+class LoreMethod:
+    """`neighborhood` is a built-in name, or the user's own plugin."""
+
+    def __init__(
+        self,
+        model: Any,
+        X: pd.DataFrame,
+        *,
+        random_state: int,
+        neighborhood: Plugin,
+        **settings: Any,
+    ) -> None:
+        chosen: Any = neighborhood if neighborhood in NEIGHBORHOODS else load_plugin(neighborhood)
+        self._lore = Lore(model, X, chosen, random_state=random_state, **settings)
+
+    def explain(self, row: pd.DataFrame) -> RuleAnswer:
+        return self.explain_many(row)[0]
+
+    def explain_many(self, rows: pd.DataFrame) -> list[RuleAnswer]:
+        return [
+            as_answer(fit.explanation, rows)._replace(
+                own_precision=paper_measures(fit)["precision"]
+            )
+            for fit in self._lore._fits(rows)
+        ]
+
+
+class EmptyRule:
+    """Always the row's class: the floor that any rule should beat."""
+
+    def __init__(self, model: Any, X: pd.DataFrame, *, random_state: int) -> None:
+        self._model = model
+
+    def explain(self, row: pd.DataFrame) -> Rule:
+        return Rule((), self._model.predict(row)[0])
+
+
+def paper_measures(fit: Fit) -> dict[str, Any]:
+    """All compare the tree with the model, on the neighborhood that the tree was fitted to."""
+    explanation, instance, (rows, classes), tree = fit
+    schema, own = instance.schema, instance.own_class
+    mimicked = tree.predict(rows)
+    inside = covered(box_of(explanation.rule, schema), schema, rows)
+    counterfactuals = explanation.counterfactuals
+    # Leaves don't overlap, and on its own leaf a rule predicts its class for every row.
+    others = np.zeros(len(rows), dtype=bool)
+    for counterfactual in counterfactuals:
+        others |= covered(box_of(counterfactual.rule, schema), schema, rows)
+    measures: dict[str, Any] = {
+        "hit": float(explanation.rule.prediction == explanation.prediction),
+        "fidelity": f1(mimicked == own, classes == own),
+        "l_fidelity": f1(mimicked[inside] == own, classes[inside] == own),
+        "c_hit": share([c.confirmed for c in counterfactuals]),
+        "cl_fidelity": f1(others[others], classes[others] == mimicked[others]),
+        "precision": share(classes[inside] == mimicked[inside]),
+        "depth": tree.depth,
+        "conditions": len(explanation.rule.conditions),
+        "nf": share([len(c.changes) for c in counterfactuals]),
+    }
+    reasons = ["the tree has no leaf of another class"] * (not counterfactuals)
+    if np.isnan(measures["l_fidelity"]):
+        reasons.append("neither the tree nor the model gives the row's class under the rule")
+    return measures | {"undefined": "; ".join(reasons)}

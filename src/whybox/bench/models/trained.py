@@ -1,0 +1,158 @@
+"""A dataset, its split and a black box trained on it: what the methods share."""
+
+import pickle
+from dataclasses import dataclass, field, fields, replace
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from whybox.bench.models.raw import RawModel, saved_model
+from whybox.bench.models.zoo import train_model
+from whybox.bench.plugins import load_plugin
+from whybox.core.errors import InputError, notify
+from whybox.core.seeds import generator_from, seed_from
+from whybox.data.catalogue import load_entry
+from whybox.data.dataset import Dataset
+from whybox.data.schema import Schema
+
+TEST_SHARE = 0.2
+
+
+def split_rows(data: Dataset, seed: int) -> tuple[np.ndarray, np.ndarray]:
+    """Training and test positions, stratified by class and shuffled, so a head is a sample."""
+    order = generator_from(seed, data.name, "split").permutation(len(data.y))
+    strata = data.y.iloc[order] if data.task == "classification" else pd.Series(0, order)
+    groups = strata.groupby(strata.to_numpy())
+    wanted = (groups.transform("size").to_numpy() * TEST_SHARE).round()
+    is_test = groups.cumcount().to_numpy() < wanted
+    if data.test_rows:
+        is_test = order >= len(order) - data.test_rows
+    elif data.has_repeats:  # a row's copies follow the first of them in the data
+        copies = pd.util.hash_pandas_object(data.X, index=False).to_numpy()
+        in_data_order = pd.Series(is_test[np.argsort(order)])
+        is_test = in_data_order.groupby(copies).transform("first").to_numpy()[order]
+    if not is_test.any():
+        raise InputError(f"{data.name} has too few rows in each class to hold any out.")
+    test = generator_from(seed, data.name, "test order").permutation(order[is_test])
+    return order[~is_test], test
+
+
+@dataclass(frozen=True, eq=False)
+class TrainedModel:
+    data: Dataset
+    train: np.ndarray
+    test: np.ndarray
+    model_name: str
+    model: Any
+    split: int = 0
+    entry: dict[str, Any] = field(default_factory=dict)  # the model's, in config
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        """A user's classes must be importable before the model can be unpickled."""
+        return _unpickled, (self.entry, pickle.dumps([getattr(self, f.name) for f in fields(self)]))
+
+    @cached_property
+    def X_train(self) -> pd.DataFrame:
+        return self.data.X.iloc[self.train]
+
+    @cached_property
+    def X_test(self) -> pd.DataFrame:
+        return self.data.X.iloc[self.test]
+
+    @property
+    def y_train(self) -> pd.Series:
+        return self.data.y.iloc[self.train]
+
+    @property
+    def y_test(self) -> pd.Series:
+        return self.data.y.iloc[self.test]
+
+    @cached_property
+    def schema(self) -> Schema:
+        return Schema.infer(self.X_train).admit(self.X_test)
+
+    @cached_property
+    def test_codes(self) -> np.ndarray:
+        return self.schema.encode(self.X_test)
+
+    @cached_property
+    def test_predictions(self) -> np.ndarray:
+        return np.asarray(self.model.predict(self.X_test))
+
+    @property
+    def key(self) -> dict[str, Any]:
+        """The columns that name this case in a record."""
+        return {"dataset": self.data.name, "model": self.model_name, "split": self.split}
+
+    def as_decisions(self) -> "TrainedModel":
+        """With a regressor's number turned into whether it reaches its median in training."""
+        if self.data.task == "classification":
+            return self
+        model = _AtLeast(self.model, float(np.median(self.model.predict(self.X_train))))
+        y = pd.Series(model.labels_of(self.data.y.to_numpy()), self.data.y.index)
+        return replace(self, data=replace(self.data, y=y, task="classification"), model=model)
+
+    def quality(self) -> list[dict[str, Any]]:
+        """Held-out quality: one record a class, or one with R² for a numeric target."""
+        truth, predicted = self.y_test.to_numpy(), self.test_predictions
+        record = {**self.key, "test_rows": len(truth), "constant": len(set(predicted)) == 1}
+        if self.data.task == "regression":
+            error = np.mean((truth - predicted) ** 2)
+            return [{**record, "r2": 1 - error / truth.var() if truth.var() else np.nan}]
+        record["accuracy"] = np.mean(truth == predicted)
+        record["balanced_accuracy"] = np.mean(
+            [np.mean(predicted[truth == c] == c) for c in np.unique(truth)]
+        )
+        return [
+            {**record, "class": str(c), "share_predicted": np.mean(predicted == c)}
+            for c in np.unique(self.data.y.to_numpy())
+        ]
+
+
+class _AtLeast:
+    """A regressor as a classifier that gives labels only, so that every method can take it."""
+
+    classes_ = np.array(["high", "low"])
+
+    def __init__(self, regressor: Any, threshold: float) -> None:
+        self._regressor, self._threshold = regressor, threshold
+        self.schema = getattr(regressor, "schema", None)
+
+    def labels_of(self, numbers: np.ndarray) -> np.ndarray:
+        return np.where(numbers >= self._threshold, *self.classes_)
+
+    def predict(self, X: pd.DataFrame) -> np.ndarray:
+        return self.labels_of(self._regressor.predict(X))
+
+    def predict_codes(self, codes: np.ndarray) -> np.ndarray:
+        return self.labels_of(self._regressor.predict_codes(codes))
+
+
+def _unpickled(entry: dict[str, Any], values: bytes) -> TrainedModel:
+    if "file" in entry:
+        saved_model(entry)
+    elif "estimator" in entry:
+        load_plugin(entry["estimator"])
+    return TrainedModel(*pickle.loads(values))
+
+
+def train_black_box(
+    dataset: dict[str, Any], model: dict[str, Any], seed: int, split: int = 0
+) -> TrainedModel:
+    """`dataset` and `model` are config entries, each with its `name`."""
+    data = load_entry(dataset, seed)
+    seed = seed_from(seed, "split", split) if split else seed
+    train, test = split_rows(data, seed)
+    if "file" in model:
+        trained = RawModel.load(model, data)
+        if not data.test_rows:
+            notify(
+                f"{model['file']} was fitted elsewhere, perhaps on the rows of {data.name} that "
+                "are held out here. Name the rows that it never saw in `test_path`."
+            )
+    else:
+        model_seed = seed_from(seed, data.name, model["name"]) // 2  # XGBoost takes 31 bits
+        trained = train_model(model, data.X.iloc[train], data.y.iloc[train], data.task, model_seed)
+    return TrainedModel(data, train, test, model["name"], trained, split, model)

@@ -1,1 +1,0 @@
-"""Other people's methods, and baselines, under the benchmark's contracts."""

@@ -1,1 +1,0 @@
-"""Counterfactual methods, under the contract of `CounterfactualMethod`."""

@@ -1,0 +1,60 @@
+"""The rulebook's leaderboard."""
+
+import pandas as pd
+
+from whybox.bench.failures import failure_notes
+from whybox.bench.statistics.intervals import DATASETS
+from whybox.bench.statistics.summary import ALL, COUNTS, INTERVALS, cells, summarize, with_best
+from whybox.bench.studies.rulebook import MEASURES
+from whybox.display.table import Table
+
+_METHODS = (
+    "Each tree has as many splits as the rulebook has conditions. cart-weighted weighs the classes "
+    "the same, and cart-generated also gets rows generated as the rulebook's are. A cover is "
+    "chosen greedily from the rules of single rows."
+)
+
+
+def rulebook_leaderboard(suite: pd.DataFrame, development: pd.DataFrame, size: int) -> Table:
+    """Short descriptions of a whole model
+
+    Each is built from the training rows. Fidelity is its agreement with the model on the test rows,
+    and balanced fidelity weighs the model's classes the same. Datasets weigh the same, and are the
+    units of the 95% intervals.
+    """
+    # `size` is the one that is also shown for each dataset.
+    parts = {"suite": suite, "development": development}
+    parts = {name: part.assign(data=name) for name, part in parts.items() if len(part)}
+    if not parts:
+        return Table(pd.DataFrame(columns=["data", "dataset", "max_rules", "method"]))
+    records, keys = pd.concat(parts.values(), ignore_index=True), ["data", "max_rules", "method"]
+    counts = {"rules", "conditions"}
+    pooled = summarize(records, keys, MEASURES, INTERVALS, lambda _: DATASETS, counts)
+    each = summarize(records, ["dataset", *keys], MEASURES, ["n"])
+    views = {}
+    for name in parts:
+        own = pooled[pooled["data"] == name]
+        views[f"The {name} data"] = (
+            own[["max_rules", "method", "rows", "failed"]]
+            .set_axis(["most rules", "method", "cases", "failed"], axis=1)
+            .assign(
+                rules=cells(own, "rules", 1, spread=False),
+                conditions=cells(own, "conditions", 1, spread=False),
+                fidelity=_marked(own, "fidelity"),
+                balanced=_marked(own, "balanced_fidelity"),
+            )
+        )
+    shown = each[each["max_rules"] == size]
+    for measure in MEASURES[:2]:
+        wide = shown.pivot(index="dataset", columns="method", values=measure)
+        wide = wide.loc[shown["dataset"].unique(), shown["method"].unique()]
+        words = measure.replace("_", " ").capitalize()
+        views[f"{words} by dataset, with at most {size} rules"] = wide.reset_index()
+    data = pd.concat([pooled.assign(dataset=ALL), each], ignore_index=True)
+    data.insert(1, "dataset", data.pop("dataset"))
+    return Table(data, views, [_METHODS, COUNTS, *failure_notes(records, "cases")])
+
+
+def _marked(summary: pd.DataFrame, measure: str) -> pd.Series:
+    texts = with_best(cells(summary, measure), summary, measure, ["max_rules"])
+    return pd.Series(texts, summary.index, object)

@@ -1,0 +1,7 @@
+# For `--software-deployment-method conda`, in a checkout. Without it, jobs run in the environment
+# that is active. Snakemake copies this file to .snakemake/conda/, where the paths start.
+channels: [conda-forge]
+dependencies:
+  - python=3.11
+  - pip
+  - pip: [-r ../../requirements.lock, -e ../..]
