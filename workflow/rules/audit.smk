@@ -14,8 +14,6 @@ rule audit_model:
         "<results>/records/whole/audits/{dataset}/{model}/{name}.parquet",
     log:
         "<results>/logs/audit_model/{dataset}/{model}/{name}.log",
-    benchmark:
-        "<results>/benchmarks/audit_model/{dataset}/{model}/{name}.tsv"
     conda:
         "../envs/whybox.yaml"
     params:
@@ -32,8 +30,6 @@ rule audit_planted_effects:
         "<results>/records/whole/planted.parquet",
     log:
         "<results>/logs/audit_planted_effects.log",
-    benchmark:
-        "<results>/benchmarks/audit_planted_effects.tsv"
     conda:
         "../envs/whybox.yaml"
     params:

@@ -14,8 +14,6 @@ rule approximate_decisions:
         "<results>/records/geometry/{dataset}/{model}.parquet",
     log:
         "<results>/logs/approximate_decisions/{dataset}/{model}.log",
-    benchmark:
-        "<results>/benchmarks/approximate_decisions/{dataset}/{model}.tsv"
     conda:
         "../envs/whybox.yaml"
     params:
@@ -31,8 +29,6 @@ rule check_closed_forms:
         "<results>/records/geometry_closed_forms.parquet",
     log:
         "<results>/logs/check_closed_forms.log",
-    benchmark:
-        "<results>/benchmarks/check_closed_forms.tsv"
     conda:
         "../envs/whybox.yaml"
     params:

@@ -48,8 +48,6 @@ rule repeat_lore:
         "<results>/records/lore/stability/{dataset}/{model}.parquet",
     log:
         "<results>/logs/repeat_lore/{dataset}/{model}.log",
-    benchmark:
-        "<results>/benchmarks/repeat_lore/{dataset}/{model}.tsv"
     conda:
         "../envs/whybox.yaml"
     params:
@@ -67,8 +65,6 @@ rule vary_lore:
         "<results>/records/lore/{varied}/{dataset}/{model}.parquet",
     log:
         "<results>/logs/vary_lore/{varied}/{dataset}/{model}.log",
-    benchmark:
-        "<results>/benchmarks/vary_lore/{varied}/{dataset}/{model}.tsv"
     wildcard_constraints:
         varied="distances|sweeps",
     conda:
@@ -87,8 +83,6 @@ rule sample_two_moons:
         "<results>/records/lore/neighborhood_2d.parquet",
     log:
         "<results>/logs/sample_two_moons.log",
-    benchmark:
-        "<results>/benchmarks/sample_two_moons.tsv"
     conda:
         "../envs/whybox.yaml"
     params:

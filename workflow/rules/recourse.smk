@@ -45,8 +45,6 @@ rule explain_with_opt:
         "<results>/records/recourse/opt/{dataset}/{model}.parquet",
     log:
         "<results>/logs/explain_with_opt/{dataset}/{model}.log",
-    benchmark:
-        "<results>/benchmarks/explain_with_opt/{dataset}/{model}.tsv"
     conda:
         "../envs/whybox.yaml"
     params:

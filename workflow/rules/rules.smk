@@ -77,8 +77,6 @@ rule score_with_own_metric:
         "<results>/records/rules/{board}_metrics/{dataset}/{model}/{name}.parquet",
     log:
         "<results>/logs/score_with_own_metric/{board}/{dataset}/{model}/{name}.log",
-    benchmark:
-        "<results>/benchmarks/score_with_own_metric/{board}/{dataset}/{model}/{name}.tsv"
     wildcard_constraints:
         board="leaderboard|suite",
     conda:
@@ -97,8 +95,6 @@ rule recover_known_rules:
         "<results>/records/rules/recovery/{group}.parquet",
     log:
         "<results>/logs/recover_known_rules/{group}.log",
-    benchmark:
-        "<results>/benchmarks/recover_known_rules/{group}.tsv"
     conda:
         "../envs/whybox.yaml"
     resources:
@@ -122,8 +118,6 @@ rule explain_with_lime:
         "<results>/records/rules/lime/{dataset}/{model}.parquet",
     log:
         "<results>/logs/explain_with_lime/{dataset}/{model}.log",
-    benchmark:
-        "<results>/benchmarks/explain_with_lime/{dataset}/{model}.tsv"
     conda:
         "../envs/whybox.yaml"
     params:
@@ -141,8 +135,6 @@ rule ablate_search:
         "<results>/records/rules/ablation/{dataset}/{model}.parquet",
     log:
         "<results>/logs/ablate_search/{dataset}/{model}.log",
-    benchmark:
-        "<results>/benchmarks/ablate_search/{dataset}/{model}.tsv"
     conda:
         "../envs/whybox.yaml"
     params:
@@ -158,8 +150,6 @@ rule ablate_search_on_formulas:
         "<results>/records/rules/ablation_synthetic.parquet",
     log:
         "<results>/logs/ablate_search_on_formulas.log",
-    benchmark:
-        "<results>/benchmarks/ablate_search_on_formulas.tsv"
     conda:
         "../envs/whybox.yaml"
     params:

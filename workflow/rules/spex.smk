@@ -38,8 +38,6 @@ rule measure_spex_growth:
         "<results>/records/spex/growth.parquet",
     log:
         "<results>/logs/measure_spex_growth.log",
-    benchmark:
-        "<results>/benchmarks/measure_spex_growth.tsv"
     conda:
         "../envs/whybox.yaml"
     params:

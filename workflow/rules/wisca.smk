@@ -77,8 +77,6 @@ rule score_consensus:
         agreement="<results>/records/wisca/agreement/{dataset}.parquet",
     log:
         "<results>/logs/score_consensus/{dataset}.log",
-    benchmark:
-        "<results>/benchmarks/score_consensus/{dataset}.tsv"
     conda:
         "../envs/whybox.yaml"
     params:
@@ -98,8 +96,6 @@ rule judge_rankings:
         "<results>/records/wisca/suite/quality/{dataset}/{model}.parquet",
     log:
         "<results>/logs/judge_rankings/{dataset}/{model}.log",
-    benchmark:
-        "<results>/benchmarks/judge_rankings/{dataset}/{model}.tsv"
     conda:
         "../envs/whybox.yaml"
     params:
