@@ -8,7 +8,7 @@ import numpy as np
 from sklearn import tree
 
 from whybox.attributions.explanandum import Explanandum
-from whybox.models.trained import TrainedModel
+from whybox.models.encoded import EncodedModel
 from whybox.models.trees.from_sklearn import FORESTS
 from whybox.models.wrappers import is_from, opened
 
@@ -30,7 +30,7 @@ class Inside:
 
 def final_estimator(explanandum: Explanandum) -> Any:
     model = explanandum.outputs.box.model
-    if isinstance(model, TrainedModel):
+    if isinstance(model, EncodedModel):
         return model.estimator
     inside = opened(model)
     return inside.estimator if inside.same_output else model
@@ -53,7 +53,7 @@ def look_inside(explanandum: Explanandum) -> Inside | None:
         explanandum.schema,
         final_estimator(explanandum),
     )
-    if isinstance(model, TrainedModel):
+    if isinstance(model, EncodedModel):
         if not model.schema.codes_like(schema):
             return None
         unit = getattr(model, "target_scale", 1.0)

@@ -22,7 +22,7 @@ from whybox.counterfactuals.explainer import CounterfactualExplainer
 from whybox.data.conditions import name_text
 from whybox.data.frames import Value, as_frame, listed, plain
 from whybox.rules.certified.explainer import RuleExplainer
-from whybox.search.decider import Decider
+from whybox.search.oracle import Oracle
 from whybox.search.prepared import Prepared, prepare
 
 _ROWS_MOVED = 10_000  # of a group, that are put in the other groups
@@ -76,14 +76,14 @@ def audit(
     }  # fmt: skip
     with _without_notices():
         prepared = prepare(model, X, whole=True, **shared)
-    decider, reference = prepared.decider.itself, prepared.reference
-    grouping, classes = grouping_of(groups, prepared), decider.classes(reference.codes)
-    wanted = _position_of(favourable, decider)
-    favoured, favourable = classes == wanted, decider.labels[wanted]
+    oracle, reference = prepared.oracle.itself, prepared.reference
+    grouping, classes = grouping_of(groups, prepared), oracle.classes(reference.codes)
+    wanted = _position_of(favourable, oracle)
+    favoured, favourable = classes == wanted, oracle.labels[wanted]
 
     shared |= {"random_state": seed, "n_jobs": n_jobs}
     frozen = [*listed(immutable), *(reference.schema.names[j] for j in grouping.tied)]
-    if grouping.name not in [*reference.schema.names, *decider.view.source.names]:
+    if grouping.name not in [*reference.schema.names, *oracle.space.source.names]:
         frozen = [name for name in frozen if name != grouping.name]  # the model does not get it
     finder = CounterfactualExplainer(
         model, X, n_counterfactuals=1, target=favourable, margin=margin, immutable=frozen,
@@ -92,7 +92,7 @@ def audit(
     )  # fmt: skip
 
     def favours(codes: np.ndarray) -> np.ndarray:
-        return decider.classes(codes) == wanted
+        return oracle.classes(codes) == wanted
 
     # Each group's rows are shuffled, so that any head of them is a sample.
     order = generator_from(seed, "audit").permutation(len(reference))
@@ -139,14 +139,14 @@ def audit(
                     records[refused],
                     rules,
                     finder,
-                    decider.view,
+                    oracle.space,
                     costs or {},
                 )
                 reports[g] = replace(reports[g], **found)
                 notes += [f"Left out of the reasons and ways out: {f}" for f in failures]
     gets = grouping.column is not None
     return Audit(
-        grouping.name, favourable, tuple(reports), gets, min_rows, tuple(notes), decider.outcome
+        grouping.name, favourable, tuple(reports), gets, min_rows, tuple(notes), oracle.outcome
     )
 
 
@@ -155,19 +155,19 @@ def _without_notices() -> AbstractContextManager[Any]:
     return warnings.catch_warnings(action="ignore", category=Notice)
 
 
-def _position_of(favourable: Any, decider: Decider) -> int:
+def _position_of(favourable: Any, oracle: Oracle) -> int:
     if pd.api.types.is_list_like(favourable):
         raise InputError(
             f"favourable must be one decision; got {favourable!r}. To count several as one, pass "
             "a function that merges them."
         )
-    listed_classes = getattr(decider.black_box.model, "classes_", ())
-    if decider.outcome.is_own_label:  # it may be a class that no row of X gets
-        decider.labels += [c for c in map(plain, listed_classes) if c not in decider.labels]
+    listed_classes = getattr(oracle.black_box.model, "classes_", ())
+    if oracle.outcome.is_own_label:  # it may be a class that no row of X gets
+        oracle.labels += [c for c in map(plain, listed_classes) if c not in oracle.labels]
     label: Value = plain(favourable)
-    if label not in decider.labels:
-        raise unknown("decision in favourable:", label, decider.labels)
-    return decider.labels.index(label)
+    if label not in oracle.labels:
+        raise unknown("decision in favourable:", label, oracle.labels)
+    return oracle.labels.index(label)
 
 
 def _notes(prepared: Prepared, grouping: Grouping, records: np.ndarray) -> list[str]:

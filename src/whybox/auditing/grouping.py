@@ -42,13 +42,13 @@ def parted(model: Any, X: Any, groups: Any) -> tuple[Any, Any]:
 def grouping_of(groups: Hashable | pd.Series, prepared: Prepared) -> Grouping:
     if isinstance(groups, pd.Series):
         return _from_values(groups[prepared.accepted], prepared.reference)
-    schema, view = prepared.reference.schema, prepared.decider.view
-    for group in view.groups:
+    schema, space = prepared.reference.schema, prepared.oracle.space
+    for group in space.groups:
         if groups in group.dummies:
             raise InputError(f"{groups!r} is one dummy of {group!r}. Pass groups={group!r}.")
     if groups not in schema.names:
         raise unknown("column in groups:", groups, schema.names)
-    if (j := schema.names.index(groups)) in view.parts:
+    if (j := schema.names.index(groups)) in space.parts:
         raise InputError(
             f"{groups!r} is derived, so it cannot change alone. Pass its values, as "
             f"groups=X[{groups!r}].to_numpy()."

@@ -17,7 +17,7 @@ from whybox.rules.certified.explainer import RuleExplainer
 from whybox.rules.explanation import Explanation
 from whybox.search.batch import Failure
 from whybox.search.nearness import steps
-from whybox.search.view import View
+from whybox.search.space import FeatureSpace
 
 _REASONS_KEPT = 3
 
@@ -39,14 +39,14 @@ def remedies(
     records: np.ndarray,
     rules: RuleExplainer,
     finder: CounterfactualExplainer,
-    view: View,
+    space: FeatureSpace,
     costs: Mapping[Any, float],
 ) -> tuple[dict[str, Any], list[Failure]]:
     """The fields of a `GroupReport` that come from these rows, and the rows that failed."""
     why, how = rules.explain_many(rows, errors="record"), finder.explain_many(rows, errors="record")
     failures = {failure.position: failure for failure in [*why.failures, *how.failures]}
     kept = [at for at in range(len(rows)) if at not in failures]
-    ways = [_cheapest(how[at], view, costs) for at in kept]
+    ways = [_cheapest(how[at], space, costs) for at in kept]
     records, found = records[kept], np.array([way is not None for way in ways], bool)
     fields = {
         "explained": len(kept),
@@ -74,16 +74,16 @@ def _common_reasons(
 
 
 def _cheapest(
-    recourse: Recourse, view: View, costs: Mapping[Any, float]
+    recourse: Recourse, space: FeatureSpace, costs: Mapping[Any, float]
 ) -> tuple[float, int] | None:
     """The cost of the row's way out, and its count of changed columns, if it has one."""
 
     def codes(row: Any) -> np.ndarray:
-        return view.contract(view.source.encode(row))[0]
+        return space.contract(space.source.encode(row))[0]
 
-    weights, own = _weights(view.schema, costs), codes(recourse.row)
+    weights, own = _weights(space.schema, costs), codes(recourse.row)
     ways = [
-        (float((steps(codes(c.row), own, view.schema) * weights).sum()), len(c.changes))
+        (float((steps(codes(c.row), own, space.schema) * weights).sum()), len(c.changes))
         for c in recourse.counterfactuals
     ]
     return min(ways, default=None)

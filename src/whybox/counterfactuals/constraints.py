@@ -17,17 +17,17 @@ from whybox.data.frames import plain
 from whybox.data.schema import Schema
 from whybox.search.derived import one_a_row
 from whybox.search.dummies import dummy_code
-from whybox.search.view import View
+from whybox.search.space import FeatureSpace
 
 Names = Iterable[Hashable] | None
 
 
 class Constraints:
-    """Positions are those of `view.schema`. Dummy columns follow, so that they can be named too."""
+    """Positions are those of `space.schema`. Dummies follow, so that they can be named too."""
 
     def __init__(
         self,
-        view: View,
+        space: FeatureSpace,
         immutable: Names = None,
         increase_only: Names = None,
         decrease_only: Names = None,
@@ -38,12 +38,12 @@ class Constraints:
         feasible: Callable[[pd.DataFrame], Any] | None = None,
         max_changes: int | None = None,
     ) -> None:
-        width, shown = len(view.schema), set(view.schema.names)
-        hidden = [column for column in view.source if column.name not in shown]
-        schema = self._schema = Schema((*view.schema, *hidden))
+        width, shown = len(space.schema), set(space.schema.names)
+        hidden = [column for column in space.source if column.name not in shown]
+        schema = self._schema = Schema((*space.schema, *hidden))
         self._dummies = {
             schema.names.index(group): schema.positions(group.dummies, "one_hot")
-            for group in view.groups
+            for group in space.groups
         }
         if not (feasible is None or callable(feasible)):
             raise InputError(f"feasible must be a function of a DataFrame; got {feasible!r}.")
@@ -59,7 +59,7 @@ class Constraints:
         }
         _refuse_contradictions(
             schema,
-            derived=set(view.parts),
+            derived=set(space.parts),
             immutable=self._frozen,
             increase_only=self._rising,
             decrease_only=self._falling,
@@ -70,7 +70,7 @@ class Constraints:
         for j, dummies in self._dummies.items():  # a group costs what its dearest dummy does
             weights.setdefault(j, max((weights[k] for k in dummies if k in weights), default=1.0))
         self.costs = np.array([weights.get(j, 1.0) for j in range(width)])
-        self._frozen |= set(np.flatnonzero(~view.free).tolist())
+        self._frozen |= set(np.flatnonzero(~space.free).tolist())
         self._ranks = {
             j: _ranks(schema[j], order) for j, order in _by_position(schema, ordered, "ordered")
         }
@@ -143,14 +143,14 @@ class Constraints:
         exact = [float(f"{number:.14g}") for number in (start + taken * step).tolist()]
         return np.where(taken == 0, start, column.stored(np.array(exact)))
 
-    def possible(self, rows: np.ndarray, view: View) -> np.ndarray:
+    def possible(self, rows: np.ndarray, space: FeatureSpace) -> np.ndarray:
         """Which changed rows pass `feasible`, and have a value for each derived column."""
-        if not (len(rows) and (self.feasible or view.derived)):
+        if not (len(rows) and (self.feasible or space.derived)):
             return np.ones(len(rows), bool)
-        expanded, defined = view.expand_checked(rows)
+        expanded, defined = space.expand_checked(rows)
         if self.feasible is None:
             return defined
-        answers = one_a_row(self.feasible, view.source.decode(expanded), "feasible")
+        answers = one_a_row(self.feasible, space.source.decode(expanded), "feasible")
         if not answers.dropna().isin([True, False]).all():
             raise InputError(f"feasible must return True or False; got {answers.tolist()[:3]}.")
         return defined & answers.isin([True]).to_numpy()

@@ -77,7 +77,7 @@ class CounterfactualExplainer(RowExplainer[Recourse]):
             threshold=threshold, positive=positive, tolerance=tolerance, n_jobs=n_jobs,
         )  # fmt: skip
         self._finder = Finder(
-            self._decider, check_count("n_counterfactuals", n_counterfactuals), target, margin,
+            self._oracle, check_count("n_counterfactuals", n_counterfactuals), target, margin,
             immutable=immutable, increase_only=increase_only, decrease_only=decrease_only,
             ordered=ordered, ranges=ranges, steps=steps, costs=costs, feasible=feasible,
             max_changes=max_changes,
@@ -86,7 +86,7 @@ class CounterfactualExplainer(RowExplainer[Recourse]):
     def _explain(self, instance: Instance) -> Search[Recourse]:
         yield from instance.identify()
         caveats = far_values(instance) + (yield from self._unnamed_causes(instance))
-        found, notes = yield from self._finder.find(instance, self._decider, self._real)
+        found, notes = yield from self._finder.find(instance, self._oracle, self._real)
         return Recourse(
             instance.prediction,
             tuple(found),

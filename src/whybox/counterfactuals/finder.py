@@ -15,9 +15,9 @@ from whybox.counterfactuals.result import Counterfactual
 from whybox.counterfactuals.search import CounterfactualSearch
 from whybox.data.conditions import value_text
 from whybox.data.frames import Value, plain
-from whybox.search.decider import Decider
 from whybox.search.instance import Instance
 from whybox.search.lockstep import Search
+from whybox.search.oracle import Oracle
 from whybox.search.reference import Labelled
 
 
@@ -25,23 +25,23 @@ class Finder:
     """The arguments are those of `CounterfactualExplainer`."""
 
     def __init__(
-        self, decider: Decider, count: int, target: Any, margin: Any, **constraints: Any
+        self, oracle: Oracle, count: int, target: Any, margin: Any, **constraints: Any
     ) -> None:
         self.count = check_count("n_counterfactuals", count, least=0)
         self._given = constraints
-        self._constraints = {decider.view.groups: Constraints(decider.view, **constraints)}
-        self._target = _known_label(target, decider)
-        self._decider, self._goals = decider, goals_for(margin, decider.outcome)
+        self._constraints = {oracle.space.groups: Constraints(oracle.space, **constraints)}
+        self._target = _known_label(target, oracle)
+        self._oracle, self._goals = oracle, goals_for(margin, oracle.outcome)
 
     def towards(self, target: Any, count: int) -> "Finder":
         other = copy(self)
-        other._target, other.count = _known_label(target, self._decider), count
+        other._target, other.count = _known_label(target, self._oracle), count
         return other
 
     def find(
         self,
         instance: Instance,
-        decider: Decider,
+        oracle: Oracle,
         sample: Callable[[Instance], Labelled],
         reserved: int = 0,
     ) -> Search[tuple[list[Counterfactual], list[str]]]:
@@ -58,11 +58,11 @@ class Finder:
             some, reference = sample(instance), instance.reference
             if not whole or len(some.rows) == len(reference):
                 return some
-            said = decider.of_reference(reference)
-            return decider.labelled(reference.codes, said, instance)
+            said = oracle.of_reference(reference)
+            return oracle.labelled(reference.codes, said, instance)
 
-        if (groups := decider.view.groups) not in self._constraints:  # a row disproved them
-            self._constraints[groups] = Constraints(decider.view, **self._given)
+        if (groups := oracle.space.groups) not in self._constraints:  # a row disproved them
+            self._constraints[groups] = Constraints(oracle.space, **self._given)
         left = instance.queries_left - reserved
         search = CounterfactualSearch(
             instance, real, self._constraints[groups], self._goals, self._target, self.count, left
@@ -92,11 +92,11 @@ class Finder:
         return f"no permitted change that was tried gives {goal} ({instance.queries:,} queries)"
 
 
-def _known_label(target: Any, decider: Decider) -> Value:
+def _known_label(target: Any, oracle: Oracle) -> Value:
     if pd.api.types.is_list_like(target):
         raise InputError(f"target must be one label; got {target!r}.")
     target = plain(target)
-    known = decider.outcome.labels or getattr(decider.black_box.model, "classes_", ())
+    known = oracle.outcome.labels or getattr(oracle.black_box.model, "classes_", ())
     labels = [plain(label) for label in known]
     if target is not None and labels and target not in labels:
         raise unknown("target", target, labels)

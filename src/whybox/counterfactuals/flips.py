@@ -4,12 +4,12 @@ from collections.abc import Callable
 
 import numpy as np
 
+from whybox.counterfactuals.budget import BudgetedOracle, OutOfQueries
 from whybox.counterfactuals.constraints import Constraints
 from whybox.counterfactuals.effort import Effort
 from whybox.counterfactuals.goals import Goal
 from whybox.counterfactuals.options import Options
 from whybox.counterfactuals.polish import pruned
-from whybox.counterfactuals.probe import OutOfQueries, Probe
 from whybox.search.instance import Instance
 from whybox.search.lockstep import Search, together
 from whybox.search.nearness import differs, nearest
@@ -28,16 +28,21 @@ class FlipSearch:
     """`flips` collects the rows that flip."""
 
     def __init__(
-        self, instance: Instance, real: Real, constraints: Constraints, probe: Probe, effort: Effort
+        self,
+        instance: Instance,
+        real: Real,
+        constraints: Constraints,
+        oracle: BudgetedOracle,
+        effort: Effort,
     ) -> None:
         self._row, self._schema, self._real = instance.row, instance.schema, real
-        self._constraints, self._probe, self._effort = constraints, probe, effort
+        self._constraints, self._oracle, self._effort = constraints, oracle, effort
         self._rng = instance.generator("counterfactuals")
         self.flips = np.empty((0, len(self._row)))
 
     def gather(self, options: Options, count: int) -> Search[None]:
         """Try every single change, then combinations of the changes that flips have in common."""
-        reserve = self._probe.left // 3
+        reserve = self._oracle.left // 3
         try:
             yield from self.keep(options.applied(self._row))
             if self._singles_suffice(options, count):
@@ -45,12 +50,12 @@ class FlipSearch:
             yield from self.keep(self.donors())
             rounds = 0
             for _ in range(_ROUNDS_WITHOUT_A_FLIP):
-                if self._probe.left - _BATCH < reserve or rounds == _ROUNDS:
+                if self._oracle.left - _BATCH < reserve or rounds == _ROUNDS:
                     return
                 yield from self.keep(self._combinations(options))
                 best = self._effort.best(self.flips, count, capped=False)
                 minimal = yield from together(
-                    pruned(row, self._row, self._probe, self._effort, Goal()) for row in best
+                    pruned(row, self._row, self._oracle, self._effort, Goal()) for row in best
                 )
                 self.flips = np.vstack([self.flips, *minimal])
                 rounds += bool(len(self._effort.best(self.flips, 1)))
@@ -61,13 +66,13 @@ class FlipSearch:
             return
 
     def keep(self, rows: np.ndarray) -> Search[None]:
-        self.flips = np.vstack([self.flips, rows[(yield from self._probe.flips(rows))]])
+        self.flips = np.vstack([self.flips, rows[(yield from self._oracle.flips(rows))]])
 
     def donors(self) -> np.ndarray:
         """The nearest real rows that flip, with what may not change put back."""
         for whole in (False, True):  # a rare class may be missing from the sample
             real = self._real(whole)
-            rows = real.rows[np.flatnonzero(self._probe.wanted(real.classes))[:_DONORS]]
+            rows = real.rows[np.flatnonzero(self._oracle.wanted(real.classes))[:_DONORS]]
             if len(rows) >= _ENOUGH_DONORS:
                 break
         for j, column in enumerate(self._schema):

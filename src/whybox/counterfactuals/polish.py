@@ -2,11 +2,11 @@
 
 import numpy as np
 
+from whybox.counterfactuals.budget import BudgetedOracle
 from whybox.counterfactuals.constraints import Constraints
 from whybox.counterfactuals.effort import Effort
 from whybox.counterfactuals.goals import Goal
 from whybox.counterfactuals.options import shortened, tidy, varied
-from whybox.counterfactuals.probe import Probe
 from whybox.data.column import Column
 from whybox.search.lockstep import Search
 from whybox.search.nearness import differs
@@ -15,7 +15,7 @@ _MOST_ROUNDS = 5
 
 
 def pruned(
-    row: np.ndarray, original: np.ndarray, probe: Probe, effort: Effort, goal: Goal
+    row: np.ndarray, original: np.ndarray, oracle: BudgetedOracle, effort: Effort, goal: Goal
 ) -> Search[np.ndarray]:
     """Undo changes until undoing any one more misses the goal."""
 
@@ -27,11 +27,11 @@ def pruned(
     while len(changed := np.flatnonzero(effort.changed(row))) > 1:
         changed = changed[np.argsort(-effort.steps(row)[changed], kind="stable")]
         alone = undone(changed, np.eye(len(changed), dtype=bool))
-        spare = changed[(yield from probe.meets(alone, goal))]
+        spare = changed[(yield from oracle.meets(alone, goal))]
         if not len(spare):
             break
         ladder = undone(spare, np.tri(len(spare), dtype=bool))
-        met = np.append(True, (yield from probe.meets(ladder[1:], goal)))
+        met = np.append(True, (yield from oracle.meets(ladder[1:], goal)))
         row = ladder[np.flatnonzero(met)[-1]]
     return row
 
@@ -42,7 +42,7 @@ def drawn_near(
     column: Column,
     own: float,
     constraints: Constraints,
-    probe: Probe,
+    oracle: BudgetedOracle,
     effort: Effort,
     goal: Goal,
 ) -> Search[np.ndarray]:
@@ -56,7 +56,7 @@ def drawn_near(
         nearer = abs(values - start) < abs(row[j] - start)
         values = values[constraints.permits(j, column, own, values) & nearer]
         rows = varied(row, j, values)
-        first = np.append((yield from probe.meets(rows, goal)), True).argmax()
+        first = np.append((yield from oracle.meets(rows, goal)), True).argmax()
         row = rows[first] if first < len(rows) else row
         short = values[first - 1] if first else short
         if not len(values) or abs(row[j] - short) * finest <= abs(row[j] - start):
@@ -70,7 +70,7 @@ def with_short_number(
     column: Column,
     own: float,
     constraints: Constraints,
-    probe: Probe,
+    oracle: BudgetedOracle,
     goal: Goal,
 ) -> Search[np.ndarray]:
     """Round a number that came from a real row or the end of a range, if the goal still holds."""
@@ -78,11 +78,11 @@ def with_short_number(
     if not len(values := values[values != row[j]]):
         return row
     rows = varied(row, j, values[constraints.permits(j, column, own, values)])
-    return next(iter(rows[(yield from probe.meets(rows, goal))]), row)
+    return next(iter(rows[(yield from oracle.meets(rows, goal))]), row)
 
 
 def without_idle_changes(
-    row: np.ndarray, original: np.ndarray, probe: Probe, scored: bool
+    row: np.ndarray, original: np.ndarray, oracle: BudgetedOracle, scored: bool
 ) -> Search[np.ndarray]:
     """Undo each change that moves neither the decision nor the score.
 
@@ -91,9 +91,9 @@ def without_idle_changes(
     while len(changed := np.flatnonzero(differs(row, original))) > 1:
         undone = np.tile(row, (len(changed), 1))
         undone[np.arange(len(changed)), changed] = original[changed]
-        idle = yield from probe.flips(undone)
+        idle = yield from oracle.flips(undone)
         if scored and idle.any():
-            leads, _ = yield from probe.leads(np.vstack([undone, row]))
+            leads, _ = yield from oracle.leads(np.vstack([undone, row]))
             idle &= (leads[:-1] >= leads[-1]) | np.isclose(leads[:-1], leads[-1], 1e-6, 0)
         if not idle.any():
             break

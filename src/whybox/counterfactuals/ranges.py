@@ -4,8 +4,8 @@ from itertools import islice, product
 
 import numpy as np
 
+from whybox.counterfactuals.budget import BudgetedOracle
 from whybox.counterfactuals.options import Options, shortened, varied
-from whybox.counterfactuals.probe import Probe
 from whybox.counterfactuals.result import Counterfactual, counterfactual_at
 from whybox.data.boxes import Box
 from whybox.data.column import Column
@@ -22,7 +22,7 @@ Ranges = dict[int, np.ndarray]  # for each changed column, values that were trie
 
 
 def with_rule(
-    instance: Instance, row: np.ndarray, options: Options, probe: Probe
+    instance: Instance, row: np.ndarray, options: Options, oracle: BudgetedOracle
 ) -> Search[Counterfactual]:
     """Precision is measured with all changed columns drawn afresh from their ranges at once."""
     changed = np.flatnonzero(differs(row, instance.row)).tolist()
@@ -31,7 +31,7 @@ def with_rule(
 
     def works(j: int, values: np.ndarray) -> Search[np.ndarray]:
         rows = varied(row, j, values)
-        return ((yield from probe.classify(rows)) == outcome) & probe.possible(rows)
+        return ((yield from oracle.classify(rows)) == outcome) & oracle.possible(rows)
 
     def range_of(j: int) -> Search[np.ndarray]:
         column, new, old = instance.schema[j], row[j], instance.row[j]
@@ -46,11 +46,11 @@ def with_rule(
         probes = reference.draw(j, _condition(column, run), new, _PROBES, rng)
         probes = shortened(column, probes, new)
         holes = probes[~(yield from works(j, probes))]
-        if probe.has_limits:
+        if oracle.has_limits:
             held = reference.tally(j)[0]
             held = held[(held > run[0]) & (held < run[-1])]
             held = held[:: len(held) // _FREE_PROBES + 1]
-            holes = np.append(holes, held[~probe.possible(varied(row, j, held))])
+            holes = np.append(holes, held[~oracle.possible(varied(row, j, held))])
         return _run(np.append(run, probes), holes, new, old)
 
     ranges = dict(zip(changed, (yield from together(map(range_of, changed))), strict=True))
@@ -58,13 +58,13 @@ def with_rule(
         box, sample = _box(instance, ranges), np.tile(row, (_SAMPLE, 1))
         for j, condition in box.items():
             sample[:, j] = reference.draw(j, condition, row[j], _SAMPLE, rng)
-        if not probe.has_limits or max(map(len, ranges.values())) == 1:
+        if not oracle.has_limits or max(map(len, ranges.values())) == 1:
             break
         # Ranges that are feasible one at a time need not be so together.
-        if probe.possible(np.vstack([sample, _corners(instance, row, ranges)])).all():
+        if oracle.possible(np.vstack([sample, _corners(instance, row, ranges)])).all():
             break
         ranges = {j: _nearer_half(values, row[j]) for j, values in ranges.items()}
-    precision = float(np.mean((yield from probe.classify(sample)) == outcome))
+    precision = float(np.mean((yield from oracle.classify(sample)) == outcome))
     return (yield from counterfactual_at(instance, row, outcome, box, outcome, precision))
 
 

@@ -85,15 +85,15 @@ def counterfactual_at(
     precision: float | None = None,
 ) -> Search[Counterfactual]:
     """The model gives the row `row_class`, and the rule of `box` says `promised`."""
-    schema, source = instance.schema, instance.view.source
-    row = instance.view.completed(row[None])[0]
+    schema, source = instance.schema, instance.space.source
+    row = instance.space.completed(row[None])[0]
     chosen = differs(row, instance.row)
-    chosen[list(instance.view.parts)] = False
+    chosen[list(instance.space.parts)] = False
     changes = {
         schema[j].name: Change(schema[j].value(instance.row[j]), schema[j].value(row[j]))
         for j in np.flatnonzero(chosen).tolist()
     }
-    before, after = instance.view.expand(np.stack([instance.row, row]))
+    before, after = instance.space.expand(np.stack([instance.row, row]))
     values, follows = list(instance.values), {}
     for j in np.flatnonzero(differs(after, before)).tolist():
         values[j] = source[j].value(after[j])

@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from whybox.counterfactuals.budget import BudgetedOracle, OutOfQueries
 from whybox.counterfactuals.constraints import Constraints
 from whybox.counterfactuals.effort import Effort
 from whybox.counterfactuals.flips import FlipSearch, Real
@@ -13,10 +14,9 @@ from whybox.counterfactuals.polish import (
     with_short_number,
     without_idle_changes,
 )
-from whybox.counterfactuals.probe import OutOfQueries, Probe
 from whybox.counterfactuals.ranges import with_exact_rule, with_rule
 from whybox.counterfactuals.result import Counterfactual
-from whybox.counterfactuals.sturdy import SturdySearch
+from whybox.counterfactuals.robust import RobustSearch
 from whybox.data.frames import Value
 from whybox.search.instance import Instance
 from whybox.search.lockstep import Search, together
@@ -40,9 +40,9 @@ class CounterfactualSearch:
     ) -> None:
         self._instance, self._constraints = instance, constraints
         self._row, self._goals, self._count = instance.row, goals, count
-        self._probe = Probe(instance, constraints, target, budget)
+        self._oracle = BudgetedOracle(instance, constraints, target, budget)
         self._effort = Effort(instance, constraints, by_range=goals[0].is_flip)
-        self._flipping = FlipSearch(instance, real, constraints, self._probe, self._effort)
+        self._flipping = FlipSearch(instance, real, constraints, self._oracle, self._effort)
         self.options, self.goal = self._options(may_go_missing=False), goals[0]
         self.cut_short = False  # whether the budget ended before a flip was shown to be minimal
 
@@ -55,27 +55,27 @@ class CounterfactualSearch:
                     break
         spare = 2 if self.goal.is_flip else 0
         rows = self._effort.best(met, self._count + spare)
-        with self._probe.spending(1 if self.goal.is_flip else 0.9):
+        with self._oracle.spending(1 if self.goal.is_flip else 0.9):
             rows = self._stacked((yield from together(map(self._polished, rows))))
         if not self.goal.is_flip:
             rows = yield from self._needed(rows)
         return (yield from together(map(self._with_rule, (yield from self._different(rows)))))
 
     def _options(self, may_go_missing: bool) -> Options:
-        most, by_range = min(4000, self._probe.left // 4), self._goals[0].is_flip
+        most, by_range = min(4000, self._oracle.left // 4), self._goals[0].is_flip
         return single_changes(self._instance, self._constraints, most, may_go_missing, by_range)
 
-    def _sturdy_search(self) -> SturdySearch:
-        return SturdySearch(self._instance, self._probe, self._effort, self.goal, self._count)
+    def _robust_search(self) -> RobustSearch:
+        return RobustSearch(self._instance, self._oracle, self._effort, self.goal, self._count)
 
     def _climbed(self) -> Search[np.ndarray]:
         """Rows that meet the first goal, where there is a score to follow."""
-        search = self._sturdy_search()
+        search = self._robust_search()
         if self._instance.outcome.score and len(self.options.column) and not self.goal.is_flip:
-            with self._probe.spending(0.5):
+            with self._oracle.spending(0.5):
                 yield from search.climb(self.options)
             if not len(search.met):
-                with self._probe.spending(0.2):
+                with self._oracle.spending(0.2):
                     yield from self._flipping.keep(self._effort.best(search.hopeful, 10))
         return search.met
 
@@ -92,14 +92,14 @@ class CounterfactualSearch:
         """Rows that meet the goal, among the flips and what can be made of them."""
         if self.goal.is_flip or not len(self._flipping.flips):
             return self._flipping.flips
-        search = self._sturdy_search()
-        with self._probe.spending(0.4):
+        search = self._robust_search()
+        with self._oracle.spending(0.4):
             yield from search.reinforce(self._flipping.flips, self.options, rounds=3)
         return search.met
 
     def _polished(self, row: np.ndarray) -> Search[np.ndarray | None]:
         """A bare flip that is not known to be minimal is dropped."""
-        schema, tools = self._instance.schema, (self._probe, self._effort, self.goal)
+        schema, tools = self._instance.schema, (self._oracle, self._effort, self.goal)
         kept = None if self.goal.is_flip else row
         try:
             row = kept = yield from pruned(row, self._row, *tools)
@@ -110,7 +110,7 @@ class CounterfactualSearch:
                     row, j, schema[j], self._row[j], self._constraints, *tools
                 )
                 row = yield from with_short_number(
-                    row, j, schema[j], self._row[j], self._constraints, self._probe, self.goal
+                    row, j, schema[j], self._row[j], self._constraints, self._oracle, self.goal
                 )
                 kept = kept if self.goal.is_flip else row
             return (yield from pruned(row, self._row, *tools))  # so that it is minimal as it stands
@@ -124,7 +124,7 @@ class CounterfactualSearch:
         def lean(row: np.ndarray) -> Search[np.ndarray | None]:
             scored = self._instance.outcome.score is not None
             try:
-                return (yield from without_idle_changes(row, self._row, self._probe, scored))
+                return (yield from without_idle_changes(row, self._row, self._oracle, scored))
             except OutOfQueries:
                 self.cut_short = True
                 return None
@@ -134,8 +134,8 @@ class CounterfactualSearch:
         if met.all():  # none had an idle change
             return leaner
         for self.goal in self._goals[self._goals.index(self.goal) :]:  # noqa: B020
-            with self._probe.spending(1):
-                met[~met] = yield from self._probe.meets(leaner[~met], self.goal)
+            with self._oracle.spending(1):
+                met[~met] = yield from self._oracle.meets(leaner[~met], self.goal)
             if met.any():
                 return leaner[met]
         return leaner
@@ -156,13 +156,13 @@ class CounterfactualSearch:
             if size > max(2, changed[0].sum()) or shared.sum(axis=1).max() > _MOST_SHARED * size:
                 continue
             cores = np.where(shared[shared.any(axis=1)], rows[at], self._row)
-            with self._probe.spending(1):
-                if not (yield from self._probe.flips(cores)).any():
+            with self._oracle.spending(1):
+                if not (yield from self._oracle.flips(cores)).any():
                     chosen.append(at)
         return rows[chosen[: self._count]]
 
     def _with_rule(self, row: np.ndarray) -> Search[Counterfactual]:
         try:
-            return (yield from with_rule(self._instance, row, self.options, self._probe))
+            return (yield from with_rule(self._instance, row, self.options, self._oracle))
         except OutOfQueries:
             return (yield from with_exact_rule(self._instance, row))

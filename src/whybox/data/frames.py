@@ -164,3 +164,9 @@ def _refuse_duplicates(names: pd.Index, owner: str) -> None:
     if names.has_duplicates:
         repeated = ", ".join(map(repr, names[names.duplicated()].unique()))
         raise InputError(f"{owner} has duplicate column names: {repeated}.")
+
+
+def deviation(numbers: np.ndarray) -> float:
+    """`np.nanstd`, to the last bit. Scaling by a power of two keeps the squares in range."""
+    _, exponent = np.frexp(np.nanmax(np.abs(numbers)))
+    return float(np.ldexp(np.nanstd(np.ldexp(numbers, -exponent)), exponent))

@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 
 from whybox.data.conditions import Interval
-from whybox.data.spread import deviation
+from whybox.data.frames import deviation
 
 _PRECISION = 2e-4  # of an axis's range, at worst
 _SPLITS = 4  # a bracket shrinks by this factor with each batch

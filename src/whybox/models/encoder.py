@@ -2,8 +2,8 @@
 
 import numpy as np
 
+from whybox.data.frames import deviation
 from whybox.data.schema import Schema
-from whybox.data.spread import deviation
 
 
 class Encoder:

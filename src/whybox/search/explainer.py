@@ -20,9 +20,9 @@ from whybox.models.columns import check_stored_zeros
 from whybox.models.trials import Witness, reads_index
 from whybox.search.batch import Batch, Failure, Result, in_parts
 from whybox.search.caveats import unnamed_causes
-from whybox.search.decider import Decider
 from whybox.search.instance import Instance
 from whybox.search.lockstep import Search
+from whybox.search.oracle import Oracle
 from whybox.search.prepared import prepare
 from whybox.search.reference import Labelled, Reference
 from whybox.search.refusals import refused
@@ -65,15 +65,15 @@ class RowExplainer(ABC, Generic[Result]):
                 f"n_jobs must be a number of processes, or -1 for one a core; got {n_jobs!r}."
             )
         self._seed, self._n_jobs = resolve_seed(random_state), n_jobs
-        self._decider, self._reference, _ = prepare(
+        self._oracle, self._reference, _ = prepare(
             model, X, categorical, one_hot=one_hot, derived=derived,
             threshold=threshold, positive=positive, tolerance=tolerance,
         )  # fmt: skip
-        self._source = self._decider.view.source  # the user's own columns
+        self._source = self._oracle.space.source  # the user's own columns
         self._rows_together = _ROWS_TOGETHER
         self._groups_declared = one_hot is not None
         some = self._reference.codes[:: max(1, len(self._reference) // _ROWS_TOGETHER)]
-        self._witness = Witness(self._decider.black_box, self._decider.view.expand(some))
+        self._witness = Witness(self._oracle.black_box, self._oracle.space.expand(some))
 
     def explain(self, row: Any) -> Result:
         """Explain a Series, a dict or a one-row DataFrame. Columns are matched by name."""
@@ -121,13 +121,13 @@ class RowExplainer(ABC, Generic[Result]):
 
     def _frame_of(self, rows: Any) -> pd.DataFrame:
         self._witness.check()
-        check_stored_zeros(self._decider.black_box.model, rows)
+        check_stored_zeros(self._oracle.black_box.model, rows)
         return as_rows(rows, self._source.names)
 
     def _check_index(self, frame: pd.DataFrame) -> None:
         """A model may read the index of so few rows that the trial on X met none."""
         source = self._source.admit(frame)
-        if reads_index(self._decider.black_box.under(source), source.encode(frame), frame.index):
+        if reads_index(self._oracle.black_box.under(source), source.encode(frame), frame.index):
             raise InputError(
                 "The model's answer depends on this row's index, though not on that of the rows "
                 "tried in X. Make the index a column of X."
@@ -138,7 +138,7 @@ class RowExplainer(ABC, Generic[Result]):
 
     def _real(self, instance: Instance) -> Labelled:
         """Labelled reference rows, shuffled so that any head of them is a sample."""
-        return self._decider.labelled(*self._sampled_reference, instance)
+        return self._oracle.labelled(*self._sampled_reference, instance)
 
     @cached_property
     def _sampled_reference(self) -> tuple[np.ndarray, np.ndarray]:
@@ -146,28 +146,28 @@ class RowExplainer(ABC, Generic[Result]):
         most = min(_LABELLED_ROWS, _LABELLED_CELLS // codes.shape[1])
         order = generator_from(self._seed, "real").permutation(len(codes))
         rows = np.asfortranarray(codes[order[:most]])
-        return rows, self._decider.ask(rows)
+        return rows, self._oracle.ask(rows)
 
     @cached_property
     def _ungrouped(self) -> Self:
         """The same explainer with no groups, for a row that disproves a detected one."""
         notify("A row does not fit the detected groups of dummies, so its columns are kept apart.")
-        grouped = self._decider.view
-        apart = Decider(self._decider.black_box, self._decider.outcome, replace(grouped, groups=()))
+        grouped = self._oracle.space
+        apart = Oracle(self._oracle.black_box, self._oracle.outcome, replace(grouped, groups=()))
         return self._with(apart, Reference(grouped.source, grouped.expand(self._reference.codes)))
 
-    def _with(self, decider: Decider, reference: Reference) -> Self:
+    def _with(self, oracle: Oracle, reference: Reference) -> Self:
         """A copy that has these, and nothing that was derived from the old ones."""
         other = copy(self)
         for name in vars(self):
             if isinstance(getattr(type(self), name, None), cached_property):
                 delattr(other, name)
-        other._decider, other._reference = decider, reference
+        other._oracle, other._reference = oracle, reference
         return other
 
     def _only_decision(self) -> list[Value]:
         """The decision that every reference row gets, if there is one."""
-        decider, outcome = self._decider, self._decider.outcome
+        oracle, outcome = self._oracle, self._oracle.outcome
         if outcome.tolerance is not None:
             return []
 
@@ -176,8 +176,8 @@ class RowExplainer(ABC, Generic[Result]):
 
         seen = classes(self._sampled_reference[1])
         if len(seen) == 1:
-            seen = classes(decider.of_reference(self._reference))
-        return [decider.labels[seen[0]]] if len(seen) == 1 else []
+            seen = classes(oracle.of_reference(self._reference))
+        return [oracle.labels[seen[0]]] if len(seen) == 1 else []
 
     def _bad_rows(self, frame: pd.DataFrame) -> Iterator[Failure]:
         """The rows that the schema or the model refuses as they are."""
@@ -249,11 +249,11 @@ class RowExplainer(ABC, Generic[Result]):
         source = self._source
         if novel or not source.usable.all():
             source = source.admit(frame)
-        decider, codes = self._decider.under(source), source.encode(frame)
-        view = decider.view
-        view.check_derived(codes)
+        oracle, codes = self._oracle.under(source), source.encode(frame)
+        space = oracle.space
+        space.check_derived(codes)
         try:
-            rows = np.ascontiguousarray(view.contract(codes))
+            rows = np.ascontiguousarray(space.contract(codes))
         except InputError:
             if self._groups_declared:
                 raise
@@ -261,21 +261,21 @@ class RowExplainer(ABC, Generic[Result]):
                 parts = frame.iloc[:half], frame.iloc[half:]
                 return [result for part in parts for result in self._run(part, novel, method)]
             return self._ungrouped._together(frame, method)
-        reference = replace(self._reference, schema=view.schema)
+        reference = replace(self._reference, schema=space.schema)
         instances = [
             Instance(
-                row, decider.labels, reference, self._seed, max_queries=self._max_queries,
-                outcome=decider.outcome, view=view, values=source.values(given),
+                row, oracle.labels, reference, self._seed, max_queries=self._max_queries,
+                outcome=oracle.outcome, space=space, values=source.values(given),
             )
             for row, given in zip(rows, codes, strict=True)
         ]  # fmt: skip
-        results = decider.run([(instance, method(self, instance)) for instance in instances])
-        if decider.confirms(instances):
+        results = oracle.run([(instance, method(self, instance)) for instance in instances])
+        if oracle.confirms(instances):
             return results
         notify(
             "The fast predictor differs from the model on some rows, so the model itself answers."
         )
-        return self._with(self._decider.itself, self._reference)._run(frame, novel, method)
+        return self._with(self._oracle.itself, self._reference)._run(frame, novel, method)
 
 
 def _failure(frame: pd.DataFrame, position: int, error: InputError) -> Failure:

@@ -11,10 +11,10 @@ from whybox.data.frames import Value
 from whybox.data.layout import Layout
 from whybox.data.schema import Schema
 from whybox.models.outcome import Outcome
-from whybox.search.answers import Answers
+from whybox.search.cache import PredictionCache
 from whybox.search.lockstep import Scores, Search
 from whybox.search.reference import Reference
-from whybox.search.view import View
+from whybox.search.space import FeatureSpace
 
 
 @dataclass(eq=False)
@@ -30,17 +30,17 @@ class Instance:
     seed: int
     own_class: int = -1  # until `identify` has run
     outcome: Outcome = field(default_factory=Outcome)
-    view: View = field(kw_only=True)
+    space: FeatureSpace = field(kw_only=True)
     values: tuple[Value, ...] = field(kw_only=True)  # of the user's own columns
     centre: float = np.nan  # the row's own score, where the outcome has a tolerance
     max_queries: int = sys.maxsize  # the one budget, from which each search takes its share
     reported: list[np.ndarray] = field(default_factory=list)  # rows whose decision is shown
-    _answers: Answers = field(default_factory=Answers)
+    _answers: PredictionCache = field(default_factory=PredictionCache)
     _scored: int = 0
 
     @property
     def layout(self) -> Layout:
-        return self.view.source.layout
+        return self.space.source.layout
 
     @property
     def schema(self) -> Schema:
@@ -97,10 +97,10 @@ class Instance:
 
         They are taken together from one reference row that meets their conditions.
         """
-        view, reference = self.view, self.reference
-        plain = {j: condition for j, condition in box.items() if j not in view.parts}
-        rows = view.completed(reference.perturb(plain, self.row, count, rng, skip))
-        if tied := view.with_parts(j for j in box if j not in plain):
+        space, reference = self.space, self.reference
+        plain = {j: condition for j, condition in box.items() if j not in space.parts}
+        rows = space.completed(reference.perturb(plain, self.row, count, rng, skip))
+        if tied := space.with_parts(j for j in box if j not in plain):
             conditions = {j: box[j] for j in tied if j in box}
             donors = np.flatnonzero(covered(conditions, self.schema, reference.codes))
             at = np.flatnonzero(
@@ -108,12 +108,12 @@ class Instance:
             )
             given = reference.codes[rng.choice(donors, len(at))] if len(donors) else self.row[None]
             rows[at[:, None], tied] = given[:, tied]
-            rows = view.completed(rows)
+            rows = space.completed(rows)
         return rows
 
     def pinned(
         self, columns: list[int], count: int, rng: np.random.Generator, skip: float = 0.0
     ) -> np.ndarray:
         """`Reference.pin`, where a derived column is pinned through its parts."""
-        columns = self.view.with_parts(columns)
-        return self.view.completed(self.reference.pin(columns, self.row, count, rng, skip))
+        columns = self.space.with_parts(columns)
+        return self.space.completed(self.reference.pin(columns, self.row, count, rng, skip))

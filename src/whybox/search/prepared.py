@@ -8,14 +8,14 @@ import numpy as np
 from whybox.core.errors import InputError
 from whybox.models.outcome import outcome_for
 from whybox.models.trials import black_box_of, check_steady, with_deciding_columns
-from whybox.search.decider import Decider
+from whybox.search.oracle import Oracle
 from whybox.search.reference import Reference
 from whybox.search.refusals import accepted_rows
-from whybox.search.view import View
+from whybox.search.space import FeatureSpace
 
 
 class Prepared(NamedTuple):
-    decider: Decider
+    oracle: Oracle
     reference: Reference
     accepted: np.ndarray  # which rows of X are in `reference`; the model refuses the others
 
@@ -41,7 +41,7 @@ def prepare(
             "threshold=100 (is the prediction at least 100?)."
         )
     outcome = outcome_for(black_box, threshold, positive, tolerance)
-    accepted = accepted_rows(schema, codes, Decider(black_box, outcome, View(schema)).ask)
+    accepted = accepted_rows(schema, codes, Oracle(black_box, outcome, FeatureSpace(schema)).ask)
     if not accepted.all():
         codes = np.asfortranarray(codes[accepted])
         schema = schema.narrowed(codes)
@@ -51,6 +51,6 @@ def prepare(
     schema.notify_set_aside()
     if not schema.usable.any():
         raise InputError("Every column of X is set aside, so there is nothing to explain with.")
-    view = View.of(schema, codes, one_hot, derived)
-    reference = Reference(view.schema, view.contract(codes))
-    return Prepared(Decider(black_box, outcome, view), reference, accepted)
+    space = FeatureSpace.of(schema, codes, one_hot, derived)
+    reference = Reference(space.schema, space.contract(codes))
+    return Prepared(Oracle(black_box, outcome, space), reference, accepted)

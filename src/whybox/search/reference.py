@@ -8,8 +8,8 @@ import numpy as np
 from whybox.core.compiled import compiled
 from whybox.data.boxes import Box, holds
 from whybox.data.conditions import Condition
+from whybox.data.frames import deviation
 from whybox.data.schema import Schema
-from whybox.data.spread import deviation
 
 _ROWS_FOR_SPREAD = 10_000
 

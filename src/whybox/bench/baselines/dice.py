@@ -15,7 +15,7 @@ import pandas as pd
 from whybox.bench.baselines.neighbors import CounterfactualBaseline, target_score
 from whybox.core.errors import InputError
 from whybox.core.seeds import global_seed, seed_from
-from whybox.data.spread import deviation
+from whybox.data.frames import deviation
 from whybox.models.black_box import BlackBox
 
 # With its dependencies, it would put plain xgboost over xgboost-cpu.

@@ -47,7 +47,7 @@ class RawModel:
         """A fitted model. Its classes must be the target's, or number them in order from 0."""
         model, file = saved_model(entry), entry["file"]
         as_read = data.X.apply(lambda v: pd.Series(np.asarray(v), v.index).infer_objects())
-        form = fitted_form(model, as_read)
+        form = fitted_form(model, as_read, data.untidied and data.untidied())
         box = BlackBox(model, Schema.infer(form))
         if box.is_regressor != (data.task == "regression"):
             raise InputError(

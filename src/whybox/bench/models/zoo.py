@@ -10,7 +10,7 @@ from whybox.bench.models.raw import RawModel
 from whybox.bench.plugins import check_params, load_plugin
 from whybox.core.errors import InputError, check_choice, describe, require
 from whybox.data.dataset import Task
-from whybox.models.trained import TrainedModel
+from whybox.models.encoded import EncodedModel
 
 # name: (classifier, regressor, parameters that differ from the estimator's defaults)
 MODELS: dict[str, tuple[str, str, dict[str, Any]]] = {
@@ -93,4 +93,4 @@ def train_model(
         warnings.simplefilter("ignore", ConvergenceWarning)
         if isinstance(entry, dict) and not entry.get("encode", True):
             return RawModel.fit(estimator, X, y, task)
-        return TrainedModel(estimator, X, y, task)
+        return EncodedModel(estimator, X, y, task)

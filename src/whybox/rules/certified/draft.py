@@ -24,7 +24,7 @@ class Draft:
         settings: SearchSettings,
     ) -> None:
         self._schema, self._bins, self._settings = instance.schema, bins, settings
-        self._flips, self._parts = bins.of(flips), instance.view.parts
+        self._flips, self._parts = bins.of(flips), instance.space.parts
         self._real = bins.of(real.rows)
         self._seen, self._agrees = self._real, real.classes == instance.own_class
         self._recency = np.ones(len(self._agrees))

@@ -80,7 +80,7 @@ class RuleExplainer(RowExplainer[Explanation]):
             threshold=threshold, positive=positive, tolerance=tolerance, n_jobs=n_jobs,
         )  # fmt: skip
         self._finder = Finder(
-            self._decider, n_counterfactuals, target, margin,
+            self._oracle, n_counterfactuals, target, margin,
             immutable=immutable, increase_only=increase_only, decrease_only=decrease_only,
             ordered=ordered, ranges=ranges, steps=steps, costs=costs, feasible=feasible,
             max_changes=max_changes,
@@ -114,7 +114,7 @@ class RuleExplainer(RowExplainer[Explanation]):
         bars = yield from self._bars(instance)
         # Counterfactuals come first, so that the rule is drawn to leave them out.
         reserved = instance.max_queries // 2
-        found, notes = yield from self._finder.find(instance, self._decider, self._real, reserved)
+        found, notes = yield from self._finder.find(instance, self._oracle, self._real, reserved)
         flips = np.array([c._codes for c in found]).reshape(-1, len(instance.row))
         settings = self._settings
         search = RuleSearch(instance, self._real(instance), self._cuts, flips, settings)
@@ -141,8 +141,8 @@ class RuleExplainer(RowExplainer[Explanation]):
         """Why a certificate would mislead, however precise the rule."""
         bars = yield from self._unnamed_causes(instance)
         if (self._real(instance).classes == instance.own_class).all():
-            said = self._decider.of_reference(self._reference)
-            whole = self._decider.labelled(self._reference.codes, said, instance)
+            said = self._oracle.of_reference(self._reference)
+            whole = self._oracle.labelled(self._reference.codes, said, instance)
             if (whole.classes == instance.own_class).all():
                 bars.append(
                     f"The model decides {value_text(instance.prediction)} for every reference row, "

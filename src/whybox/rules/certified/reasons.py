@@ -58,5 +58,5 @@ def _shares(instance: Instance, rows: np.ndarray, choices: list[list[int]]) -> S
 
 
 def _pin(instance: Instance, rows: np.ndarray, columns: list[int]) -> None:
-    columns = instance.view.with_parts(columns)
+    columns = instance.space.with_parts(columns)
     rows[:, columns] = instance.row[columns]

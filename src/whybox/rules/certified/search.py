@@ -106,7 +106,7 @@ class RuleSearch:
     def _without_spare_parts(self, box: Box) -> Search[Box]:
         """The surrogate cannot tell a derived column from its parts, so the model is asked."""
         instance, count = self._instance, self._explored // 2
-        for j in [part for k in box for part in instance.view.parts.get(k, ())]:
+        for j in [part for k in box for part in instance.space.parts.get(k, ())]:
             rest = {k: condition for k, condition in box.items() if k != j}
             if j not in box or covered(rest, instance.schema, self._flips).any():
                 continue
@@ -142,7 +142,7 @@ class RuleSearch:
         rows = instance.reference.sample(count, self._rng)
         kept = self._rng.random(rows.shape, np.float32) < self._rng.random((count, 1), np.float32)
         blends = np.where(kept & instance.schema.usable, instance.row, rows)
-        yield from self._learn(instance.view.completed(blends))
+        yield from self._learn(instance.space.completed(blends))
 
     def _learn(self, rows: np.ndarray) -> Search[None]:
         self._draft.learn(rows, (yield from self._instance.agrees(rows)))

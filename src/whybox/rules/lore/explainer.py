@@ -119,7 +119,7 @@ class Lore(RowExplainer[Explanation]):
             for j in columns:
                 goal[j] = _nearest_valid(instance, j, box[j])
             # A derived column moves through its parts: those of the nearest row in the leaf.
-            if tied := instance.view.with_parts(columns & instance.view.parts.keys()):
+            if tied := instance.space.with_parts(columns & instance.space.parts.keys()):
                 inside = sample.rows[covered(box, instance.schema, sample.rows)]
                 apart = steps(inside, instance.row, instance.schema)[:, tied].sum(axis=1)
                 goal[tied] = inside[apart.argmin(), tied] if len(inside) else goal[tied]
@@ -159,7 +159,7 @@ class Lore(RowExplainer[Explanation]):
             rows = self._reference.codes[nearest(distance(self._reference.codes), CLOSEST_ROWS)]
             if kind != "crn":
                 rows = np.concatenate([rows, random_rows(rows, instance.schema, self._size, rng)])
-        rows = instance.view.completed(rows)
+        rows = instance.space.completed(rows)
         sample = Labelled(rows, (yield from instance.classify(rows)))
         if (sample.classes == sample.classes[0]).all():
             sample = self._with_another_class(instance, sample, distance)
@@ -180,18 +180,18 @@ class Lore(RowExplainer[Explanation]):
     def _own_rows(
         self, draw: Neighborhood, instance: Instance, rng: np.random.Generator
     ) -> np.ndarray:
-        view = instance.view
-        decider = self._decider.under(view.source)
+        space = instance.space
+        oracle = self._oracle.under(space.source)
 
         def encode(rows: pd.DataFrame) -> np.ndarray:
-            return view.contract(view.source.encode(rows))
+            return space.contract(space.source.encode(rows))
 
         def predict(rows: pd.DataFrame) -> np.ndarray:
             codes = encode(rows)
-            classes = decider.labelled(codes, decider.ask(codes), instance).classes
+            classes = oracle.labelled(codes, oracle.ask(codes), instance).classes
             return pd.Series(instance.labels).to_numpy()[classes]
 
-        own = view.source.decode(view.expand(instance.row[None]))
+        own = space.source.decode(space.expand(instance.row[None]))
         rows = draw(own, self._frame.copy(deep=False), predict, self._size, rng)
         if not isinstance(rows, pd.DataFrame) or rows.empty:
             raise InputError(f"A neighborhood must be a DataFrame with rows; got {rows!r:.80}.")
@@ -199,11 +199,11 @@ class Lore(RowExplainer[Explanation]):
 
     @cached_property
     def _frame(self) -> pd.DataFrame:
-        return self._source.decode(self._decider.view.expand(self._reference.codes))
+        return self._source.decode(self._oracle.space.expand(self._reference.codes))
 
     def _labelled_reference(self, instance: Instance) -> Labelled:
-        said = self._decider.of_reference(self._reference)
-        return self._decider.labelled(self._reference.codes, said, instance)
+        said = self._oracle.of_reference(self._reference)
+        return self._oracle.labelled(self._reference.codes, said, instance)
 
     def _global_tree(self, instance: Instance, sample: Labelled) -> Surrogate:
         """One tree serves all rows, but for those with their own schema or their own classes."""
@@ -213,7 +213,7 @@ class Lore(RowExplainer[Explanation]):
 
     @cached_property
     def _shared_tree(self) -> Surrogate:
-        sample = Labelled(self._reference.codes, self._decider.classes(self._reference.codes))
+        sample = Labelled(self._reference.codes, self._oracle.classes(self._reference.codes))
         return Surrogate(sample, self._reference.schema, self._seed % 2**32)
 
 

@@ -78,12 +78,12 @@ class Rulebook(Stored, BaseEstimator):
         if check_count("max_rules", self.max_rules) > MOST_RULES:
             raise InputError(f"max_rules is {self.max_rules:,}; the limit is {MOST_RULES}.")
         rng = generator_from(resolve_seed(self.random_state), "rulebook")
-        decider, reference, accepted = prepare(
+        oracle, reference, accepted = prepare(
             self.model, X, self.categorical, one_hot=self.one_hot, derived=self.derived,
             threshold=self.threshold, positive=self.positive, whole=True,
         )  # fmt: skip
-        decider = decider.itself
-        classes = decider.classes(reference.codes)
+        oracle = oracle.itself
+        classes = oracle.classes(reference.codes)
         records = records_of(reference.codes[:, reference.schema.usable])
         if (count := records.max() + 1) < FEWEST_ROWS:
             raise InputError(
@@ -92,9 +92,9 @@ class Rulebook(Stored, BaseEstimator):
             )
         building, held_out = _split(classes, records, len(reference.schema), rng)
         real = Labelled(reference.codes[building], classes[building])
-        rules = learn(decider, real, self.max_rules, max_conditions, rng)
+        rules = learn(oracle, real, self.max_rules, max_conditions, rng)
 
-        first, labels = first_met(rules, as_frame(X))[accepted], decider.labels
+        first, labels = first_met(rules, as_frame(X))[accepted], oracle.labels
         right = np.array([labels.index(rule.prediction) for rule in rules])[first] == classes
 
         def agreement(among: np.ndarray) -> Share:
@@ -109,8 +109,8 @@ class Rulebook(Stored, BaseEstimator):
         decided = {*np.unique(classes).tolist(), *(labels.index(r.prediction) for r in rules)}
         order = sorted(decided, key=lambda k: (type(labels[k]).__name__, labels[k]))
         by_class = tuple(ListedClass(labels[k], agreement(classes == k)) for k in order)
-        names = tuple(decider.view.source.names)
-        return self._adopt(Listing(listed, by_class, names, len(classes), decider.outcome))
+        names = tuple(oracle.space.source.names)
+        return self._adopt(Listing(listed, by_class, names, len(classes), oracle.outcome))
 
     def apply(self, X: Any) -> np.ndarray:
         """The position in `rules_` of each row's rule, and `len(rules_)` for the default."""
@@ -125,12 +125,12 @@ class Rulebook(Stored, BaseEstimator):
         said = self.predict(X)
         if self.model is None:
             raise InputError("A rulebook read from JSON has no model. Set its `model` to score it.")
-        decider, reference, accepted = prepare(
+        oracle, reference, accepted = prepare(
             self.model, X, self.categorical, one_hot={},
             threshold=self.threshold, positive=self.positive, whole=True,
         )  # fmt: skip
-        classes = decider.itself.classes(reference.codes)
-        return float(np.mean(np.array(decider.labels, object)[classes] == said[accepted]))
+        classes = oracle.itself.classes(reference.codes)
+        return float(np.mean(np.array(oracle.labels, object)[classes] == said[accepted]))
 
     def to_frame(self) -> pd.DataFrame:
         """One line a rule, and a last one for the default."""

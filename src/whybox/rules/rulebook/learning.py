@@ -9,7 +9,7 @@ from whybox.rules.rulebook.bins import WIDTH, Bins, bins_of
 from whybox.rules.rulebook.boxes import BinnedRows
 from whybox.rules.rulebook.mixing import mixed_rows, ranks_of
 from whybox.rules.rulebook.search import ListSearch
-from whybox.search.decider import Decider
+from whybox.search.oracle import Oracle
 from whybox.search.reference import Labelled
 
 _GENERATED_ROWS, _GENERATED_CELLS = 15_000, 4_000_000
@@ -22,38 +22,38 @@ _ROWS_TO_RANK_COLUMNS = 4000
 
 
 def learn(
-    decider: Decider, real: Labelled, max_rules: int, max_conditions: int, rng: np.random.Generator
+    oracle: Oracle, real: Labelled, max_rules: int, max_conditions: int, rng: np.random.Generator
 ) -> list[Rule]:
     """The rules in order. The last has no conditions, and gives the default."""
-    (codes, classes), weights = with_generated(decider, real, rng)
+    (codes, classes), weights = with_generated(oracle, real, rng)
     weights *= np.bincount(classes, weights)[classes] ** -_BALANCE
     weights /= weights.sum() * _PRICE * min(1, _USUAL_RULES / max_rules)
 
-    view = decider.view
-    codes, count = view.completed(codes), len(real.rows)
-    columns = _telling_columns(view.schema, codes, classes, weights, rng)
+    space = oracle.space
+    codes, count = space.completed(codes), len(real.rows)
+    columns = _telling_columns(space.schema, codes, classes, weights, rng)
     even = 1 / np.bincount(real.classes)[real.classes]
-    bins = [bins_of(view.schema[j], codes[:count, j], even) for j in columns]
+    bins = [bins_of(space.schema[j], codes[:count, j], even) for j in columns]
     grid = _grid(bins, codes[:, columns], max_conditions)
     entries, default = ListSearch(grid, classes, weights, rng).run(max_rules)
 
     def rule(box: np.ndarray, label: int) -> Rule:
         named = (b.condition(on) for b, on in zip(bins, box, strict=True) if not on.all())
-        return Rule(tuple(named), decider.labels[label])
+        return Rule(tuple(named), oracle.labels[label])
 
-    return [*(rule(e.box, e.label) for e in entries), Rule((), decider.labels[default])]
+    return [*(rule(e.box, e.label) for e in entries), Rule((), oracle.labels[default])]
 
 
 def with_generated(
-    decider: Decider, real: Labelled, rng: np.random.Generator
+    oracle: Oracle, real: Labelled, rng: np.random.Generator
 ) -> tuple[Labelled, np.ndarray]:
     """Each class is parent to as many new rows, and their weights undo that."""
     sizes = np.bincount(real.classes)[real.classes]
     count = min(_GENERATED_ROWS, _GENERATED_CELLS // real.rows.shape[1])
     parents = rng.choice(len(sizes), count, p=(1 / sizes) / (1 / sizes).sum())
-    rows = mixed_rows(decider.view.schema, real.rows, parents, rng)
+    rows = mixed_rows(oracle.space.schema, real.rows, parents, rng)
     weights = _GENERATED_WORTH * sizes[parents] / sizes[parents].sum()
-    generated = Labelled(rows, decider.classes(rows))
+    generated = Labelled(rows, oracle.classes(rows))
     return real.join(generated), np.concatenate([np.ones(len(sizes)), weights])
 
 

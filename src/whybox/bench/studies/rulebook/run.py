@@ -54,11 +54,11 @@ def _builders(
 
     @cache
     def generated() -> tuple[pd.DataFrame, np.ndarray, np.ndarray]:
-        decider, reference, _ = prepare(model, X)
-        real = Labelled(reference.codes, decider.classes(reference.codes))
-        (codes, classes), weights = with_generated(decider, real, generator_from(seed, "tree"))
-        rows = decider.view.source.decode(decider.view.expand(codes))
-        return rows, np.array(decider.labels)[classes], weights
+        oracle, reference, _ = prepare(model, X)
+        real = Labelled(reference.codes, oracle.classes(reference.codes))
+        (codes, classes), weights = with_generated(oracle, real, generator_from(seed, "tree"))
+        rows = oracle.space.source.decode(oracle.space.expand(codes))
+        return rows, np.array(oracle.labels)[classes], weights
 
     @cache
     def local_rules(method: str) -> list[Rule]:

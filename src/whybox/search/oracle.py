@@ -12,28 +12,28 @@ from whybox.models.outcome import Outcome
 from whybox.search.instance import Instance
 from whybox.search.lockstep import Request, Scores, Search, T, run, together
 from whybox.search.reference import Labelled, Reference
-from whybox.search.view import View
+from whybox.search.space import FeatureSpace
 
 
-class Decider:
-    """Takes codes under `view.schema`.
+class Oracle:
+    """Takes codes under `space.schema`.
 
     Classes are indices into `labels`, which grows as the model reveals new ones.
     """
 
-    def __init__(self, black_box: BlackBox, outcome: Outcome, view: View) -> None:
-        self.black_box, self.outcome, self.view = black_box, outcome, view
+    def __init__(self, black_box: BlackBox, outcome: Outcome, space: FeatureSpace) -> None:
+        self.black_box, self.outcome, self.space = black_box, outcome, space
         self.labels: list[Value] = list(outcome.labels)
         self._of_reference: np.ndarray | None = None
 
-    def under(self, source: Schema) -> "Decider":
+    def under(self, source: Schema) -> "Oracle":
         """The same model and labels, for a schema that admits other rows."""
         other = copy(self)
-        other.black_box, other.view = self.black_box.under(source), self.view.under(source)
+        other.black_box, other.space = self.black_box.under(source), self.space.under(source)
         return other
 
     @property
-    def itself(self) -> "Decider":
+    def itself(self) -> "Oracle":
         """The same, with every answer from the model's own `predict`."""
         other = copy(self)
         other.black_box, other._of_reference = self.black_box.itself, None
@@ -43,7 +43,7 @@ class Decider:
         """Whether the model's own `predict` gives every decision and score that they report."""
         predictor = self.black_box.predictor
         rows = [row for instance in instances for row in instance.reported]
-        return not (predictor and rows) or predictor.confirmed(self.view.expand(np.array(rows)))
+        return not (predictor and rows) or predictor.confirmed(self.space.expand(np.array(rows)))
 
     def run(self, searches: list[tuple[Instance, Search[T]]]) -> list[T]:
         """Advance the search of each instance in lockstep."""
@@ -74,10 +74,10 @@ class Decider:
 
     def _answer(self, request: Request) -> np.ndarray:
         if isinstance(request, Scores):
-            return self.outcome.outputs(self.black_box, self.view.expand(request.rows))
+            return self.outcome.outputs(self.black_box, self.space.expand(request.rows))
         if not self.outcome.is_own_label:
             return self.outcome.classes(self.ask(request))
-        indices, distinct = pd.factorize(self.black_box.classify(self.view.expand(request)))
+        indices, distinct = pd.factorize(self.black_box.classify(self.space.expand(request)))
         labels = [plain(label) for label in distinct]
         self.labels += [label for label in labels if label not in self.labels]
         return np.array([self.labels.index(label) for label in labels], np.intp)[indices]

@@ -17,7 +17,7 @@ from whybox.search.dummies import dummy_code, groups_of
 
 
 @dataclass(frozen=True, eq=False)
-class View:
+class FeatureSpace:
     """`schema` is `source` with each group of dummies as one column.
 
     Derived columns are computed anew for the model, so whatever a search does, it gets rows that
@@ -29,12 +29,12 @@ class View:
     derived: tuple[Derived, ...] = ()
 
     @classmethod
-    def of(cls, source: Schema, codes: np.ndarray, one_hot: Any, derived: Any) -> "View":
+    def of(cls, source: Schema, codes: np.ndarray, one_hot: Any, derived: Any) -> "FeatureSpace":
         computed = derived_of(derived, source, codes)
         taken = [source.names[one.position] for one in computed]
         return cls(source, tuple(groups_of(one_hot, source, codes, taken)), tuple(computed))
 
-    def under(self, source: Schema) -> "View":
+    def under(self, source: Schema) -> "FeatureSpace":
         return self if source is self.source else replace(self, source=source)
 
     @cached_property

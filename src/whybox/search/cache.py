@@ -8,7 +8,7 @@ _FIRST_SIZE = 1 << 14
 _UNANSWERED = -1
 
 
-class Answers:
+class PredictionCache:
     """Distinct rows, numbered in the order that they came, and the class of each.
 
     A row is known by a 64-bit fingerprint. Among 30,000 rows, the chance that any two share one

@@ -26,7 +26,7 @@ class OutOfQueries(Exception):
     pass
 
 
-class Probe:
+class BudgetedOracle:
     """A row "flips" if the model gives it `target`, or any other class when that is None."""
 
     def __init__(
@@ -34,7 +34,7 @@ class Probe:
     ) -> None:
         self._instance, self._constraints, self._target = instance, constraints, target
         self.left = budget
-        self.has_limits = bool(constraints.feasible or instance.view.derived)  # for `possible`
+        self.has_limits = bool(constraints.feasible or instance.space.derived)  # for `possible`
 
     @contextmanager
     def spending(self, share: float) -> Iterator[None]:
@@ -55,7 +55,7 @@ class Probe:
         return np.array([label == self._target for label in self._instance.labels])[classes]
 
     def possible(self, rows: np.ndarray) -> np.ndarray:
-        return self._constraints.possible(rows, self._instance.view)
+        return self._constraints.possible(rows, self._instance.space)
 
     def flips(self, rows: np.ndarray) -> Search[np.ndarray]:
         return self.possible(rows) & self.wanted((yield from self.classify(rows)))
@@ -141,7 +141,7 @@ class Nearby:
     def __init__(self, instance: Instance) -> None:
         schema, row, rng = instance.schema, instance.row, instance.generator("nearby")
         levels = rng.permuted(np.tile(_LEVELS[:, None], len(row)), axis=0)
-        self._row, self._numeric = row, schema.numeric & instance.view.free
+        self._row, self._numeric = row, schema.numeric & instance.space.free
         self._whole = np.array([column.integer for column in schema])
         self._dates = [(j, column) for j, column in enumerate(schema) if column.calendar]
         self._low = np.where(self._numeric, np.fmin([c.low for c in schema], row), -np.inf)
@@ -149,7 +149,7 @@ class Nearby:
         self._noise = ndtri(levels) * instance.reference.deviations * self._numeric
         # Rounding at random lets a column of a few whole numbers move too.
         dither = (rng.random(levels.shape) - 0.5) * (self._whole & self._numeric)
-        redrawn = (levels < _REDRAWN) & ~schema.numeric & instance.view.free
+        redrawn = (levels < _REDRAWN) & ~schema.numeric & instance.space.free
         shifted = row + _SHIFT * self._noise + dither
         self._similar = np.where(redrawn, instance.reference.sample(_NEARBY_ROWS, rng), shifted)
 

@@ -2,10 +2,10 @@
 
 import numpy as np
 
+from whybox.counterfactuals.budget import BudgetedOracle
 from whybox.counterfactuals.effort import Effort
 from whybox.counterfactuals.goals import Goal
 from whybox.counterfactuals.options import Options
-from whybox.counterfactuals.probe import Probe
 from whybox.search.instance import Instance
 from whybox.search.lockstep import Search
 
@@ -15,14 +15,14 @@ _MOVES = 24  # single changes that a climb adds to a row
 _PARENTS = 3
 
 
-class SturdySearch:
+class RobustSearch:
     """`met` collects the rows that meet the goal, and `hopeful` those that flip by their score."""
 
     def __init__(
-        self, instance: Instance, probe: Probe, effort: Effort, goal: Goal, count: int
+        self, instance: Instance, oracle: BudgetedOracle, effort: Effort, goal: Goal, count: int
     ) -> None:
         self._row, self._numeric = instance.row, instance.schema.numeric
-        self._probe, self._effort, self._goal, self._count = probe, effort, goal, count
+        self._oracle, self._effort, self._goal, self._count = oracle, effort, goal, count
         self.met = self.hopeful = self._weak = np.empty((0, len(self._row)))
         self._support = np.empty(0)  # of each weak row
 
@@ -55,30 +55,30 @@ class SturdySearch:
             rows = np.vstack([parents, joined.reshape(-1, len(self._row))])
             rows = np.vstack([rows, *(self._pushed(rows, options, by) for by in (0.25, 0.5, 1))])
             rows = self._promising(rows)
-            yield from self._test(rows[(yield from self._probe.flips(rows))])
+            yield from self._test(rows[(yield from self._oracle.flips(rows))])
             if len(self.met):
                 return
 
     def _try_scored(self, rows: np.ndarray) -> Search[np.ndarray]:
         """Test the rows whose score is high enough. Each row's gain over the original."""
-        leads, drive = yield from self._probe.leads(np.vstack([rows, self._row]))
+        leads, drive = yield from self._oracle.leads(np.vstack([rows, self._row]))
         leads = leads[:-1]
         self.hopeful = np.vstack([self.hopeful, rows[leads > 0]])
-        cleared = rows[leads >= self._probe.needed_lead(self._goal)]
-        yield from self._test(cleared[self._probe.possible(cleared)], scored=True)
+        cleared = rows[leads >= self._oracle.needed_lead(self._goal)]
+        yield from self._test(cleared[self._oracle.possible(cleared)], scored=True)
         return drive[:-1] - drive[-1]
 
     def _test(self, rows: np.ndarray, scored: bool = False) -> Search[None]:
         if self._goal.needs_score and len(rows) and not scored:
-            leads, _ = yield from self._probe.leads(rows)
-            rows = rows[leads >= self._probe.needed_lead(self._goal)]
+            leads, _ = yield from self._oracle.leads(rows)
+            rows = rows[leads >= self._oracle.needed_lead(self._goal)]
         for block, size in enumerate(_BLOCKS):
             rows = rows[self._effort.promising(rows, self.met, self._count)]
             if not len(rows):
                 return
             spread = np.linspace(0, len(rows) - 1, size).astype(np.intp)
             taken = np.unique(spread) if block else np.arange(min(size, len(rows)))
-            support = yield from self._probe.support(rows[taken], self._goal)
+            support = yield from self._oracle.support(rows[taken], self._goal)
             met = support >= self._goal.support
             self.met = np.vstack([self.met, rows[taken[met]]])
             self._weak = np.vstack([self._weak, rows[taken[~met]]])

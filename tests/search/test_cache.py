@@ -7,13 +7,15 @@ from whybox.data.schema import Schema
 from whybox.search.instance import Instance
 from whybox.search.lockstep import run, together
 from whybox.search.reference import Reference
-from whybox.search.view import View
+from whybox.search.space import FeatureSpace
 
 
 def instance_of(width):
     X = np.zeros((2, width))
     schema = Schema.infer(X)
-    return Instance(X[0], [], Reference(schema, X), seed=0, view=View(schema), values=tuple(X[0]))
+    return Instance(
+        X[0], [], Reference(schema, X), seed=0, space=FeatureSpace(schema), values=tuple(X[0])
+    )
 
 
 def model(rows):

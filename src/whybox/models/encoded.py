@@ -15,7 +15,7 @@ from whybox.models.encoder import Encoder
 _CELLS_A_BLOCK = 1_000_000  # the design matrix is built in blocks that stay in cache
 
 
-class TrainedModel:
+class EncodedModel:
     """`estimator` sees `encoder(codes)`, and class indices or a standardized target."""
 
     def __init__(self, estimator: Any, X: pd.DataFrame, y: pd.Series, task: Task) -> None:
