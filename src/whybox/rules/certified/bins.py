@@ -151,8 +151,9 @@ def _thresholds(
         gaps += [(values[n - 1], values[n]) for n in set(at.tolist()) if 0 < n < len(values)]
     lows = dict(reversed(gaps))  # the first gap wins
     cut = [short_cut(low, high) for low, high in lows.items() if high - low < np.inf]
-    others = [t for t in thresholds.tolist() if not any(a <= t < b for a, b in lows.items())]
-    return sorted(cut + others)
+    gap = np.array([*lows.items()]).T[..., None]
+    others = thresholds[~((gap[0] <= thresholds) & (thresholds < gap[1])).any(axis=0)]
+    return sorted(cut + others.tolist())
 
 
 @compiled

@@ -56,3 +56,14 @@ def _short_of(land: Landscape, j: np.intp, barred: int) -> np.ndarray:
     else:
         keep_below = own < barred
     return (below if keep_below else above) | missing
+
+
+def as_safe_as_the_row(land: Landscape) -> np.ndarray:
+    """In each column that must be named, the bins round the row's that are at least as safe."""
+    own, bins = land.own[:, None], np.arange(WIDTH)
+    unsafe = (land.weights < np.take_along_axis(land.weights, own, 1)) & (land.mass > 0)
+    below = np.where(unsafe & (bins < own), bins, MISSING).max(axis=1, keepdims=True)
+    above = np.where(unsafe & (bins > own), bins, WIDTH).min(axis=1, keepdims=True)
+    safe = np.where(land.numeric[:, None], (bins > below) & (bins < above), ~unsafe)
+    safe[:, MISSING] = land.own == MISSING
+    return land.permitted & (safe | ~named(land.permitted)[:, None])

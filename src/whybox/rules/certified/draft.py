@@ -5,7 +5,7 @@ import numpy as np
 from whybox.data.boxes import Box
 from whybox.rules.certified.additive import refit
 from whybox.rules.certified.bins import WIDTH, Bins
-from whybox.rules.certified.bounds import excluding, requiring
+from whybox.rules.certified.bounds import as_safe_as_the_row, excluding, requiring
 from whybox.rules.certified.moves import Landscape, moves_from, named
 from whybox.rules.certified.settings import SearchSettings
 from whybox.rules.certified.sufficient import OwnValues, log_odds
@@ -56,10 +56,10 @@ class Draft:
         """Take the best rule that the surrogate expects to err within `limit`."""
         columns = self._refit()
         land = self._landscape(columns)
-        self._adopt(columns, land, OwnValues(land), limit)
+        self._adopt(columns, land, OwnValues(land), limit, limit * self._settings.row_leeway)
 
-    def narrow(self, error: float, row_error: float, limit: float) -> None:
-        """Tighten a rule by as much as should bring the errors that were seen to the limit."""
+    def calibrate(self, error: float, row_error: float, limit: float, widen: bool) -> None:
+        """Move a tested rule by as much as should bring the errors that were seen to the limit."""
         columns = self._refit()
         land, allowed = self._landscape(columns), self._allowed[columns]
         own_values = OwnValues(land)
@@ -67,7 +67,10 @@ class Draft:
         for _ in range(3):  # shift the surrogate until it expects what was seen
             expected = moves_from(allowed, land).error[0]
             land.weights[:] += (log_odds(expected) - log_odds(error)) / len(columns)
-        self._adopt(columns, land._replace(permitted=allowed), own_values, limit)
+        land = land if widen else land._replace(permitted=allowed)
+        self._adopt(
+            columns, land, own_values, limit, limit * (self._settings.row_leeway if widen else 1)
+        )
 
     def _refit(self) -> np.ndarray:
         """Refit the surrogate round the rule. Returns the columns that it uses."""
@@ -105,13 +108,18 @@ class Draft:
         )
 
     def _adopt(
-        self, columns: np.ndarray, land: Landscape, own_values: OwnValues, limit: float
+        self,
+        columns: np.ndarray,
+        land: Landscape,
+        own_values: OwnValues,
+        limit: float,
+        row_limit: float,
     ) -> None:
         """Settle which columns the rule needs, then make it as wide as it can be."""
         settings, most = self._settings, self._settings.max_conditions
         allowed, flips = self._allowed[columns], self._flips[columns].T
         used = named(allowed)
-        row_limit = 1.0 if "own_values" in settings.without else limit
+        row_limit = 1.0 if "own_values" in settings.without else row_limit
         changed = flips != land.own
         given = named(land.permitted)
         if given.sum() + len(flips) <= most:  # a flip by one change leaves no choice of column
@@ -125,7 +133,11 @@ class Draft:
         start = allowed & land.permitted
         if named(start).sum() > most:
             start[land.permitted.all(axis=1)] = True
-        best = Widest(land, limit, settings).run(start)
+        search = Widest(land, limit, settings)
+        best = search.run(start)
+        # Far from the limit no one move pays for itself, so the search also comes from inside.
+        if "inside" not in settings.without and (not self.box or best.moves.error[0] > 2 * limit):
+            best = max(best, search.run(as_safe_as_the_row(land)), key=lambda rule: rule.score)
         self._allowed[columns], self.expected_error = best.allowed, best.moves.error[0]
         ranked = columns[own_values.ranked(named(best.allowed))].tolist()
         self.box = {j: self._bins.condition(j, self._allowed[j]) for j in ranked}

@@ -40,41 +40,56 @@ class RuleSearch:
         self._limit = max(self._aim, settings.least_limit)
 
     def run(self) -> Search[Certificate]:
-        """A certificate that reaches the precision, or else the one with the highest bound."""
+        """The best rule that is certified, or else the one with the highest bound."""
         yield from self._first_draft()
-        draft, precision, found = self._draft, self._settings.precision, []
-        may_loosen = self._uses("loosening")
-        for attempt in range(1, self._settings.attempts + 1):
+        settings, draft, found = self._settings, self._draft, []
+        precision, certified = settings.precision, False
+        for attempt in range(1, settings.attempts + 1):
             tested = draft.box
             box = yield from self._without_spare_parts(self._readable(attempt))
             rng = self._instance.generator(f"certify {attempt}")
             latest = yield from certify(self._instance, box, precision, self._size, rng, attempt)
             found.append(latest)
             self._size = max(self._size, certificate.fewest_rows(precision, attempt + 1))
-            passed, error = latest.lower >= precision, 1 - latest.precision.share
-            pessimistic = (
-                may_loosen
-                and tested
-                and error < self._settings.pessimism * draft.expected_error
-                and draft.expected_error > self._aim / 2
-            )
-            worthwhile = pessimistic if passed else self._uses("narrowing")
-            if not (worthwhile and attempt < self._settings.attempts and self._affords(0)):
+            passed = latest.lower >= precision
+            if attempt == settings.attempts or not self._affords(0) or (certified and passed):
                 break
-            for estimate in (latest.precision, latest.row_precision):
-                draft.learn(estimate.rows, estimate.agrees)
             if passed:
-                may_loosen = False
-                yield from self._loosen()
+                certified = True
+                yield from self._widen(latest)
                 if draft.box == tested:
                     break
+            elif self._uses("narrowing"):
+                full = len(box) >= settings.max_conditions - 1 and attempt <= settings.swaps
+                self._calibrate(latest, self._aim * settings.caution**attempt, widen=full)
             else:
-                draft.narrow(
-                    error,
-                    1 - latest.row_precision.share,
-                    self._aim * self._settings.caution**attempt,
-                )
-        return max(reversed(found), key=lambda c: min(c.lower, precision))
+                break
+        return max(reversed(found), key=lambda c: (min(c.lower, precision), self._worth(c.box)))
+
+    def _widen(self, passed: Certificate) -> Search[None]:
+        """Spend the errors that a certified rule has to spare, unless it is nearly exact."""
+        settings, draft, error = self._settings, self._draft, 1 - passed.precision.share
+        if not draft.box or draft.expected_error <= self._aim / 2:
+            return
+        if self._uses("loosening") and error < settings.pessimism * draft.expected_error:
+            self._learn_from(passed)
+            yield from self._loosen()
+        elif self._uses("widening") and error < settings.roomy * self._aim:
+            self._calibrate(passed, self._aim * settings.caution, widen=True)
+
+    def _calibrate(self, tested: Certificate, limit: float, widen: bool) -> None:
+        self._learn_from(tested)
+        # A sample with no error does not show that there are none.
+        errors = ((np.sum(~e.agrees) + 0.5) / len(e.agrees) for e in tested[1:])
+        self._draft.calibrate(*errors, limit, widen)
+
+    def _learn_from(self, tested: Certificate) -> None:
+        for estimate in (tested.precision, tested.row_precision):
+            self._draft.learn(estimate.rows, estimate.agrees)
+
+    def _worth(self, box: Box) -> float:
+        rows = covered(box, self._instance.schema, self._real.rows).sum()
+        return math.log(rows + 1) - self._settings.condition_cost * len(box)
 
     def _first_draft(self) -> Search[None]:
         instance, real, settings = self._instance, self._real, self._settings

@@ -8,10 +8,12 @@ STAGES: Mapping[str, str] = {
     "category_groups": "Group the rare ones of many categories by how the model treats them",
     "blends": "Fit the first surrogate to blends of the row with reference rows too",
     "own_values": "Choose columns that are enough at the row's own values",
+    "inside": "Also widen a rule from the values that are as safe as the row's own",
     "exclusion": "Keep the counterfactuals outside the rule",
     "exploring": "Label rows in and round the draft, and revise it",
     "rounding": "Move thresholds to round numbers nearby",
     "loosening": "Widen a rule that errs far less than the surrogate expects",
+    "widening": "Widen a rule that passes with room to spare, and test it again",
     "narrowing": "Tighten a rule that fails its test, and test it again",
 }
 
@@ -44,6 +46,7 @@ class SearchSettings:
     columns: int = 32  # the most that it uses
     local_weight: float = 4.0  # of a row drawn round a draft, beside one drawn before any
     fading: float = 0.4  # a row's weight, for each condition past the first that it violates
+    row_leeway: float = 1.8  # how far it overstates the errors at the row's own values
     ridge: float = 0.15  # pulls a category's weight to zero
     smoothing: float = 1.0  # pulls a number's neighboring bins together
     longest_step: float = 2.0  # of Newton's method, in log-odds
@@ -53,17 +56,17 @@ class SearchSettings:
     thinning: int = 8  # of the rows fitted that well, one in so many is kept
 
     # The local search, which scores a rule by the logarithm of its coverage, less these costs.
-    condition_cost: float = 1.1
+    condition_cost: float = 0.35
     error_cost: float = 2.0  # so that rows are worth covering only if most of them are right
     excess_cost: float = 15.0  # for each unit of log-odds by which the error passes its limit
     unseen_share: float = 0.2  # coverage is smoothed with rows whose columns are independent
-    base_rows: int = 1024  # that stand for the perturbation sample
+    base_rows: int = 640  # that stand for the perturbation sample
     steps: int = 20
     patience: int = 2  # moves that may prove no better
 
     # Rounding.
     outward: float = 0.4  # of the errors allowed: the rows that a first rounding may take in
-    inward: float = 0.06  # the share of a condition's rows that an end may give up
+    inward: float = 0.025  # the share of a condition's rows that an end may give up
 
     # Attempts at a certificate.
     attempts: int = 6
@@ -72,9 +75,11 @@ class SearchSettings:
     caution: float = 0.9  # each failed attempt lowers the aim by this
     pessimism: float = 0.3  # a rule with under this share of the expected errors is loosened
     loosenings: int = 3  # between two attempts
+    roomy: float = 0.8  # a rule with under this share of the errors allowed is widened
+    swaps: int = 3  # attempts after which a rule at `max_conditions` may still change its columns
 
     # Ranking the reasons.
-    ranking_rows: int = 300  # a standard error of .03 at most
+    ranking_rows: int = 200  # a standard error of .035 at most
     fewest_ranking_rows: int = 30
     challengers: int = 3  # for each place
     heat: int = 4  # a challenger must first lead on one in so many of the rows

@@ -5,6 +5,8 @@ import numpy as np
 from whybox.core.compiled import compiled
 from whybox.rules.certified.moves import Landscape
 
+_SWAPS = 3  # columns added past the most allowed, so that as many weaker ones are then dropped
+
 
 class OwnValues:
     """Expected errors on reference rows with some columns pinned: a mask, `pinned[column]`."""
@@ -24,7 +26,7 @@ class OwnValues:
         """Add to `start` until the error is within `limit`, then drop all but `given` if spare."""
         pinned = start | given
         error, toggled = self._errors(pinned)
-        while error > limit and pinned.sum() < most:
+        while error > limit and pinned.sum() < most + _SWAPS:
             best = int(np.where(pinned, np.inf, toggled).argmin())
             if pinned[best] or toggled[best] >= error:
                 break

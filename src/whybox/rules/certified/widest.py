@@ -106,7 +106,10 @@ def _best_pair(
 ) -> np.ndarray:
     """The best one or two moves, if their changes add up. The first move changes nothing."""
     best, chosen = 0.01 - excess_cost * max(-slack, 0.0), np.zeros(2, np.intp)
+    most, safest = worth.max(), log_odds.min()
     for a in range(len(log_odds)):
+        if worth[a] + most - excess_cost * max(log_odds[a] + safest - slack, 0.0) <= best:
+            continue
         for b in range(a + 1, len(log_odds)):
             if (a == 0 or column[a] != column[b]) and length[a] + length[b] <= room:
                 score = (
