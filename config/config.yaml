@@ -127,8 +127,9 @@ rules:  # LORE runs here with the settings above
   splits: 1                    # of each dataset into training and test rows
   timeout: null                # seconds that a method may spend on a row
   precision: 0.95              # asked of every method that takes one
-  rows_per_class: 12           # test rows of each predicted class, for every method
-  stability_rows_per_class: 4  # the first of those, explained again with other seeds
+  rows_per_class: 17           # test rows of each predicted class, under each model
+  slow_rows_per_class: 6       # the first of those, which are all that Anchor gets
+  stability_rows_per_class: 3  # the first of those, explained again with other seeds
   seeds: 3
   samples: 2000                # fresh rows that measure a rule's perturbation precision
   audit_samples: 10000         # the same, for a rule that comes close to `precision`
@@ -139,9 +140,10 @@ rules:  # LORE runs here with the settings above
   suite:                       # what differs on the test data
     datasets: &suite [airfoil, concrete, contraceptive, dermatology, grid, hypothyroid, ionosphere,
                       mammographic, maternal, nursery, satellite, segment]
-    models: [rf, mlp]
+    models: [rf, xgb, mlp]
     splits: 1
-    rows_per_class: 2
+    rows_per_class: 17
+    slow_rows_per_class: 2
     stability_rows_per_class: 1
     seeds: 2
   frontier: [0.8, 0.9, 0.95]   # the precisions that methods are asked for on the suite
@@ -164,16 +166,18 @@ rules:  # LORE runs here with the settings above
 
 recourse:  # LORE runs here too with the settings above
   datasets: [adult, compas, german]
-  models: [rf, mlp]
+  models: [rf, xgb, mlp]
   methods: all         # or a list of ours and yours
-  rows: 10             # test rows of each dataset and model, from each predicted class in turn
+  rows: 34             # test rows of each dataset and model, from each predicted class in turn
+  slow_rows: 10        # the first of those, which are all that DiCE and treecf get
   counterfactuals: 3   # asked of every method
   refits: 5            # each on 90% of the training rows
   timeout: null        # seconds that a method may spend on a row
   constraints: {}      # by dataset, beside its `immutable`: increase_only, decrease_only, ranges
   dice: {max_calls: 500}  # to the model, for a row
+  treecf: {margin: 0.2, sparsity_weight: 0.5}  # of treecf-tuned
   wachter: {generations: 30}
-  suite: {datasets: *suite, models: [rf, mlp], rows: 8}
+  suite: {datasets: *suite, models: [rf, xgb, mlp], rows: 34, slow_rows: 8}
   opt: {datasets: [german, compas], models: [svm, rf, mlp], rows: 40}  # for lore_vs_opt
 
 wisca:
@@ -224,7 +228,7 @@ geometry:
 whole:
   datasets: *suite                      # for rulebook_leaderboard and its claims
   development: [adult, compas, german]  # shown beside them
-  models: [rf, mlp]
+  models: [rf, xgb, mlp]
   sizes: [3, 10, 20]                    # max_rules; claims are about the one nearest 10
   covers: {rows: 40, precision: 0.8}    # rows whose rules are candidates; what is asked of them
   audits:

@@ -7,7 +7,8 @@ lore:
 
 rules:
   splits: 5
-  rows_per_class: 25
+  rows_per_class: 50
+  slow_rows_per_class: 25
   stability_rows_per_class: 6
   seeds: 5
   anchor: {max_queries: 1000000, tuned: {discretizer: decile}}
@@ -15,7 +16,8 @@ rules:
   suite:
     models: [svm, rf, mlp, xgb]
     splits: 3
-    rows_per_class: 15
+    rows_per_class: 50
+    slow_rows_per_class: 15
     stability_rows_per_class: 4
     seeds: 5
 

@@ -18,6 +18,7 @@ rules:
   datasets: [german]
   models: [rf]
   rows_per_class: 4
+  slow_rows_per_class: 2
   stability_rows_per_class: 2
   seeds: 2
   lime_rows: 6
@@ -30,8 +31,9 @@ rules:
 
 recourse:
   datasets: [compas]
-  models: [mlp]
-  rows: 2
+  models: [xgb]
+  rows: 4
+  slow_rows: 2
   refits: 2
   counterfactuals: 2
   dice: {max_calls: 60}

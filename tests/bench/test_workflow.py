@@ -16,6 +16,8 @@ import pytest
 import yaml
 from nbclient import NotebookClient
 
+from whybox.bench.baselines import CONTROLS
+
 ROOT = Path(__file__).parents[2]
 TABLES = """
     black_boxes lore_neighborhoods lore_vs_global lore_distances lore_stability lore_vs_lime
@@ -48,7 +50,16 @@ def clone(tmp_path_factory):
 
 
 def snakemake(clone, *arguments, succeeds=True):
-    command = [sys.executable, "-m", "snakemake", *arguments, "--cores", "2"]
+    command = [
+        sys.executable,
+        "-m",
+        "snakemake",
+        *arguments,
+        "--cores",
+        "2",
+        "--scheduler",
+        "greedy",
+    ]
     done = subprocess.run(command, cwd=clone, capture_output=True, text=True)
     assert (done.returncode == 0) == succeeds, done.stderr[-3000:]
     return done.stdout + done.stderr
@@ -123,7 +134,8 @@ def test_the_quick_results_are_sane(quick):
     precision = board.set_index("method")["perturbation_precision"]
     assert precision["certified"] > 0.95 > precision["lore"] > precision["empty"]
     assert precision["empty"] == pytest.approx(0.5, abs=0.03)  # two classes, weighed equally
-    assert set(board.query("failed > 0")["method"]) <= {"anchor", "anchor-tuned"}  # at their cap
+    assert not board["failed"].any()
+    assert board.set_index("method")["useful_coverage"].idxmax() not in CONTROLS
 
 
 def test_every_table_is_rebuilt_from_the_published_records_alone(clone, quick):

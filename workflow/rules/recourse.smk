@@ -1,6 +1,5 @@
 # Counterfactual methods on equal terms, and the LORE paper's comparison with Wachter's search.
 
-from whybox.bench.baselines.dice import MISSING
 from whybox.bench.studies.recourse import claims, figures, tables
 from whybox.bench.studies.recourse.methods import method_groups, skipped
 
@@ -29,7 +28,7 @@ rule find_counterfactuals:
         methods=lambda wildcards: FINDERS[wildcards.group],
         limits=lambda wildcards: RECOURSE["constraints"].get(wildcards.dataset, {}),
         sizes=lambda wildcards: pick(
-            GROUNDS[wildcards.board], "rows", "counterfactuals", "refits", "timeout"
+            GROUNDS[wildcards.board], "rows", "slow_rows", "counterfactuals", "refits", "timeout"
         ),
         seed=SEED,
         code=lambda wildcards: code_of("find_counterfactuals", *FINDERS[wildcards.group].values()),
@@ -65,8 +64,8 @@ COUNTERFACTUALS = {
     for board, section in GROUNDS.items()
 }
 opt = per_model(rules.explain_with_opt.output, OPT["datasets"], sharing(OPT["models"]))
-missing = ", ".join(skipped(config))
-note = (missing and f"Not run: {missing}. {MISSING}. ") + not_downloaded(RECOURSE)
+note = "".join(f"Not run: {name}, since {why}. " for name, why in skipped(config).items())
+note += not_downloaded(RECOURSE)
 
 STUDIES["recourse"] = {
     "section": "Counterfactuals",

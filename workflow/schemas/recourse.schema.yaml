@@ -6,6 +6,7 @@ properties:
   models: {$ref: "config.schema.yaml#/$defs/models", minItems: 1}
   methods: {$ref: "config.schema.yaml#/$defs/methods"}
   rows: {$ref: "config.schema.yaml#/$defs/count"}
+  slow_rows: {$ref: "config.schema.yaml#/$defs/count"}
   counterfactuals: {$ref: "config.schema.yaml#/$defs/count"}
   refits: {$ref: "config.schema.yaml#/$defs/count"}
   timeout: {$ref: "config.schema.yaml#/$defs/timeout"}
@@ -25,6 +26,12 @@ properties:
     additionalProperties: false
     properties:
       max_calls: {$ref: "config.schema.yaml#/$defs/count"}
+  treecf:
+    type: object
+    additionalProperties: false
+    properties:
+      margin: {type: number, minimum: 0, exclusiveMaximum: 1}
+      sparsity_weight: {type: number, minimum: 0}
   wachter:
     type: object
     additionalProperties: false
@@ -38,6 +45,7 @@ properties:
       datasets: {$ref: "config.schema.yaml#/$defs/datasets"}
       models: {$ref: "config.schema.yaml#/$defs/models"}
       rows: {$ref: "config.schema.yaml#/$defs/count"}
+      slow_rows: {$ref: "config.schema.yaml#/$defs/count"}
   opt:
     type: object
     additionalProperties: false

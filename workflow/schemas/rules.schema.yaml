@@ -19,10 +19,18 @@ properties:
         type: object
         additionalProperties: false
         properties:
-          discretizer: {enum: [quartile, decile]}
-          beam_size: {$ref: "config.schema.yaml#/$defs/count"}
-          tau: *precision
-          batch_size: {$ref: "config.schema.yaml#/$defs/count"}
+          <<: &search
+            discretizer: {enum: [quartile, decile]}
+            beam_size: {$ref: "config.schema.yaml#/$defs/count"}
+            tau: *precision
+            epsilon_stop: *precision
+            batch_size: {$ref: "config.schema.yaml#/$defs/count"}
+          wide:
+            type: object
+            additionalProperties: false
+            properties:
+              <<: *search
+              columns: {$ref: "config.schema.yaml#/$defs/count"}
   suite:
     type: object
     additionalProperties: false
@@ -31,9 +39,11 @@ properties:
       models: {$ref: "config.schema.yaml#/$defs/models"}
       splits: {$ref: "config.schema.yaml#/$defs/count"}
       rows_per_class: {$ref: "config.schema.yaml#/$defs/count"}
+      slow_rows_per_class: {$ref: "config.schema.yaml#/$defs/count"}
       stability_rows_per_class: {type: integer, minimum: 0}
       seeds: {type: integer, minimum: 2}
   rows_per_class: {$ref: "config.schema.yaml#/$defs/count"}
+  slow_rows_per_class: {$ref: "config.schema.yaml#/$defs/count"}
   stability_rows_per_class: {type: integer, minimum: 0}
   seeds: {type: integer, minimum: 2}
   samples: {$ref: "config.schema.yaml#/$defs/count"}

@@ -6,6 +6,7 @@ from typing import Any
 
 import pandas as pd
 
+from whybox.bench.baselines import shown
 from whybox.display.style import INK, method_color
 
 _MARKERS = {
@@ -20,12 +21,20 @@ _MARKERS = {
     "ris": "<",
     "ros": ">",
     "global": "P",
+    "cart-leaf": "p",
+    "prim-box": "h",
     "empty": "X",
+    "own-values": "x",
+    "random-box": "+",
     "dice-random": "s",
     "dice-genetic": "D",
     "nice": "^",
     "wachter": "v",
     "nearest-row": "X",
+    "treecf": "p",
+    "treecf-tuned": "h",
+    "far-jump": "x",
+    "random-row": "+",
 }
 _GOLDEN = 0.618034  # steps of this round the hue circle never repeat, and stay far apart
 
@@ -52,7 +61,8 @@ def draw_points(ax: Any, points: pd.DataFrame, x: str, y: str, own: Sequence[str
             [(rows[m] - rows[f"{m}_{end}"]).abs() for end in ("low", "high")] for m in (x, y)
         )
         style = mark_of(str(method), own) | {"linewidth": 1.3, "elinewidth": 0.6}
-        ax.errorbar(rows[x], rows[y], up, across, label=f" {method}", **style)  # "_x" would hide
+        label = f" {shown(str(method))}"  # one that starts with "_" would hide
+        ax.errorbar(rows[x], rows[y], up, across, label=label, **style)
     ax.grid()
 
 

@@ -39,11 +39,11 @@ _METHODS = {
     INDIGO: "ris wachter permutation exkmc",
     OLIVE: "ros mdi cart-weighted",
     WINE: "global whybox-nearest geometric kernel-imm",
-    TEAL: "harmonic",
-    SAND: "relative_position",
-    PURPLE: "integrated_gradients",
+    TEAL: "harmonic cart-leaf treecf",
+    SAND: "relative_position prim-box treecf-tuned",
+    PURPLE: "integrated_gradients nearest-row",
     INK: "counterfactual reference",
-    GREY: "empty nearest-row random random-cut linear",
+    GREY: "empty own-values random-box far-jump random-row random random-cut linear",
 }
 _COLORS = {method: color for color, methods in _METHODS.items() for method in methods.split()}
 

@@ -5,7 +5,7 @@ import pandas as pd
 import pytest
 from scipy import stats
 
-from whybox.bench.statistics.intervals import CASES, Sampling, design_of
+from whybox.bench.statistics.intervals import AMOUNT, CASES, Sampling, design_of
 
 TRIALS = 400
 
@@ -50,12 +50,29 @@ def explained_rows(datasets, splits, rows, models):
     return records.assign(prediction=records["row"] % 2)
 
 
-@pytest.mark.parametrize("scale", ["difference", "share", "skewed share"])
+@pytest.mark.parametrize("shape", [(12, 1, 4, 2), (3, 1, 17, 3), (1, 3, 10, 2), (1, 1, 4, 1)])
+def test_a_perfect_share_has_the_highest_lower_bound(shape):
+    records, rng = explained_rows(*shape), np.random.default_rng(0)
+    estimator = design_of(records, by_class=True).estimator(records)
+    perfect = estimator(np.ones(len(records)), (0, 1)).low
+    for _ in range(100):
+        flaws = rng.permutation(len(records)) < rng.integers(1, 6)
+        assert estimator(1 - flaws * rng.choice([1, 0.01]), (0, 1)).low <= perfect
+    assert perfect > 0.93 or len(records) < 192
+
+
+def test_an_interval_stays_in_the_measures_range():
+    assert 0 < estimate([0.1, 0.2, 0.1, 90], AMOUNT).low < 22.6
+    assert estimate([1, 1, 0.2], (-1, 1)).high == 1
+
+
+@pytest.mark.parametrize("scale", ["difference", "amount", "share", "high share", "skewed share"])
 @pytest.mark.parametrize(
     ("shape", "shared"),
     [
         ((7, 1, 3, 2), ["dataset"]),
         ((12, 1, 3, 2), ["dataset"]),
+        ((12, 1, 17, 3), ["dataset"]),
         ((1, 3, 10, 2), ["dataset", "split"]),
         ((3, 5, 1, 7), ["dataset", "split"]),
         ((3, 1, 25, 3), ["dataset", "row"]),
@@ -65,11 +82,13 @@ def explained_rows(datasets, splits, rows, models):
 def test_intervals_cover_at_the_sizes_in_use(shape, shared, scale):
     """Half of the variance is shared within the unit. Each scale is a function of a normal."""
     records, rng = explained_rows(*shape), np.random.default_rng(0)
-    design = design_of(records, by_class=True, general=shared == ["dataset"])
+    design = design_of(records, by_class=True)
     units = records.groupby(shared).ngroup().to_numpy()
     function, truth, bounds = {
         "difference": (lambda z: z, 0, None),
         "share": (lambda z: z < stats.norm.ppf(0.9), 0.9, (0, 1)),
+        "high share": (lambda z: z < stats.norm.ppf(0.98), 0.98, (0, 1)),
+        "amount": (lambda z: np.exp(z / 2), np.exp(1 / 8), AMOUNT),
         "skewed share": (lambda z: stats.norm.cdf(z) ** 4, 0.2, (0, 1)),
     }[scale]
     covered = 0

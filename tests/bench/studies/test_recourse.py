@@ -11,12 +11,14 @@ import yaml
 from scipy.stats import norm
 
 import whybox
-from whybox.bench.baselines import dice
+from whybox.bench.baselines import dice, treecf
+from whybox.bench.baselines.controls import FarJump, RandomRow
 from whybox.bench.baselines.neighbors import NearestRow, Nice
 from whybox.bench.baselines.wachter import LoreCounterfactuals, Wachter
 from whybox.bench.contracts.counterfactuals import RecourseLimits
 from whybox.bench.models.trained import TrainedModel, train_black_box
 from whybox.bench.plugins import address_of
+from whybox.bench.scoring.realism import Relations, within_data
 from whybox.bench.scoring.recourse import RecourseScorer
 from whybox.bench.studies.lore.rivals import opt_records
 from whybox.bench.studies.recourse import run, tables
@@ -26,7 +28,7 @@ from whybox.data.dataset import Dataset
 
 ROOT = Path(__file__).parents[3]
 SPHERES = f"{ROOT}/examples/methods/spheres.py:Spheres"
-SIZES = {"rows": 4, "counterfactuals": 2, "refits": 2, "timeout": None}
+SIZES = {"rows": 4, "slow_rows": 2, "counterfactuals": 2, "refits": 2, "timeout": None}
 needs_dice = pytest.mark.skipif(not dice.is_installed(), reason=dice.MISSING)
 
 
@@ -73,7 +75,12 @@ def test_each_measure_by_hand(line):
 
 
 @pytest.mark.parametrize(
-    ("change", "why"), [({"x": 30.5}, "does not get"), ({"x": 70.5, "age": 31}, "breaks a")]
+    ("change", "why"),
+    [
+        ({"x": 30.5}, "does not get"),
+        ({"x": 70.5, "age": 31}, "breaks a"),
+        ({"x": 99.6}, "outside the data"),
+    ],
 )
 def test_a_first_that_fails_has_no_costs(line, change, why):
     scores = scored(line, change, {"x": 80.5})
@@ -87,6 +94,7 @@ def test_a_first_that_fails_has_no_costs(line, change, why):
         Whybox,
         NearestRow,
         Nice,
+        RandomRow,
         partial(Wachter, size=200),
         SPHERES,
         pytest.param(partial(dice.Dice, method="random", max_calls=300), marks=needs_dice),
@@ -195,7 +203,7 @@ def test_a_missing_dice_is_a_named_skip(monkeypatch):
     config = yaml.safe_load((ROOT / "config/config.yaml").read_text())
     monkeypatch.setattr(dice, "find_spec", lambda name: None)
     assert {"nice", "dice-random"} & set(method_groups(config)["built_in"]) == {"nice"}
-    assert skipped(config) == ["dice-random", "dice-genetic"]
+    assert list(skipped(config)) == ["dice-random", "dice-genetic"]
 
 
 @pytest.mark.parametrize("kind", ["tertiles", "proxy"])  # three classes, and a numeric target
@@ -226,6 +234,59 @@ def test_the_study_from_a_case_to_its_verdicts(kind):
     worse = records.assign(retraining=1.0 - ours, distance=1.0 + ours)
     assert verdict(worse, "sturdier and nearer") == "does not hold"
     assert verdict(worse.assign(distance=2.0 - ours), "sturdier and nearer") == "holds"
+
+
+def test_a_value_is_valid_within_the_data_or_no_further_out_than_the_rows_own():
+    training, numeric = np.array([[0.0, 0], [10, 1]]), np.array([True, False])
+    changed = np.array([[12, 1], [16, 1], [-1, 1], [5, 2], [5, 3], [np.nan, 3]])
+    found = within_data(training, numeric, np.array([15.0, 3]), changed)
+    assert found.tolist() == [True, False, False, False, True, False]
+
+
+def test_a_relation_is_one_that_the_data_keeps_and_chance_would_break():
+    rng = np.random.default_rng(0)
+    age, sex = rng.integers(18, 70, 2000), rng.integers(2, size=2000)
+    seniority, pregnant = rng.integers(0, age - 15), sex * rng.integers(2, size=2000)
+    rare = np.arange(2000) == np.flatnonzero(sex)[0]  # never with the other sex, by chance
+    rows = np.column_stack([age, seniority, rng.uniform(0, 70, 2000), sex, pregnant, rare])
+    relations = Relations(rows, np.arange(6) < 3)
+
+    def breaks(column, value):
+        changed = np.where(np.arange(6) == column, value, [30.0, 10, 35, 0, 0, 0])
+        return relations.broken_by(changed, np.array([column]))
+
+    assert breaks(1, 15) and breaks(0, 25) and breaks(4, 1)
+    assert not (breaks(1, 14) or breaks(0, 26) or breaks(3, 1) or breaks(5, 1) or breaks(2, 99))
+
+
+def test_no_control_comes_first():
+    case = train_black_box({"name": "german", "bundled": "german"}, {"name": "lr", "kind": "lr"}, 0)
+    kinds = {"nice": Nice, "far-jump": FarJump, "random-row": RandomRow}
+    methods = {name: address_of(kind) for name, kind in kinds.items()}
+    records = run.recourse_records(case, methods, {}, SIZES | {"rows": 12}, seed=0)
+    assert set(records.query("method == 'far-jump'")["undefined"]) == {
+        "its first lies outside the data"
+    }
+    means = records.groupby("method")[["changes", "distance"]].mean()
+    assert set(means.idxmin()) == {"nice"}
+    text = tables.recourse_leaderboard(pd.DataFrame(), records).to_markdown("", "")
+    controls = [line for line in text.splitlines() if "(control)" in line]
+    assert "**" in text and controls and "**" not in "".join(controls)
+
+
+@pytest.mark.skipif(not treecf.is_installed(), reason=treecf.MISSING)
+@pytest.mark.parametrize("kind", ["rf", "xgb"])
+@pytest.mark.parametrize("entry", [{"bundled": "compas"}, {"synthetic": "proxy", "rows": 200}])
+def test_treecf_runs_on_the_first_rows_of_the_models_that_it_reads(entry, kind):
+    model = {"name": kind, "kind": kind, "params": {"n_estimators": 10}}
+    case = train_black_box({"name": "d", **entry}, model, 0)
+    records = run.recourse_records(case, {"treecf": address_of(treecf.Treecf)}, {}, SIZES, seed=0)
+    assert records["success"].tolist() == [1, 1]
+    for dataset, other in [("iris", kind), ("cancer", "lr")]:
+        case = train_black_box(
+            {"name": dataset, "bundled": dataset}, {"name": other, "kind": other}, 0
+        )
+        assert not treecf.Treecf.applies_to(case.model)
 
 
 def test_a_constant_model_is_recorded_and_stops_no_run(line):

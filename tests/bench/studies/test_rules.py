@@ -8,10 +8,13 @@ from matplotlib.colors import to_hex
 
 import whybox
 from whybox.bench.baselines.anchor import Anchor
+from whybox.bench.baselines.controls import EmptyRule, OwnValuesRule, RandomBox
 from whybox.bench.baselines.lime import Lime
-from whybox.bench.baselines.lore import EmptyRule, LoreMethod
+from whybox.bench.baselines.lore import LoreMethod
+from whybox.bench.baselines.real_rows import CartLeaf, PrimBox
 from whybox.bench.models.trained import train_black_box
 from whybox.bench.plotting import mark_of
+from whybox.bench.plugins import address_of
 from whybox.bench.scoring.evaluator import Evaluator
 from whybox.bench.scoring.known_rules import known_case
 from whybox.bench.scoring.metrics import f1, stability
@@ -20,11 +23,12 @@ from whybox.bench.studies.lore.run import neighborhood_records
 from whybox.bench.studies.lore.tables import black_boxes
 from whybox.bench.studies.rules import tables
 from whybox.bench.studies.rules.claims import claims
-from whybox.bench.studies.rules.estimates import matched_coverage
+from whybox.bench.studies.rules.estimates import estimates, matched_coverage
 from whybox.bench.studies.rules.measures import MEASURES, OURS
 from whybox.bench.studies.rules.run import leaderboard_records
 from whybox.bench.studies.speed import batches
 from whybox.core.seeds import global_seed, seed_from
+from whybox.display.latex import Best
 
 EXAMPLES = Path(__file__).parents[3] / "examples/methods"
 GERMAN = {"name": "german", "bundled": "german"}
@@ -33,6 +37,7 @@ SETTINGS = {"size": 100, "generations": 3, "distance": "neuclid", "engine": "arr
 SIZES = {
     "precision": 0.95,
     "rows_per_class": 3,
+    "slow_rows_per_class": 1,
     "stability_rows_per_class": 2,
     "seeds": 2,
     "samples": 200,
@@ -172,14 +177,110 @@ def test_a_failed_row_counts_against_every_rate_and_the_run_goes_on(
     assert overall[["failed", "hit", "cf_found", "conditions_n"]].tolist() == [2, 0.5, 0.5, 2]
     assert np.isnan(overall["certified"]) and reason in " ".join(table.notes)
     assert all("failed" in view for view in table.views.values())
-    assert table.views["Rules"]["conditions"].item().endswith("(2)")
+    assert table.views["On all rows"]["conditions"].item().endswith("(2)")
 
 
-def test_anchor_fails_on_a_row_past_its_queries(case):
-    method = {"address": "whybox.bench.baselines.anchor:Anchor", "params": {"max_queries": 300}}
-    records = leaderboard_records(case, {"a": method}, SIZES | {"rows_per_class": 1}, 0)
-    assert set(records["failure"]) == {"it ran out of its 300 queries"}
-    assert records["queries"].max() <= 2 * 301
+def test_at_its_cap_anchor_gives_its_best_rule_so_far(case):
+    method = {"address": address_of(Anchor), "params": {"max_queries": 3000}, "slow": True}
+    records = leaderboard_records(
+        case,
+        {"a": method, "b": {"address": address_of(EmptyRule)}},
+        SIZES | {"stability_rows_per_class": 0},
+        0,
+    )
+    anchor, empty = (records[records["method"] == name].set_index("row") for name in "ab")
+    assert len(anchor) == 2 and len(empty) == 6
+    assert anchor["capped"].all() and anchor["hit"].all() and anchor["queries"].max() <= 3001
+    assert (anchor["perturbation_precision"] > empty["perturbation_precision"][anchor.index]).all()
+    views = tables.rule_leaderboard(records, pd.DataFrame()).views
+    assert views["On all rows"]["rows"].tolist() == ["6"]
+    assert views["On the rows of a"]["rows"].tolist() == ["2", "2"]
+
+
+def test_anchors_settings_follow_the_tables_width(case):
+    def beam(columns):
+        wide = {"columns": columns, "beam_size": 1}
+        return Anchor(case.model, case.X_train, beam_size=4, wide=wide)._search["beam_size"]
+
+    assert (beam(20), beam(21)) == (1, 4)
+
+
+class OverACut(EmptyRule):
+    """For the black box "threshold", whose true cut is 60."""
+
+    def __init__(self, model, X, random_state, cut):
+        super().__init__(model, X, random_state=random_state)
+        self.cut = cut
+
+    def explain(self, row):
+        return whybox.Rule((whybox.Interval("a", self.cut),), "yes")
+
+
+def test_useful_coverage_needs_precision_coverage_and_the_row():
+    case, cuts = known_case("threshold", 0), {"loose": 50, "close": 59.5, "narrow": 80}
+    methods = {
+        name: {"address": f"{__file__}:OverACut", "params": {"cut": cut}}
+        for name, cut in cuts.items()
+    }
+    records = leaderboard_records(
+        case, methods, SIZES | {"rows_per_class": 6, "stability_rows_per_class": 0}, 0
+    )
+    a, yes = case.X_test["a"], (case.test_predictions == "yes").sum()
+    for record in records.itertuples():
+        own = case.data.X["a"][record.row]
+        counts = record.prediction == "yes" and own >= cuts[record.method] > 50
+        inside = ((a > 60) & (a >= cuts[record.method])).sum()
+        assert record.useful_coverage == counts * (inside - 1) / (yes - 1)
+    assert records.groupby("method")["useful_coverage"].max().between(0.4, 1).sum() == 2
+
+
+def test_pooled_precision_counts_covered_rows_and_not_rules():
+    key = {
+        "dataset": "d",
+        "model": "m",
+        "split": 0,
+        "prediction": "p",
+        "method": "m",
+        "failure": "",
+    }
+    measured = {"heldout_coverage": [0.3, 0.1, 0], "heldout_precision": [1, 0.6, np.nan]}
+    records = pd.DataFrame(dict.fromkeys(MEASURES, np.nan) | key | measured | {"row": range(3)})
+    assert estimates(records, [], ["pooled_precision"])["pooled_precision"].item() == pytest.approx(
+        0.9
+    )
+
+
+@pytest.mark.parametrize("peer", [CartLeaf, PrimBox])
+def test_the_peers_of_real_rows_find_a_known_box(peer):
+    case = known_case("conjunction", 0)
+    yes = case.test_predictions == "yes"
+    rule = peer(case.model, case.X_train, random_state=0).explain(case.X_test[yes][:1])
+    inside = rule.covers(case.X_test)
+    assert set(rule.features) == {"a", "b", "color"} and yes[inside].mean() > 0.93
+    assert inside[yes].mean() > 0.85
+
+
+def test_no_control_comes_first_or_is_set_in_bold():
+    kinds = {"certified": whybox.RuleExplainer, "empty": EmptyRule}
+    kinds |= {"own-values": OwnValuesRule, "random-box": RandomBox}
+    methods = {name: {"address": address_of(kind)} for name, kind in kinds.items()}
+    sizes = SIZES | {"rows_per_class": 10, "stability_rows_per_class": 0}
+    records = leaderboard_records(known_case("band", 0), methods, sizes, 0)
+    means = records.groupby("method")[["useful_coverage", "precise", "heldout_coverage"]].mean()
+    assert means["precise"]["own-values"] == means["heldout_coverage"]["empty"] == 1
+    assert means["useful_coverage"].idxmax() == "certified"
+
+    def in_bold(records):
+        views = tables.rule_leaderboard(records, pd.DataFrame()).views.values()
+        return {
+            row["method"]
+            for view in views
+            for row in view.to_dict("records")
+            if Best in map(type, row.values())
+        }
+
+    assert in_bold(records) == {"certified"}
+    assert in_bold(records.assign(useful_coverage=1.0 * (records["method"] == "empty"))) == set()
 
 
 def test_coverage_is_compared_at_equal_measured_precision():
@@ -204,9 +305,8 @@ def test_coverage_is_compared_at_equal_measured_precision():
 def test_every_method_has_its_own_color_and_marker():
     own = [f"mine{k}" for k in range(40)]
     marks = [mark_of(method, own) for method in [*OURS, *own]]
-    assert (
-        len({to_hex(m["color"]) for m in marks}) == len({m["marker"] for m in marks}) == len(marks)
-    )
+    assert len({m["marker"] for m in marks}) == len(marks)
+    assert len({to_hex(m["color"]) for m in marks}) == len(marks) - 2  # the controls are all grey
 
 
 @pytest.fixture(scope="module")
@@ -261,7 +361,17 @@ def lore_with(neighborhood):
 
 @pytest.mark.parametrize(
     "method",
-    [whybox.RuleExplainer, whybox.Lore, Anchor, EmptyRule, f"{EXAMPLES}/stump.py:Stump"]
+    [
+        whybox.RuleExplainer,
+        whybox.Lore,
+        Anchor,
+        CartLeaf,
+        PrimBox,
+        EmptyRule,
+        OwnValuesRule,
+        RandomBox,
+        f"{EXAMPLES}/stump.py:Stump",
+    ]
     + [
         lore_with(name)
         for name in ("crn", "rnd", "ris", "ros", "global", f"{EXAMPLES}/blend.py:blend")

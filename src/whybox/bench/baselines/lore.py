@@ -1,4 +1,4 @@
-"""LORE's variants and the empty rule as leaderboard methods, and the LORE paper's measures."""
+"""LORE's variants as leaderboard methods, and the LORE paper's measures."""
 
 from typing import Any
 
@@ -9,7 +9,6 @@ from whybox.bench.contracts.rules import RuleAnswer, as_answer
 from whybox.bench.plugins import Plugin, load_plugin
 from whybox.bench.scoring.metrics import f1, share
 from whybox.data.boxes import box_of, covered
-from whybox.data.rule import Rule
 from whybox.rules.lore.explainer import NEIGHBORHOODS, Fit, Lore
 
 
@@ -38,16 +37,6 @@ class LoreMethod:
             )
             for fit in self._lore._fits(rows)
         ]
-
-
-class EmptyRule:
-    """Always the row's class: the floor that any rule should beat."""
-
-    def __init__(self, model: Any, X: pd.DataFrame, *, random_state: int) -> None:
-        self._model = model
-
-    def explain(self, row: pd.DataFrame) -> Rule:
-        return Rule((), self._model.predict(row)[0])
 
 
 def paper_measures(fit: Fit) -> dict[str, Any]:

@@ -60,7 +60,7 @@ class NearestRow(CounterfactualBaseline):
     def _search(self, black_box: BlackBox, row: np.ndarray, target: Any, count: int) -> np.ndarray:
         donors = self._real[self._eligible(target)]
         donors = np.where(self._constraints.broken(black_box.schema, row, donors), row, donors)
-        order = np.argsort(steps(donors, row, black_box.schema).sum(axis=1), kind="stable")
+        order = self._order(donors, row, black_box.schema)
         found: dict[bytes, np.ndarray] = {}
         start, size = 0, _FIRST_BLOCK
         while start < len(order) and len(found) < count:  # putting back may have lost the target
@@ -71,6 +71,9 @@ class NearestRow(CounterfactualBaseline):
 
     def _eligible(self, target: Any) -> np.ndarray:
         return self._predicted == target
+
+    def _order(self, donors: np.ndarray, row: np.ndarray, schema: Schema) -> np.ndarray:
+        return np.argsort(steps(donors, row, schema).sum(axis=1), kind="stable")
 
 
 class Nice(NearestRow):

@@ -20,6 +20,7 @@ class RuleAnswer(NamedTuple):
     own_precision: float = np.nan  # on the method's own samples, as the LORE paper reports it
     counterfactual_precision: float = np.nan
     explanation: Explanation | None = None  # if that is what it returned
+    capped: bool | None = None  # whether a cap on queries cut the search short
 
 
 def answers(method: Any, rows: pd.DataFrame) -> Iterator[RuleAnswer]:

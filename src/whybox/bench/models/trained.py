@@ -117,17 +117,17 @@ class _AtLeast:
     classes_ = np.array(["high", "low"])
 
     def __init__(self, regressor: Any, threshold: float) -> None:
-        self._regressor, self._threshold = regressor, threshold
+        self.regressor, self.threshold = regressor, threshold
         self.schema = getattr(regressor, "schema", None)
 
     def labels_of(self, numbers: np.ndarray) -> np.ndarray:
-        return np.where(numbers >= self._threshold, *self.classes_)
+        return np.where(numbers >= self.threshold, *self.classes_)
 
     def predict(self, X: pd.DataFrame) -> np.ndarray:
-        return self.labels_of(self._regressor.predict(X))
+        return self.labels_of(self.regressor.predict(X))
 
     def predict_codes(self, codes: np.ndarray) -> np.ndarray:
-        return self.labels_of(self._regressor.predict_codes(codes))
+        return self.labels_of(self.regressor.predict_codes(codes))
 
 
 def _unpickled(entry: dict[str, Any], values: bytes) -> TrainedModel:

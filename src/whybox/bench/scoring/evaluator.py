@@ -8,6 +8,7 @@ import pandas as pd
 from whybox.bench.contracts.rules import RuleAnswer
 from whybox.bench.models.trained import TrainedModel
 from whybox.bench.scoring.metrics import share
+from whybox.bench.scoring.realism import within_data
 from whybox.core.seeds import generator_from
 from whybox.counterfactuals.result import Change, Counterfactual
 from whybox.data.boxes import box_of, covered
@@ -63,6 +64,7 @@ class Evaluator:
             self._trained.test_predictions[position]
         )
         others = np.arange(len(inside)) != position
+        alike = self._trained.test_predictions == self._trained.test_predictions[position]
         return {
             "hit": float(hit),
             "perturbation_precision": share(self._black_box.classify(sample) == rule.prediction),
@@ -71,6 +73,7 @@ class Evaluator:
                 self._trained.test_predictions[inside & others] == rule.prediction
             ),
             "heldout_coverage": share(inside[others]),
+            "class_coverage": share(inside[alike & others]),
             "covers_none": float(not inside[others].any()),
             "conditions": len(box),
         }
@@ -78,7 +81,7 @@ class Evaluator:
     def score_counterfactuals(
         self, rows: pd.DataFrame, rule: Rule, position: int
     ) -> dict[str, Any]:
-        """Changes and distances count only the counterfactuals that flip the model."""
+        """Changes and distances count only those that flip the model within the data."""
         if rows.empty:
             return {"cf_offered": 0.0, "cf_found": 0.0}
         schema, row = self._schema.admit(rows), self._test[position]
@@ -87,6 +90,7 @@ class Evaluator:
             self._black_box.under(schema).classify(codes)
             != self._trained.test_predictions[position]
         )
+        flips &= within_data(self._reference.codes, schema.numeric, row, codes)
         changed = differs(codes, row)
         scores: dict[str, Any] = {
             "cf_offered": 1.0,
@@ -100,7 +104,7 @@ class Evaluator:
         words = ", ".join(
             f"{name_text(name)} = {value_text(value)}" for name, value, new in first if new
         )
-        scores["counterfactual"] = words + ("" if flips[0] else " (does not flip)")
+        scores["counterfactual"] = words + ("" if flips[0] else " (does not flip within the data)")
         if flips.any():
             distances = steps(codes[flips], row, schema).sum(axis=1)
             best = codes[flips][distances.argmin()]

@@ -11,6 +11,7 @@ import pandas as pd
 
 from whybox.bench.contracts.counterfactuals import RecourseLimits
 from whybox.bench.models.trained import TrainedModel
+from whybox.bench.scoring.realism import Relations, within_data
 from whybox.core.errors import Notice
 from whybox.core.seeds import generator_from
 from whybox.data.conditions import value_text
@@ -61,6 +62,7 @@ class RecourseScorer:
         self._black_box = BlackBox(trained.model, schema)
         self._refits = [BlackBox(refit, schema) for refit in refits]
         self._real = schema.encode(trained.X_train)
+        self._relations = Relations(np.vstack([self._real, trained.test_codes]), schema.numeric)
         self._deviations = Scaled.by_deviation(schema, self._real)
         self._median_deviations = Scaled.by_median_deviation(schema, self._real)
         self._units = np.arange(len(schema))  # the dummies of a group share a number
@@ -77,17 +79,21 @@ class RecourseScorer:
         if proposed.empty:
             return {"success": 0.0, "returned": 0, "undefined": "it found none"}
         row, found = self._trained.test_codes[position], self._schema.encode(proposed)
-        works = self._gets(found, target)
-        permitted = self._constraints.broken(self._schema, row, found).sum(axis=1) == 0
-        valid = found[works & permitted]
+        faults = {
+            "does not get the target": ~self._gets(found, target),
+            "breaks a constraint": self._constraints.broken(self._schema, row, found).any(axis=1),
+            "lies outside the data": ~within_data(self._real, self._schema.numeric, row, found),
+        }
+        faulty = np.any([*faults.values()], axis=0)
+        valid = found[~faulty]
         scores = {
-            "success": float(works[0] and permitted[0]),
+            "success": float(not faulty[0]),
             "returned": len(found),
             "invalid": 1 - len(valid) / len(found),
             "counterfactual": self._words(row, found[0]),
         }
         if not scores["success"]:
-            fault = "breaks a constraint" if works[0] else "does not get the target"
+            fault = next(fault for fault, rows in faults.items() if rows[0])
             return scores | {"undefined": f"its first {fault}"}
         apart = [self._distance(a, b) for a, b in combinations(valid, 2)]
         lacks = ["it gave one counterfactual, so no diversity"] * (not apart)
@@ -96,7 +102,7 @@ class RecourseScorer:
             scores
             | self._effort(row, found[0], target)
             | self._survival(row, found[0], target)
-            | self._plausibility(found[0], target)
+            | self._plausibility(row, found[0], target)
             | {"diversity": np.mean(apart) if apart else np.nan, "undefined": "; ".join(lacks)}
         )
 
@@ -128,10 +134,12 @@ class RecourseScorer:
             "noise": self._gets(missed, target).mean(),
         }
 
-    def _plausibility(self, changed: np.ndarray, target: Any) -> dict[str, Any]:
+    def _plausibility(self, row: np.ndarray, changed: np.ndarray, target: Any) -> dict[str, Any]:
         distances = self._distance(self._real, changed)
         closest = nearest(distances, NEIGHBORS)
+        columns = np.flatnonzero(differs(changed, row))
         return {
+            "broken_relation": float(self._relations.broken_by(changed, columns)),
             "to_data": distances[closest].mean(),
             "ynn": self._gets(self._real[closest], target).mean(),
         }

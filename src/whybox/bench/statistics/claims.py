@@ -7,13 +7,12 @@ from typing import Any
 
 import pandas as pd
 
-from whybox.bench.statistics.intervals import CASES, Bounds, MeanEstimate, Sampling
+from whybox.bench.statistics.intervals import CASES, SHARE, Bounds, MeanEstimate, Sampling
 
 HOLDS, FAILS = "holds", "does not hold"
 INCONCLUSIVE, UNINFORMATIVE = "inconclusive", "uninformative"
 VERDICTS = (HOLDS, FAILS, INCONCLUSIVE, UNINFORMATIVE)
 Verdict = dict[str, Any]
-SHARE = (0, 1)
 
 
 @dataclass(frozen=True)

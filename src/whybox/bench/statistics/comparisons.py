@@ -9,12 +9,12 @@ import numpy as np
 import pandas as pd
 import scipy  # which loads `stats` on first use
 
+from whybox.bench.baselines import shown
 from whybox.bench.statistics.claims import values_of
-from whybox.bench.statistics.intervals import design_of
+from whybox.bench.statistics.intervals import FEWEST_DATASETS, design_of
 from whybox.core.errors import require
 from whybox.display.numbers import number, with_interval
 
-FEWEST_DATASETS = 6  # on fewer, no signed-rank test can give p < 0.05
 _MOST_PERMUTED = 13  # as in scipy.stats.wilcoxon
 ROW = ["dataset", "split", "prediction", "model", "row"]
 READING = (
@@ -22,6 +22,28 @@ READING = (
     "fewer, a result is about those datasets alone, and the test is a t test over splits or rows. "
     "Methods that never differ have no test. The CSV has every pair of methods."
 )
+
+
+def common_grounds(records: pd.DataFrame) -> dict[str, pd.DataFrame]:
+    """For each set of rows that some method ran on, every method's records that has all of it.
+
+    The largest comes first. Each is named by the methods that ran on no other rows.
+    """
+    cases = records.groupby(ROW, sort=False).ngroup()
+    ran = {m: frozenset(own) for m, own in cases.groupby(records["method"], sort=False)}
+    grounds = {}
+    for rows in sorted(dict.fromkeys(ran.values()), key=len, reverse=True):
+        only = ", ".join(str(method) for method, own in ran.items() if own == rows)
+        name = "all rows" if len(rows) == cases.nunique() else f"the rows of {only}"
+        methods = [method for method, own in ran.items() if own >= rows]
+        grounds[name] = records[cases.isin(rows) & records["method"].isin(methods)]
+    return grounds
+
+
+def shared_rows(records: pd.DataFrame) -> pd.DataFrame:
+    """The records of the rows that every method ran on."""
+    methods = records.groupby(ROW)["method"].transform("nunique")
+    return records[methods == records["method"].nunique()]
 
 
 def paired_differences(
@@ -34,7 +56,7 @@ def paired_differences(
     for the pairs of its measure.
     """
     general = records["dataset"].nunique() >= FEWEST_DATASETS
-    design, rows = design_of(records, by_class=True, general=general), []
+    design, rows = design_of(records, by_class=True), []
     for measure in measures:
         values = {m: values_of(records, measure, ROW, method=m) for m in records["method"].unique()}
         pairs = []
@@ -110,15 +132,15 @@ def p_text(p: float) -> str:
 
 def difference_view(differences: pd.DataFrame, headings: dict[str, str]) -> pd.DataFrame:
     """The pairs with the first method, which the others are usually held against."""
-    shown = differences[differences["method"].isin(differences["method"][:1])]
+    first = differences[differences["method"].isin(differences["method"][:1])]
     return pd.DataFrame(
         {
             "measure": headings[row.measure],
-            "methods": f"{row.method} less {row.other}",
+            "methods": f"{shown(row.method)} less {shown(row.other)}",
             "difference": with_interval(row.difference, row.low, row.high),
             "rows": row.n,
             "units": row.unit,
             "p": p_text(row.p_holm),
         }
-        for row in shown.itertuples()
+        for row in first.itertuples()
     )

@@ -13,6 +13,9 @@ from scipy.special import stdtr, stdtrit
 from whybox.core.shares import Share
 
 Bounds = tuple[float, float] | None
+SHARE, AMOUNT = (0, 1), (0, math.inf)
+FEWEST_DATASETS = 6  # on fewer, no signed-rank test can give p < 0.05
+_LEAST_CORRELATION = 0.1  # within a cluster, which values that are nearly all alike cannot show
 _TAIL = 0.025
 _ROUNDING = 1e-12
 
@@ -53,12 +56,12 @@ CASES = Sampling()
 DATASETS = Sampling(("dataset",), ("dataset",), "datasets")
 
 
-def design_of(records: pd.DataFrame, by_class: bool = False, general: bool = False) -> Sampling:
+def design_of(records: pd.DataFrame, by_class: bool = False) -> Sampling:
     """For explained rows. A row's results under several models are one observation, and a split's
-    rows are too, where there are several splits. A `general` statement has datasets as its units.
+    rows are too, where there are several splits. With enough datasets, those are the units.
     """
     strata = ("dataset", "prediction") if by_class else ("dataset",)
-    if general and records["dataset"].nunique() > 1:
+    if records["dataset"].nunique() >= FEWEST_DATASETS:
         return Sampling(strata, ("dataset",), "datasets")
     if "split" in records and records["split"].nunique() > 1:
         return Sampling(strata, ("dataset", "split"), "splits")
@@ -79,20 +82,29 @@ def _estimate(
         mean = float(values[0])
     if clusters.max() == 0:
         return MeanEstimate(mean, math.nan, math.nan, n)
-    if variance < _ROUNDING**2:
-        return MeanEstimate(mean, *_unanimous(mean, count, bounds), n)
     error, t = math.sqrt(variance), stdtrit(freedom, 1 - _TAIL)
-    p = float(2 * stdtr(freedom, -abs(mean) / error))
-    if bounds != (0, 1):
-        return MeanEstimate(mean, mean - t * error, mean + t * error, n, p)
+    p = float(2 * stdtr(freedom, -abs(mean) / error)) if error > _ROUNDING else math.nan
+    # The most independent values that these can be worth, whatever their spread.
+    worth = 1 / (weights**2).sum()
+    worth /= 1 + max(worth / count - 1, 0) * _LEAST_CORRELATION
+    for_freedom = (stdtrit(max(n - 1, freedom), 1 - _TAIL) / t) ** 2
+    unmet = 1 - _TAIL ** (1 / (worth * for_freedom))  # the share of other values that could hide
+    if error <= _ROUNDING:
+        low, high = bounds if bounds and bounds != AMOUNT else (math.nan, math.nan)
+        return MeanEstimate(mean, mean + unmet * (low - mean), mean + unmet * (high - mean), n)
+    if bounds == AMOUNT:  # on the scale of logarithms, which suits a skewed and positive mean
+        factor = math.exp(t * error / mean)
+        return MeanEstimate(mean, mean / factor, mean * factor, n, p)
+    if bounds != SHARE:
+        low, high = np.clip([mean - t * error, mean + t * error], *bounds or (-math.inf, math.inf))
+        return MeanEstimate(mean, float(low), float(high), n, p)
     # Korn and Graubard (1998): a Clopper-Pearson interval on the sample that is as informative.
     widest, binary = mean * (1 - mean), np.isin(values, (0, 1)).all()
     # A few skewed values understate their spread, so one more counts as a yes or no would.
-    variance += 0 if binary else widest / n**2
-    size = widest / variance * (stdtrit(max(n - 1, freedom), 1 - _TAIL) / t) ** 2
-    size = min(size, n) if binary else size
-    effective = Share(mean * size, size)  # type: ignore[arg-type]  # its counts are fractions
-    return MeanEstimate(mean, *effective.interval(), n, p)
+    size = min(widest / variance, worth) if binary else widest / (variance + widest / n**2)
+    size *= for_freedom
+    low, high = Share(mean * size, size).interval()  # type: ignore[arg-type]  # in fractions
+    return MeanEstimate(mean, min(low, 1 - unmet), max(high, unmet), n, p)
 
 
 def _weights(strata: np.ndarray) -> np.ndarray:
@@ -143,11 +155,3 @@ def _spread(
     own_freedom = np.bincount(clusters, weights * (sizes - 1) / sizes) / shares
     freedom = (shares**2).sum() ** 2 / (shares**4 / own_freedom).sum()
     return float(variance), float(1 / (shares**2).sum()), max(float(freedom), 1.0)
-
-
-def _unanimous(mean: float, count: float, bounds: Bounds) -> tuple[float, float]:
-    """Equal values leave room for a share of others that were not met, which could be anything."""
-    if bounds is None:
-        return math.nan, math.nan
-    unmet = 1 - _TAIL ** (1 / count)
-    return mean + unmet * (bounds[0] - mean), mean + unmet * (bounds[1] - mean)

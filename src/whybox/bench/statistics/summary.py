@@ -1,13 +1,14 @@
 """The one summariser: means of records by group, with intervals and counts, and their cells."""
 
-from collections.abc import Callable, Container, Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
+from whybox.bench.baselines import CONTROLS, shown
 from whybox.bench.failures import failed
-from whybox.bench.statistics.intervals import Sampling
+from whybox.bench.statistics.intervals import SHARE, Bounds, Sampling
 from whybox.display.latex import Best
 from whybox.display.numbers import number, with_deviation, with_interval
 
@@ -22,12 +23,12 @@ def summarize(
     measures: Sequence[str],
     parts: Sequence[str] = DEVIATIONS,
     design: Callable[[pd.DataFrame], Sampling] | None = None,
-    unbounded: Container[str] = (),
+    bounds: Mapping[str, Bounds] | None = None,
 ) -> pd.DataFrame:
     """A row a group: its `rows` and `failed`, and each measure's mean with the named `parts`.
 
     Those are `_sd`; `_n` and `_undefined`, which count the records with and without a value; and
-    under a group's `design`, `_low` and `_high`. Measures lie in [0, 1] unless `unbounded`.
+    under a group's `design`, `_low` and `_high`. Measures lie in [0, 1] unless in `bounds`.
     """
     rows, records = [], records.reset_index(drop=True)
     failures = failed(records).to_numpy()
@@ -42,7 +43,7 @@ def summarize(
             found["mean"] = defined.mean() if len(defined) else np.nan
             found["sd"] = defined.std(ddof=1) if len(defined) > 1 else np.nan
             if estimate:
-                found |= estimate(values, None if measure in unbounded else (0, 1))._asdict()
+                found |= estimate(values, (bounds or {}).get(measure, SHARE))._asdict()
             row |= {measure: found["mean"]} | {f"{measure}_{part}": found[part] for part in parts}
         rows.append(row)
     columns = [f"{m}{suffix}" for m in measures for suffix in ("", *(f"_{part}" for part in parts))]
@@ -70,6 +71,8 @@ def view_of(
     their last key differs.
     """
     view = summary[list(keys)].rename(columns={"model": "black box"})
+    if "method" in view:
+        view["method"] = view["method"].map(shown)
     for count in ("rows", "failed"):
         view[count] = ["" if pd.isna(n) else f"{n:,}" for n in summary[count]]
     for measure, heading in headings.items():
@@ -83,13 +86,17 @@ def view_of(
 def with_best(
     texts: list[str], summary: pd.DataFrame, measure: str, by: Sequence[str] = (), sign: int = 1
 ) -> list[str]:
-    """The cells, with that one marked in each group whose interval lies beyond every other's."""
+    """The cells, with that one marked in each group whose interval lies beyond every other's.
+
+    A control is never marked, and nor is a method that does not beat it.
+    """
     rows, marked = summary.reset_index(drop=True).dropna(subset=measure), list(texts)
     for _, group in rows.groupby(list(by)) if by else [(None, rows)]:
         ends = sign * group[[f"{measure}_low", f"{measure}_high"]]
         worst, utmost = ends.min(axis=1), ends.max(axis=1)
         for position in group.index if len(group) > 1 else ():
-            if (worst[position] > utmost.drop(position)).all():
+            control = "method" in group and group["method"][position] in CONTROLS
+            if not control and (worst[position] > utmost.drop(position)).all():
                 marked[position] = Best(texts[position])
     return marked
 

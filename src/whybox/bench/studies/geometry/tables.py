@@ -3,7 +3,7 @@
 import pandas as pd
 
 from whybox.bench.failures import failure_notes
-from whybox.bench.statistics.intervals import CASES
+from whybox.bench.statistics.intervals import AMOUNT, CASES
 from whybox.bench.statistics.summary import COUNTS, INTERVALS, summarize, view_of
 from whybox.display.table import Table
 
@@ -25,7 +25,7 @@ def geometry_agreement(records: pd.DataFrame, absent: list[str]) -> Table:
     if records.empty:
         return Table(pd.DataFrame(columns=_KEYS), notes=notes)
     data = summarize(
-        records, _KEYS, ["agreement", *_BESIDE], INTERVALS, lambda _: CASES, ["features"]
+        records, _KEYS, ["agreement", *_BESIDE], INTERVALS, lambda _: CASES, {"features": AMOUNT}
     )
     data["covers_nothing"] = data["rows"] - data["failed"] - data["agreement_n"]
     shown = ["rows", "failed", "covers_nothing", "agreement", "agreement_low", "agreement_high"]

@@ -5,6 +5,7 @@ from functools import partial
 
 import pandas as pd
 
+from whybox.bench.baselines import CONTROLS
 from whybox.bench.statistics.claims import Judge, Verdict, values_of
 from whybox.bench.statistics.comparisons import ROW
 from whybox.bench.statistics.intervals import design_of
@@ -12,7 +13,10 @@ from whybox.bench.studies.recourse.measures import AGAINST_OPT, NEAREST, OURS
 from whybox.bench.studies.recourse.tables import boards
 
 _SUCCESS, _SURVIVAL = 0.99, 0.9
-_paper, _ours = (Judge("recourse", source, design_of) for source in ("paper", "ours"))
+_paper, _ours = (
+    Judge("recourse", "paper", design_of),
+    Judge("recourse", "ours", partial(design_of, by_class=True)),
+)
 
 
 def claims(suite: pd.DataFrame, selected: pd.DataFrame, opt: pd.DataFrame) -> pd.DataFrame:
@@ -45,7 +49,7 @@ def _of_ours(records: pd.DataFrame, where: str) -> Iterator[Verdict]:
         above=_SUCCESS,
     )
     yield _ours.every(
-        f"{where}, none of our counterfactuals fails the model or a constraint",
+        f"{where}, none of our counterfactuals fails the model or a constraint, or leaves the data",
         "rows whose counterfactuals are all valid",
         of("invalid").dropna() == 0,
     )
@@ -79,7 +83,9 @@ def _not_dominating(records: pd.DataFrame) -> pd.Series:
         theirs, ours = (values_of(records, measure, ROW, method=m) for m in (peer, OURS))
         return float((theirs - ours).groupby("dataset").mean().mean())
 
-    peers = [method for method in records["method"].unique() if method not in (OURS, NEAREST)]
+    peers = [
+        method for method in records["method"].unique() if method not in (OURS, NEAREST, *CONTROLS)
+    ]
     leads = pd.DataFrame(
         [(lead(peer, "retraining"), lead(peer, "distance")) for peer in peers],
         pd.Index(peers, name="peer"),

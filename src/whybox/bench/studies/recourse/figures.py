@@ -15,7 +15,7 @@ def recourse_tradeoff(suite: pd.DataFrame, selected: pd.DataFrame, own: list[str
     """Survival against distance
 
     Up and to the left is better. Each point is a method's mean over its own successes, and bars are
-    95% intervals over rows.
+    95% intervals. Slow peers have fewer rows.
     """
     shown = boards(suite, selected)
     figure, axes = panels(2, max(1, len(shown)), size=(3.4, 2.6), sharex="col", sharey="row")

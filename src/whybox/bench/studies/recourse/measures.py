@@ -1,7 +1,11 @@
 """The names of the study's methods, and the headings of its measures."""
 
+from whybox.bench.baselines import COUNTERFACTUAL_CONTROLS
+from whybox.bench.statistics.intervals import AMOUNT
+
 OURS, NEAREST = "whybox", "whybox-nearest"
-NAMES = [OURS, NEAREST, "dice-random", "dice-genetic", "nice", "wachter", "lore", "nearest-row"]
+SLOW = ["dice-random", "dice-genetic", "treecf", "treecf-tuned"]  # these get the first few rows
+NAMES = [OURS, NEAREST, *SLOW, "nice", "wachter", "lore", "nearest-row", *COUNTERFACTUAL_CONTROLS]
 
 MEASURES = {
     "success": "success",
@@ -11,6 +15,7 @@ MEASURES = {
     "distance": "distance",
     "retraining": "survives retraining",
     "noise": "survives noise",
+    "broken_relation": "breaks a relation",
     "mad_distance": "MAD distance",
     "to_data": "to 5 real rows",
     "ynn": "yNN",
@@ -21,6 +26,14 @@ MEASURES = {
     "queries": "queries",
     "calls": "calls",
 }
-SHARES = {"success", "attainable_success", "invalid", "retraining", "noise", "ynn"}
-UNBOUNDED = MEASURES.keys() - SHARES
+_SHARES = {
+    "success",
+    "attainable_success",
+    "invalid",
+    "retraining",
+    "noise",
+    "ynn",
+    "broken_relation",
+}
+AMOUNTS = dict.fromkeys(MEASURES.keys() - _SHARES, AMOUNT)
 AGAINST_OPT = {"nf": "nf", "c_hit": "c-hit", "cl_fidelity": "cl-fidelity"}

@@ -4,7 +4,8 @@ from typing import Any
 
 import pandas as pd
 
-from whybox.bench.baselines import dice
+from whybox.bench.baselines import dice, treecf
+from whybox.bench.baselines.controls import FarJump, RandomRow
 from whybox.bench.baselines.neighbors import NearestRow, Nice
 from whybox.bench.baselines.wachter import LoreCounterfactuals, Wachter
 from whybox.bench.config import BUILT_IN, lore_settings
@@ -24,10 +25,14 @@ def method_groups(config: dict[str, Any]) -> dict[str, Methods]:
         _entry(Whybox, margin=0),
         _entry(dice.Dice, method="random", **section["dice"]),
         _entry(dice.Dice, method="genetic", **section["dice"]),
+        _entry(treecf.Treecf),
+        _entry(treecf.Treecf, **section["treecf"]),
         _entry(Nice),
         _entry(Wachter, **lore | section["wachter"]),
         _entry(LoreCounterfactuals, **lore),
         _entry(NearestRow),
+        _entry(FarJump),
+        _entry(RandomRow),
     ]
     groups = {BUILT_IN: dict(zip(NAMES, built_in, strict=True))} | {
         name: {name: _entry(plugin, **params_of(plugin))}
@@ -40,10 +45,14 @@ def method_groups(config: dict[str, Any]) -> dict[str, Methods]:
     return {group: methods for group, methods in kept.items() if methods}
 
 
-def skipped(config: dict[str, Any]) -> list[str]:
-    """The selected methods whose package is not installed."""
-    needy = [name for name in NAMES if name.startswith("dice-") and _chosen(config, name)]
-    return [] if dice.is_installed() else needy
+def skipped(config: dict[str, Any]) -> dict[str, str]:
+    """The selected methods whose package is not installed, each with what to do about it."""
+    return {
+        name: peer.MISSING
+        for prefix, peer in {"dice": dice, "treecf": treecf}.items()
+        for name in NAMES
+        if name.startswith(prefix) and _chosen(config, name) and not peer.is_installed()
+    }
 
 
 def _chosen(config: dict[str, Any], name: str) -> bool:

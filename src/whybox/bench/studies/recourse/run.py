@@ -14,7 +14,7 @@ from whybox.bench.models.zoo import train_model
 from whybox.bench.plugins import Plugin, address_of, load_plugin
 from whybox.bench.scoring.metrics import metered, with_measures
 from whybox.bench.scoring.recourse import RecourseScorer
-from whybox.bench.studies.recourse.measures import MEASURES
+from whybox.bench.studies.recourse.measures import MEASURES, SLOW
 from whybox.core.seeds import generator_from, seed_from
 from whybox.data.frames import plain
 
@@ -37,12 +37,17 @@ def recourse_records(
     constraints.limits(decided.schema, decided.test_codes[0])  # names a column that is not there
     targets = wanted_decisions(decided, sizes["rows"])
     answer = partial(_answers, decided, constraints, sizes, seed)
-    answers = {name: _metered(decided, answer, method, targets) for name, method in methods.items()}
+    few = wanted_decisions(decided, min(sizes["rows"], sizes["slow_rows"]))
+    answers = {
+        name: _metered(decided, answer, method, few if name in SLOW else targets)
+        for name, method in methods.items()
+        if _applies(method, decided.model)
+    }
     scorer = RecourseScorer(decided, constraints, refits(trained, sizes["refits"], seed), seed)
     records = []
     for name, (results, cost) in answers.items():
-        for position, target in targets.items():
-            found = results[position]
+        for position, found in sorted(results.items()):
+            target = targets[position]
             scores = (
                 found
                 if isinstance(found, Failed)
@@ -96,6 +101,11 @@ def refits(trained: TrainedModel, count: int, seed: int) -> list[Any]:
         return models
     labels_of = trained.as_decisions().model.labels_of  # the threshold stays where it was
     return [lambda X, model=model: labels_of(model.predict(X)) for model in models]
+
+
+def _applies(method: Plugin, model: Any) -> bool:
+    kind = load_plugin(address_of(method))
+    return not hasattr(kind, "applies_to") or kind.applies_to(model)
 
 
 def _metered(

@@ -6,8 +6,15 @@ from typing import Any
 
 import pandas as pd
 
+from whybox.bench.baselines import shown
 from whybox.bench.failures import failure_notes
-from whybox.bench.statistics.comparisons import READING, ROW, difference_view, paired_differences
+from whybox.bench.statistics.comparisons import (
+    READING,
+    ROW,
+    common_grounds,
+    difference_view,
+    paired_differences,
+)
 from whybox.bench.statistics.intervals import design_of
 from whybox.bench.statistics.summary import (
     ALL,
@@ -20,25 +27,26 @@ from whybox.bench.statistics.summary import (
     view_of,
 )
 from whybox.bench.studies.lore.tables import DRAFT_NOTE
-from whybox.bench.studies.recourse.measures import AGAINST_OPT, MEASURES, UNBOUNDED
+from whybox.bench.studies.recourse.measures import AGAINST_OPT, AMOUNTS, MEASURES
 from whybox.display.numbers import number, percent
 from whybox.display.table import Table
 
+_HEADLINE = ["success", "changes", "distance", "retraining", "broken_relation"]
 _THEMES = {
-    "success": ["success", "attainable_success", "invalid"],
-    "effort and survival": ["changes", "distance", "retraining", "noise"],
+    "validity and noise": ["attainable_success", "invalid", "noise"],
     "plausibility": ["mad_distance", "to_data", "ynn", "redundancy"],
 }
 _COST = ["returned", "diversity", "cpu_seconds", "queries", "calls"]
-_COMPARED = ["success", *_THEMES["effort and survival"], "ynn"]
-_BEST = dict.fromkeys(["success", "attainable_success", "retraining", "noise", "ynn"], 1)
-_BEST |= dict.fromkeys(["invalid", "changes", "distance", "mad_distance", "redundancy"], -1)
+_COMPARED = [*_HEADLINE, "noise", "ynn"]
+_BEST = {"changes": -1, "distance": -1}  # any real row with the wanted decision would win the rest
 _DIGITS = {"changes": 2, "distance": 2, "redundancy": 2, "cpu_seconds": 3, "queries": 0, "calls": 1}
 _READING = (
     "Cells are means with 95% intervals. Datasets weigh the same, and on the suite they are the "
     "units. A row with no answer counts against success. Invalid is the share of returned "
-    "counterfactuals that fail the model or a constraint. Effort, survival and plausibility are of "
-    "a method's own successes, so compare them in recourse_comparison. The CSV has each dataset. "
+    "counterfactuals that fail the model or a constraint, or lie outside the data. Slow peers get "
+    "only the first rows, so compare methods within a view that names its rows. Effort, survival "
+    "and plausibility are of a method's own successes; recourse_comparison has them on the rows "
+    "where both succeed. The CSV has each dataset. "
     f"{COUNTS}"
 )
 _READING_OPT = (
@@ -56,15 +64,21 @@ def recourse_leaderboard(suite: pd.DataFrame, selected: pd.DataFrame) -> Table:
     """
     parts, views, notes, findings = [], {}, [_READING], []
     for name, records in boards(suite, selected).items():
-        overall = estimates(records, list(MEASURES), general=name == "suite")
+        overall = estimates(records, list(MEASURES))
+        grounds = {
+            on: estimates(own, list(MEASURES)) for on, own in common_grounds(records).items()
+        }
+        subsets = [means.assign(dataset=on) for on, means in grounds.items() if on != "all rows"]
         each = summarize(records, ["dataset", "method"], list(MEASURES), ["n"])
-        both = pd.concat([overall.assign(dataset=ALL), each]).set_index("dataset").reset_index()
-        parts.append(_labelled(both, name))
+        data = pd.concat([overall.assign(dataset=ALL), *subsets, each])
+        parts.append(_labelled(data.set_index("dataset").reset_index(), name))
+        for on, means in grounds.items():
+            views[f"The {name} datasets, on {on}"] = _view(means, _HEADLINE, best=True)
         for theme, measures in _THEMES.items():
             views[f"The {name} datasets: {theme}"] = _view(overall, measures)
         views[f"The {name} datasets: diversity, and cost a row"] = _view(overall, _COST, False)
         notes.append(_about(name, records))
-        findings += [_found(overall, records)] if name == "suite" else []
+        findings += [_found(next(iter(grounds.values())), records)] if name == "suite" else []
     return Table(pd.concat(parts) if parts else pd.DataFrame(), views, notes, findings)
 
 
@@ -76,7 +90,7 @@ def recourse_comparison(suite: pd.DataFrame, selected: pd.DataFrame) -> Table:
     """
     parts, views, notes = [], {}, [READING]
     for name, records in boards(suite, selected).items():
-        found = paired_differences(records, _COMPARED, UNBOUNDED)
+        found = paired_differences(records, _COMPARED, AMOUNTS)
         parts.append(_labelled(found, name))
         views[f"The {name} datasets"] = difference_view(found, MEASURES)
         notes.append(_about(name, records))
@@ -100,14 +114,16 @@ def lore_vs_opt(records: pd.DataFrame, published: dict[str, Any]) -> Table:
     return Table(data, {"": view}, [_READING_OPT, DRAFT_NOTE, *failure_notes(records)])
 
 
-def _view(data: pd.DataFrame, measures: Iterable[str], intervals: bool = True) -> pd.DataFrame:
+def _view(
+    data: pd.DataFrame, measures: Iterable[str], intervals: bool = True, best: bool = False
+) -> pd.DataFrame:
     headings = {measure: MEASURES[measure] for measure in measures}
-    return view_of(data, ["method"], headings, _DIGITS.get, intervals, _BEST)
+    return view_of(data, ["method"], headings, _DIGITS.get, intervals, _BEST if best else None)
 
 
 def _found(overall: pd.DataFrame, records: pd.DataFrame) -> str:
     each = "; ".join(
-        f"{row['method']} {percent(row['retraining'])} at {number(row['distance'], 1)}"
+        f"{shown(row['method'])} {percent(row['retraining'])} at {number(row['distance'], 1)}"
         for row in overall.dropna(subset="retraining").to_dict("records")
     )
     return (
@@ -138,9 +154,7 @@ def counted(records: pd.DataFrame) -> pd.DataFrame:
     return records.assign(success=success, attainable_success=success.where(attainable))
 
 
-def estimates(
-    records: pd.DataFrame, measures: Sequence[str], general: bool = False
-) -> pd.DataFrame:
-    """One row a method. Datasets weigh the same, and are the units of a `general` interval."""
-    design = partial(design_of, general=general)
-    return summarize(records, ["method"], measures, INTERVALS, design, UNBOUNDED)
+def estimates(records: pd.DataFrame, measures: Sequence[str]) -> pd.DataFrame:
+    """One row a method. Datasets weigh the same, and so do the predicted classes of each."""
+    design = partial(design_of, by_class=True)
+    return summarize(records, ["method"], measures, INTERVALS, design, AMOUNTS)

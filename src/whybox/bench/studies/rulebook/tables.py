@@ -3,7 +3,7 @@
 import pandas as pd
 
 from whybox.bench.failures import failure_notes
-from whybox.bench.statistics.intervals import DATASETS
+from whybox.bench.statistics.intervals import AMOUNT, DATASETS
 from whybox.bench.statistics.summary import ALL, COUNTS, INTERVALS, cells, summarize, with_best
 from whybox.bench.studies.rulebook import MEASURES
 from whybox.display.table import Table
@@ -28,7 +28,7 @@ def rulebook_leaderboard(suite: pd.DataFrame, development: pd.DataFrame, size: i
     if not parts:
         return Table(pd.DataFrame(columns=["data", "dataset", "max_rules", "method"]))
     records, keys = pd.concat(parts.values(), ignore_index=True), ["data", "max_rules", "method"]
-    counts = {"rules", "conditions"}
+    counts = dict.fromkeys(["rules", "conditions"], AMOUNT)
     pooled = summarize(records, keys, MEASURES, INTERVALS, lambda _: DATASETS, counts)
     each = summarize(records, ["dataset", *keys], MEASURES, ["n"])
     views = {}

@@ -9,9 +9,8 @@ from whybox.bench.statistics.claims import Judge, Verdict, values_of
 from whybox.bench.statistics.comparisons import ROW
 from whybox.bench.statistics.intervals import DATASETS, design_of
 from whybox.bench.studies.rules.estimates import at_best, counted, matched_coverage
-from whybox.bench.studies.rules.measures import FROZEN, TUNED
+from whybox.bench.studies.rules.measures import FROZEN, REAL_ROWS, TUNED
 
-_COVERAGE_FACTOR = 1.25
 _paper, _ours = (
     Judge("rules", source, partial(design_of, by_class=True)) for source in ("paper", "ours")
 )
@@ -27,6 +26,7 @@ def claims(
     found += _of_frozen_columns(records)
     if len(suite):
         found += _of_certified(counted(suite), "On the suite")
+        found += _of_useful_coverage(counted(suite))
         found.append(_of_coverage(curves))
     return pd.DataFrame(found)
 
@@ -139,12 +139,22 @@ def _of_frozen_columns(records: pd.DataFrame) -> Iterator[Verdict]:
     yield _ours.share(claim, "share of rows", _of(records, "cf_found", FROZEN), above=0.95)
 
 
+def _of_useful_coverage(suite: pd.DataFrame) -> Iterator[Verdict]:
+    of = partial(_of, suite, "useful_coverage")
+    for peer in (TUNED, "lore", *REAL_ROWS):
+        yield _ours.beats(
+            f"On the suite, certified rules have more useful coverage than those of {peer}",
+            f"useful coverage, certified minus {peer}",
+            of(),
+            of(peer),
+        )
+
+
 def _of_coverage(suite: pd.DataFrame) -> Verdict:
     matched = matched_coverage(suite, "certified", TUNED)
-    return Judge("rules", "ours", DATASETS).at_least_as_good(
-        f"At equal precision, certified rules cover {_COVERAGE_FACTOR} times tuned Anchor's",
-        f"held-out coverage on the suite, certified minus {_COVERAGE_FACTOR} times {TUNED}",
+    return Judge("rules", "ours", DATASETS).beats(
+        "At equal precision, certified rules cover more than tuned Anchor's",
+        f"held-out coverage on the suite, certified minus {TUNED}",
         matched["certified"],
-        _COVERAGE_FACTOR * matched[TUNED],
-        bounds=None,
+        matched[TUNED],
     )

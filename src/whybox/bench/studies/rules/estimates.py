@@ -8,10 +8,10 @@ import numpy as np
 import pandas as pd
 
 from whybox.bench.failures import counting_failures, failed
-from whybox.bench.statistics.comparisons import ROW
+from whybox.bench.statistics.comparisons import ROW, shared_rows
 from whybox.bench.statistics.intervals import design_of
 from whybox.bench.statistics.summary import ALL, INTERVALS, summarize
-from whybox.bench.studies.rules.measures import KEY, RATES, RULES, SHARES
+from whybox.bench.studies.rules.measures import AMOUNTS, HEADLINE, KEY, MEASURES, RATES, RULES
 
 
 def at_best(records: pd.DataFrame, measure: str) -> pd.DataFrame:
@@ -31,23 +31,37 @@ def counted(records: pd.DataFrame) -> pd.DataFrame:
     return counting_failures(records, RATES)
 
 
-def estimates(
-    records: pd.DataFrame, by: list[str], measures: Iterable[str], general: bool = False
-) -> pd.DataFrame:
+def estimates(records: pd.DataFrame, by: list[str], measures: Iterable[str]) -> pd.DataFrame:
     """One row a group and method. Datasets weigh the same, and so do the classes of each."""
-    names, design = list(measures), partial(design_of, by_class=True, general=general)
-    data = summarize(
-        counted(records), [*by, "method"], names, INTERVALS, design, set(names) - SHARES
-    )
+    names, design = list(dict.fromkeys(measures)), partial(design_of, by_class=True)
+    records = counted(records.reset_index(drop=True))
+    records["pooled_precision"] = _pooled_precision(records, [*by, "method"])
+    own_metrics = dict.fromkeys(set(names) - MEASURES.keys())
+    data = summarize(records, [*by, "method"], names, INTERVALS, design, AMOUNTS | own_metrics)
     data = data.rename(columns={"prediction": "class", "side": "class"})
     data = data.assign(**{key: ALL for key in KEYS if key not in data})
     return data.set_index(KEYS).reset_index().sort_values(KEYS[:3], kind="stable")
 
 
+def _pooled_precision(records: pd.DataFrame, by: list[str]) -> pd.Series:
+    """Values whose mean in each class is the ratio of right rows to covered ones.
+
+    They are the ratio's linearization, so their spread gives its interval.
+    """
+    covered = records["heldout_coverage"]
+    right = covered * records["heldout_precision"].fillna(0)
+    classes = [records[key] for key in dict.fromkeys([*by, "dataset", "prediction"])]
+    usual = covered.groupby(classes).transform("mean")
+    ratio = right.groupby(classes).transform("mean") / usual
+    return ratio + (right - ratio * covered) / usual
+
+
 def frontier_points(records: pd.DataFrame, by: Sequence[str] = ()) -> pd.DataFrame:
     """Each method's means at each precision that it was asked for, lowest first."""
-    measures = [*RULES, "precise"]
-    data = estimates(records, [*by, "asked"], measures).drop(columns=["model", "class"])
+    measures = [*HEADLINE, *RULES, "precise"]
+    data = estimates(shared_rows(records), [*by, "asked"], measures).drop(
+        columns=["model", "class"]
+    )
     order = {method: k for k, method in enumerate(records["method"].unique())}
     return data.sort_values(
         ["dataset", "method", "asked"], key=lambda c: c.map(order) if c.name == "method" else c
@@ -63,6 +77,7 @@ def matched_coverage(records: pd.DataFrame, ours: str, theirs: str) -> pd.DataFr
     both = records[records["method"].isin([ours, theirs])]
     if both.empty:
         return pd.DataFrame(columns=["precision", ours, theirs]).rename_axis("dataset")
+    both = shared_rows(both)
     both = both[~failed(both).groupby([both[key] for key in ROW]).transform("any")]
     found = {}
     for dataset, points in frontier_points(both, ["dataset"]).groupby("dataset"):

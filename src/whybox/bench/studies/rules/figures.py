@@ -4,15 +4,22 @@ from typing import Any
 
 import pandas as pd
 
+from whybox.bench.baselines import CONTROLS, shown
 from whybox.bench.plotting import draw_points, mark_of, method_boxes
-from whybox.bench.statistics.comparisons import friedman_p, p_text, pairwise_p, scores_by_dataset
+from whybox.bench.statistics.comparisons import (
+    friedman_p,
+    p_text,
+    pairwise_p,
+    scores_by_dataset,
+    shared_rows,
+)
 from whybox.bench.studies.rules.estimates import at_best, counted, estimates, frontier_points
 from whybox.bench.studies.rules.measures import FROZEN, MEASURES
 from whybox.core.errors import require
 from whybox.display.style import GREY, INK, panels, styled
 
 _X, _Y = "heldout_coverage", "perturbation_precision"
-_RANKED = ["precise_coverage", "precise", "heldout_coverage"]
+_RANKED = ["useful_coverage", "perturbation_precision"]
 _SIDES = {
     "majority": "rows of the commonest predicted class",
     "minority": "rows of the other classes",
@@ -23,10 +30,10 @@ _SIDES = {
 def rule_tradeoff(records: pd.DataFrame, precision: float, own: list[str]) -> Any:
     """Precision against coverage
 
-    Up and to the right is better. Bars are 95% intervals, and the dotted line is the precision
-    asked of the certified explainer and of Anchor.
+    On the rows that every method explains. Up and to the right is better. Bars are 95% intervals,
+    and the dotted line is the precision that was asked.
     """
-    data = estimates(records[records["method"] != FROZEN], ["side"], [_X, _Y])
+    data = estimates(shared_rows(records[records["method"] != FROZEN]), ["side"], [_X, _Y])
     figure, axes = panels(1, 2, size=(4.8, 3.9), sharex=True, sharey=True)
     for ax, (side, title) in zip(axes[0], _SIDES.items(), strict=True):
         ax.axhline(precision, color=GREY, linestyle=":", linewidth=1)
@@ -46,14 +53,14 @@ def rule_frontier(records: pd.DataFrame, own: list[str]) -> Any:
     """Coverage against measured precision
 
     Each method is asked for several precisions on the suite, and its points are joined. At the same
-    measured precision, higher is better. Bars are 95% intervals over rows.
+    measured precision, higher is better. Bars are 95% intervals.
     """
     figure, axes = panels(1, 2, size=(4.8, 3.9), sharey=True)
     if records.empty:
         figure.suptitle("This run has no suite.")
         return figure
-    points = frontier_points(records[records["method"] != "empty"])
-    for ax, precision in zip(axes[0], (_Y, "row_precision"), strict=True):
+    points = frontier_points(records[~records["method"].isin(CONTROLS)])
+    for ax, precision in zip(axes[0], (_Y, "pooled_precision"), strict=True):
         draw_points(ax, points, precision, _X, own)
         ax.set(xlabel=f"measured {MEASURES[precision]}")
     axes[0, 0].set(ylabel="held-out coverage", ylim=(0, None))
@@ -65,12 +72,15 @@ def rule_frontier(records: pd.DataFrame, own: list[str]) -> Any:
 def rule_ranks(records: pd.DataFrame, own: list[str]) -> Any:
     """Mean ranks over the suite's datasets
 
-    Rank 1 is best. A black bar joins methods that Wilcoxon's signed-rank test, with Holm's
-    correction, does not tell apart at 5%; if Friedman's test finds no difference, it joins them
-    all.
+    On the rows that every method explains. Rank 1 is best. A black bar joins methods that
+    Wilcoxon's signed-rank test, with Holm's correction, does not tell apart at 5%; if Friedman's
+    test finds no difference, it joins them all. Perturbation precision alone is won by a control.
     """
     diagram = require("scikit_posthocs", "benchmark").critical_difference_diagram
     methods = records["method"].nunique() if len(records) else 0
+    records = (
+        shared_rows(records).assign(method=lambda r: r["method"].map(shown)) if methods else records
+    )
     figure, axes = panels(len(_RANKED), 1, size=(7, 1.3 + 0.12 * methods))
     for ax, measure in zip(axes.flat, _RANKED, strict=True):
         scores = scores_by_dataset(counted(records), measure) if methods else pd.DataFrame()
@@ -93,7 +103,13 @@ def rule_ranks(records: pd.DataFrame, own: list[str]) -> Any:
             **formats,
         )
         for method, rank in ranked.items():
-            ax.plot(rank, 0, zorder=4, clip_on=False, **mark_of(str(method), own))
+            ax.plot(
+                rank,
+                0,
+                zorder=4,
+                clip_on=False,
+                **mark_of(str(method).removesuffix(" (control)"), own),
+            )
         friedman = f"Friedman's p: {p_text(friedman_p(scores))}"
         title = f"{MEASURES[measure]}, datasets: {len(scores)}, {friedman}"
         ax.set_title(title, pad=20)

@@ -1,19 +1,27 @@
 """The names of the study's methods, and its measures by theme, with their headings."""
 
-from whybox.bench.baselines import NEIGHBORHOOD_BASELINES
+from whybox.bench.baselines import NEIGHBORHOOD_BASELINES, RULE_CONTROLS
+from whybox.bench.statistics.intervals import AMOUNT
 
+HEADLINE = {
+    "useful_coverage": "useful coverage",
+    "pooled_precision": "held-out precision, pooled",
+    "covers_none": "covers no row",
+    "perturbation_precision": "perturbation precision",
+    "conditions": "conditions",
+}
 RULES = {
     "perturbation_precision": "perturbation precision",
     "row_precision": "row precision",
     "heldout_precision": "held-out precision",
     "heldout_coverage": "held-out coverage",
-    "conditions": "conditions",
+    "class_coverage": "coverage of its class",
 }
 SUCCESS = {
     "hit": "hit",
     "precise": "as precise as asked",
     "precise_coverage": "precise coverage",
-    "covers_none": "covers no row",
+    "capped": "stopped at a cap",
 }
 TRUST = {
     "stability": "Jaccard, seeds",
@@ -37,20 +45,35 @@ EFFORT = {
 COST = {"cpu_seconds": "CPU seconds", "calls": "model calls", "queries": "rows sent"}
 RECOVERY = {"feature_precision": "feature precision", "feature_recall": "feature recall"}
 KEY = ["dataset", "model", "split", "method", "row"]  # of a record
-MEASURES = RULES | SUCCESS | TRUST | COUNTERFACTUALS | EFFORT | COST | RECOVERY
+MEASURES = HEADLINE | RULES | SUCCESS | TRUST | COUNTERFACTUALS | EFFORT | COST | RECOVERY
 MEASURES["own_precision"] = "own precision"
 # A row that a method failed on counts against these. Its other measures are undefined.
-RATES = ["hit", "precise", "precise_coverage", "certified", "cf_offered", "cf_found"]
-SHARES = MEASURES.keys() - {"conditions", "cf_changes", "cf_distance", "cf_real_distance", *COST}
-
+RATES = [
+    "useful_coverage",
+    "hit",
+    "precise",
+    "precise_coverage",
+    "certified",
+    "cf_offered",
+    "cf_found",
+]
+AMOUNTS = dict.fromkeys(
+    ["conditions", "cf_changes", "cf_distance", "cf_real_distance", *COST], AMOUNT
+)
 
 FROZEN, TUNED = "certified (frozen)", "anchor-tuned"
-OURS = ["certified", "anchor", TUNED, "lore", *NEIGHBORHOOD_BASELINES, "global", "empty"]
-MINOR = [
+REAL_ROWS = ["cart-leaf", "prim-box"]  # the peers that are fitted to real rows
+OURS = [
+    "certified",
+    "anchor",
+    TUNED,
+    "lore",
+    *REAL_ROWS,
     *NEIGHBORHOOD_BASELINES,
     "global",
-    FROZEN,
-]  # these stay off the suite, and out of the longer views
+    *RULE_CONTROLS,
+]
+MINOR = [*NEIGHBORHOOD_BASELINES, "global", FROZEN]  # off the suite, and out of the longer views
 
 # The ablation of the certified search.
 WHOLE = "nothing"  # what the whole search has switched off

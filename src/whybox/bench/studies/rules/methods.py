@@ -4,9 +4,11 @@ import inspect
 from collections.abc import Callable
 from typing import Any
 
-from whybox.bench.baselines import NEIGHBORHOOD_BASELINES
+from whybox.bench.baselines import NEIGHBORHOOD_BASELINES, RULE_CONTROLS
 from whybox.bench.baselines.anchor import Anchor
-from whybox.bench.baselines.lore import EmptyRule, LoreMethod
+from whybox.bench.baselines.controls import EmptyRule, OwnValuesRule, RandomBox
+from whybox.bench.baselines.lore import LoreMethod
+from whybox.bench.baselines.real_rows import CartLeaf, PrimBox
 from whybox.bench.config import lore_settings
 from whybox.bench.plugins import Plugin, address_of, load_plugin, params_of
 from whybox.bench.studies.rules.measures import FROZEN, MINOR, TUNED
@@ -14,7 +16,9 @@ from whybox.rules.certified.explainer import RuleExplainer
 from whybox.rules.lore.explainer import NEIGHBORHOODS
 
 Methods = dict[str, dict[str, Any]]
-_SIZES = "precision rows_per_class stability_rows_per_class seeds samples audit_samples timeout"
+_CONTROLS = EmptyRule, OwnValuesRule, RandomBox
+_ROWS = ["rows_per_class", "slow_rows_per_class", "stability_rows_per_class"]
+_SIZES = ["precision", *_ROWS, "seeds", "samples", "audit_samples", "timeout"]
 
 
 class Leaderboard:
@@ -26,7 +30,7 @@ class Leaderboard:
             self.section = self.section | self.section["suite"]
             self.groups = only(self.groups, lambda method, _: method not in MINOR)
         section = self.section
-        self.models, self.sizes = section["models"], {key: section[key] for key in _SIZES.split()}
+        self.models, self.sizes = section["models"], {key: section[key] for key in _SIZES}
         # The frontier: which methods are asked for which other precisions, under which models.
         self.other_precisions = [p for p in section["frontier"] if p != section["precision"]]
         self.adjustable = only(self.groups, lambda _, m: self.other_precisions and m.get("asked"))
@@ -57,12 +61,13 @@ def method_groups(config: dict[str, Any]) -> dict[str, Methods]:
             FROZEN: asked(RuleExplainer) | {"frozen": True, "once": True},
         },
         "anchor": {
-            "anchor": asked(Anchor, max_queries=cap),
-            TUNED: asked(Anchor, max_queries=cap, **tuned) | {"once": True},
+            "anchor": asked(Anchor, max_queries=cap) | {"slow": True},
+            TUNED: asked(Anchor, max_queries=cap, **tuned) | {"slow": True, "once": True},
         },
         "lore": {"lore": lore("genetic")}
+        | {"cart-leaf": asked(CartLeaf), "prim-box": asked(PrimBox)}
         | {name: lore(name) for name in [*NEIGHBORHOOD_BASELINES, "global"]}
-        | {"empty": asked(EmptyRule)},
+        | {name: asked(kind) for name, kind in zip(RULE_CONTROLS, _CONTROLS, strict=True)},
         **{name: {name: lore(plugin)} for name, plugin in own["neighborhoods"].items()},
         **{
             name: {name: asked(plugin, **params_of(plugin))}

@@ -26,26 +26,28 @@ _CLOSE = 4  # standard errors
 def leaderboard_records(
     trained: TrainedModel, methods: dict[str, Any], sizes: dict[str, Any], seed: int
 ) -> pd.DataFrame:
-    """Each method is `{address, params}`, with `frozen` if it is told the immutable columns, and
-    `once` if its stability is not measured.
+    """Each method is `{address, params}`, with `frozen` if it is told the immutable columns,
+    `once` if its stability is not measured, and `slow` if it gets only the first few rows.
     """
     trained = trained.as_decisions()
-    evaluator, positions = Evaluator(trained, seed), common_rows(trained, sizes["rows_per_class"])
+    evaluator = Evaluator(trained, seed)
     score_rule = cache(evaluator.score_rule)  # the frozen variant repeats its method's rules
     records = []
     for name, method in methods.items():
         if method.get("frozen") and not trained.data.immutable:
             continue
         explain = partial(_explained, trained, method, sizes["timeout"])
-        explain(positions[:1], seed)  # so that the cost includes no import or compiling
+        per_class = _per_class(sizes, method.get("slow", False))
+        positions = common_rows(trained, per_class)
+        # So that the cost includes no import or compiling. A slow peer has only imports.
+        explain([] if method.get("slow") else positions[:1], seed)
         work = partial(explain, positions, seed_from(seed, 0))
         results, cost = metered(trained.model, work, len(positions))
         first = dict(zip(positions, results, strict=True))
         repeated = 0 if method.get("once") else sizes["stability_rows_per_class"]
-        again = common_rows(trained, min(repeated, sizes["rows_per_class"]))
-        steadiness = _steadiness(
-            evaluator, explain, {p: first[p] for p in again}, sizes["seeds"], seed
-        )
+        again = common_rows(trained, min(repeated, per_class))
+        repeats = {position: first[position] for position in again}
+        steadiness = _steadiness(evaluator, explain, repeats, sizes["seeds"], seed) if again else {}
         for position, answer in first.items():
             record = {**trained.key, "method": name, **evaluator.describe_row(position), **cost}
             record |= dict.fromkeys(_TEXTS, "") | {"asked": sizes["precision"]}
@@ -58,7 +60,7 @@ def leaderboard_records(
             )  # which fails on a rule of a column that the data lacks
             record |= {"failure": scores.reason} if isinstance(scores, Failed) else scores
             records.append(record | steadiness.get(position, {}))
-    return with_measures(records, MEASURES)
+    return with_measures(records, [m for m in MEASURES if m != "pooled_precision"])
 
 
 def frontier_records(
@@ -68,12 +70,13 @@ def frontier_records(
     sizes: dict[str, Any],
     seed: int,
 ) -> pd.DataFrame:
-    """The same rows, with each method asked for other precisions."""
+    """The slow peers' rows, with each method asked for other precisions."""
+    sizes = sizes | {"rows_per_class": _per_class(sizes, slow=True), "stability_rows_per_class": 0}
     return pd.concat(
         leaderboard_records(
             trained,
             {n: m | {"params": m["params"] | {"precision": asked}} for n, m in methods.items()},
-            sizes | {"precision": asked, "stability_rows_per_class": 0},
+            sizes | {"precision": asked},
             seed,
         )
         for asked in precisions
@@ -88,6 +91,10 @@ def recovery_records(
     )
 
 
+def _per_class(sizes: dict[str, Any], slow: bool) -> int:
+    return min(sizes["rows_per_class"], sizes["slow_rows_per_class" if slow else "rows_per_class"])
+
+
 def _explained(
     trained: TrainedModel,
     method: dict[str, Any],
@@ -96,14 +103,12 @@ def _explained(
     seed: int,
     model: Any = None,
 ) -> Results:
-    if not positions:
-        return []
     told = {"immutable": trained.data.immutable} if method.get("frozen") else {}
     # Copies, so that one method that writes to its arguments spoils nothing for the scoring.
     X, rows = trained.X_train.copy(deep=False), trained.X_test.iloc[positions]
     kind = load_plugin(method)
     explainer = attempt(lambda: kind(model or trained.model, X, random_state=seed, **told))
-    if isinstance(explainer, Failed):
+    if isinstance(explainer, Failed) or not positions:
         return [explainer] * len(positions)
     return list(each_or_failure(partial(answers, explainer), rows, timeout))
 
@@ -150,6 +155,7 @@ def _scored(
     if abs(_least_precision(scores) - sizes["precision"]) < _CLOSE * error:
         scores = score_rule(answer.rule, position, sizes["audit_samples"])
     precise = bool(scores["hit"]) and _least_precision(scores) >= sizes["precision"]
+    useful = scores["hit"] and scores["heldout_precision"] >= sizes["precision"]
     if answer.counterfactuals is not None:
         scores = scores | evaluator.score_counterfactuals(
             answer.counterfactuals, answer.rule, position
@@ -161,10 +167,12 @@ def _scored(
     return {
         "rule": str(answer.rule),
         "explanation": evaluator.explanation(answer, method, position).to_json(),
+        "useful_coverage": scores["class_coverage"] if useful else 0.0,
         "precise": float(precise),
         "precise_coverage": scores["heldout_coverage"] * precise,
         "certified": np.nan if answer.certified is None else float(answer.certified),
         "false_certificate": float(not precise) if answer.certified else np.nan,
+        "capped": np.nan if answer.capped is None else float(answer.capped),
         "own_precision": answer.own_precision,
         "cf_rule_precision": answer.counterfactual_precision,
         **scores,

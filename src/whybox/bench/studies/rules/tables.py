@@ -6,9 +6,17 @@ from typing import Any
 
 import pandas as pd
 
+from whybox.bench.baselines import CONTROLS, shown
 from whybox.bench.failures import counting_failures, failure_notes
-from whybox.bench.statistics.comparisons import READING, ROW, difference_view, paired_differences
-from whybox.bench.statistics.intervals import design_of
+from whybox.bench.statistics.comparisons import (
+    READING,
+    ROW,
+    common_grounds,
+    difference_view,
+    paired_differences,
+    shared_rows,
+)
+from whybox.bench.statistics.intervals import AMOUNT, design_of
 from whybox.bench.statistics.summary import COUNTS, INTERVALS, cells, our_rows, summarize, view_of
 from whybox.bench.studies.lore.tables import DRAFT_NOTE
 from whybox.bench.studies.rules.estimates import (
@@ -22,37 +30,38 @@ from whybox.bench.studies.rules.estimates import (
 )
 from whybox.bench.studies.rules.measures import (
     ABLATED,
+    AMOUNTS,
     COST,
     COUNTERFACTUALS,
     EFFORT,
     FROZEN,
+    HEADLINE,
     MEASURES,
     MINOR,
     RECOVERY,
     RULES,
-    SHARES,
     SUCCESS,
     TRUST,
     TUNED,
     WHOLE,
 )
-from whybox.display.numbers import number, percent
+from whybox.display.numbers import number
 from whybox.display.table import Table
 from whybox.rules.certified.settings import STAGES
 
 _READING = (
     "Cells are means with 95% intervals. Datasets weigh the same, and so do the predicted classes "
-    "of each. A rule is as precise as asked if it gives the row's label and both its perturbation "
-    "and row precision reach that; precise coverage counts the others' as 0. A failed row counts "
-    f"against those two, hits, certificates and counterfactuals. {COUNTS} n/a: there is none."
+    "of each. Useful coverage is the share of the other test rows with the row's decision that its "
+    "rule covers, or 0 if the rule is less precise on the test rows than was asked. A rule is as "
+    "precise as asked if it gives the row's label and both its perturbation and row precision "
+    "reach that; precise coverage counts the others' as 0. A failed row counts against those "
+    "three, hits, certificates and counterfactuals. Slow peers explain only the first rows, so "
+    f"compare methods within a view that names its rows. {COUNTS} n/a: there is none."
 )
 _DIGITS = {"conditions": 2, "cf_changes": 2, "calls": 1, "queries": 0, "heldout_coverage": 4}
-_SHOWN = [*RULES, *SUCCESS, *TRUST, *COUNTERFACTUALS, *EFFORT, *COST]
-_BRIEF = ["perturbation_precision", "row_precision", "heldout_coverage", "conditions", "precise"]
-# Coverage, length and stability are left out: the empty rule would win them.
-_BEST = dict.fromkeys(
-    [*_BRIEF[:2], "heldout_precision", "precise", "precise_coverage", "cf_found"], 1
-)
+_SHOWN = [*HEADLINE, *RULES, *SUCCESS, *TRUST, *COUNTERFACTUALS, *EFFORT, *COST]
+_BRIEF = ["useful_coverage", "perturbation_precision", "heldout_coverage", "conditions", "precise"]
+_BEST = {"useful_coverage": 1}  # a control would win any other
 _AGAINST_LIME = {
     "hit": "hit",
     "published_hit": "published hit",
@@ -62,12 +71,27 @@ _AGAINST_LIME = {
 
 
 def _view(
-    data: pd.DataFrame, keys: list[str], measures: Any, intervals: bool = True
+    data: pd.DataFrame, keys: list[str], measures: Any, intervals: bool = True, best: bool = False
 ) -> pd.DataFrame:
     headings = {measure: MEASURES.get(measure, measure) for measure in measures}
-    return view_of(
-        data, keys, headings, _DIGITS.get, intervals, _BEST if "method" in keys[-1:] else None
-    )
+    return view_of(data, keys, headings, _DIGITS.get, intervals, _BEST if best else None)
+
+
+def _headlines(records: pd.DataFrame, own: Collection[str]) -> dict[str, pd.DataFrame]:
+    """The means on each set of rows, of the methods that explained all of it."""
+    grounds = common_grounds(records[records["method"] != FROZEN])
+    return {name: estimates(part, [], [*_SHOWN, *own]) for name, part in grounds.items()}
+
+
+def _headline_views(headlines: dict[str, pd.DataFrame]) -> dict[str, pd.DataFrame]:
+    return {
+        f"On {name}": _view(means, ["method"], HEADLINE, best=True)
+        for name, means in headlines.items()
+    }
+
+
+def _of_subsets(headlines: dict[str, pd.DataFrame]) -> list[pd.DataFrame]:
+    return [means.assign(dataset=name) for name, means in headlines.items() if name != "all rows"]
 
 
 def _themed_views(overall: pd.DataFrame, own: Collection[str] = ()) -> dict[str, pd.DataFrame]:
@@ -92,30 +116,37 @@ def _notes(records: pd.DataFrame, metrics: pd.DataFrame) -> list[str]:
 def rule_leaderboard(records: pd.DataFrame, metrics: pd.DataFrame) -> Table:
     """Rule explainers on common ground
 
-    Every method explains the same rows, and is scored on samples that it never saw. Read precision
-    and coverage together: the empty rule covers everything, and is the floor.
+    Every method explains the same rows, and is scored on rows that it never saw. Useful coverage
+    ranks them, since it needs both precision and coverage. The controls show what fools the rest.
     """
     records, own = with_metrics(records, metrics)
     overall, by_side, by_class = (
         estimates(records, by, [*_SHOWN, *own]) for by in ([], ["side"], ["dataset", "prediction"])
     )
-    views = _themed_views(overall, own) | {
-        "By class: the one that each model predicts most, and the others": _view(
-            by_side[by_side["method"] != FROZEN], ["class", "method"], RULES
-        ),
-        "By dataset and predicted class (intervals, and the other methods, are in the CSV)": _view(
-            by_class[~by_class["method"].isin(MINOR)],
-            ["dataset", "class", "method"],
-            [*_BRIEF, "covers_none", "certified"],
-            intervals=False,
-        ),
-    }
+    headlines = _headlines(records, own)
+    views = (
+        _headline_views(headlines)
+        | _themed_views(overall, own)
+        | {
+            "By class: the one that each model predicts most, and the others": _view(
+                by_side[by_side["method"] != FROZEN], ["class", "method"], HEADLINE
+            ),
+            "By dataset and predicted class (the CSV has intervals, and every method)": _view(
+                by_class[~by_class["method"].isin([*MINOR, *CONTROLS])],
+                ["dataset", "class", "method"],
+                [*_BRIEF, "covers_none", "certified"],
+                intervals=False,
+            ),
+        }
+    )
     frozen = (
         f"{FROZEN} is told the dataset's immutable columns; the others are not, so only its "
         "changes to them are violations."
     )
     return Table(
-        pd.concat([overall, by_side, by_class]), views, [*_notes(records, metrics), frozen]
+        pd.concat([overall, *_of_subsets(headlines), by_side, by_class]),
+        views,
+        [*_notes(records, metrics), frozen],
     )
 
 
@@ -129,26 +160,35 @@ def rule_suite(records: pd.DataFrame, metrics: pd.DataFrame) -> Table:
         return Table(records)
     records, own = with_metrics(records, metrics)
     overall, by_model, by_dataset = (
-        estimates(records, by, [*_SHOWN, *own], general=True) for by in ([], ["model"], ["dataset"])
+        estimates(records, by, [*_SHOWN, *own]) for by in ([], ["model"], ["dataset"])
     )
-    views = _themed_views(overall, own) | {
-        "By black box": _view(by_model, ["model", "method"], _BRIEF),
-        "By dataset (intervals over rows are in the CSV)": _view(
-            by_dataset, ["dataset", "method"], [*_BRIEF, "certified"], intervals=False
-        ),
-    }
-    data = pd.concat([overall, by_model, by_dataset])
-    return Table(data, views, _notes(records, metrics), _found(overall, records))
+    headlines = _headlines(records, own)
+    by_peer = by_dataset[~by_dataset["method"].isin(CONTROLS)]
+    views = (
+        _headline_views(headlines)
+        | _themed_views(overall, own)
+        | {
+            "By black box": _view(by_model, ["model", "method"], _BRIEF),
+            "By dataset (intervals over rows are in the CSV)": _view(
+                by_peer, ["dataset", "method"], [*_BRIEF, "certified"], intervals=False
+            ),
+        }
+    )
+    data = pd.concat([overall, *_of_subsets(headlines), by_model, by_dataset])
+    return Table(data, views, _notes(records, metrics), _found(records))
 
 
-def _found(overall: pd.DataFrame, records: pd.DataFrame) -> list[str]:
-    shown = overall[~overall["method"].isin(["anchor", "empty"])].dropna(subset="precise")
+def _found(records: pd.DataFrame) -> list[str]:
+    means = estimates(shared_rows(records), [], HEADLINE).sort_values(
+        "useful_coverage", ascending=False, kind="stable"
+    )
     each = "; ".join(
-        f"{row['method']} {percent(row['precise'])} (coverage {number(row['heldout_coverage'])})"
-        for row in shown.to_dict("records")
+        f"{shown(row['method'])} {number(row['useful_coverage'])} "
+        f"({number(row['perturbation_precision'], 2)})"
+        for row in means.to_dict("records")
     )
-    ground = f"{overall['rows'].max():,} rows of {records['dataset'].nunique()} test datasets"
-    return [f"On {ground}, the share of rules that are as precise as asked is: {each}."]
+    ground = f"{means['rows'].max():,} rows of {records['dataset'].nunique()} test datasets"
+    return [f"On {ground}, useful coverage (and perturbation precision) is: {each}."]
 
 
 def rule_frontier(records: pd.DataFrame) -> Table:
@@ -163,9 +203,10 @@ def rule_frontier(records: pd.DataFrame) -> Table:
     if {"certified", TUNED} <= set(records["method"]):
         heading = "Coverage at the highest perturbation precision that both methods reach"
         views[heading] = matched_coverage(records, "certified", TUNED).reset_index()
+    black_boxes = ", ".join(records["model"].unique())
     note = (
-        f"Black boxes: {', '.join(records['model'].unique())}. A method that takes no precision "
-        "has one point, held to the study's precision."
+        f"Every method has the slow peers' rows. Black boxes: {black_boxes}. A method that takes "
+        "no precision has one point, held to the study's precision."
     )
     data = pd.concat([overall, by_dataset]).astype({"asked": str})
     return Table(data, views, [_READING, note, *failure_notes(records)])
@@ -183,11 +224,11 @@ def rule_recovery(records: pd.DataFrame) -> Table:
     overall, by_box, by_class = (
         estimates(records, by, measures) for by in ([], ["dataset"], ["dataset", "prediction"])
     )
-    shown = by_box[~by_box["method"].isin(MINOR)].rename(columns={"dataset": "rule set"})
+    chief = by_box[~by_box["method"].isin(MINOR)].rename(columns={"dataset": "rule set"})
     views = {
         "Recovery of the true features": _view(overall, ["method"], RECOVERY),
         "By rule set": _view(
-            shown,
+            chief,
             ["rule set", "method"],
             [*RECOVERY, "perturbation_precision", "heldout_coverage"],
             intervals=False,
@@ -201,7 +242,7 @@ def lore_vs_anchor(records: pd.DataFrame) -> Table:
 
     Compare each method's precision on its own samples with that on a fresh one.
     """
-    both = records[records["method"].isin(["lore", "anchor"])]
+    both = shared_rows(records[records["method"].isin(["lore", "anchor"])])
     measures = ["own_precision", "perturbation_precision", "heldout_coverage", "stability"]
     data = pd.concat([estimates(both, by, measures) for by in ([], ["dataset", "model"])])
     note = (
@@ -265,7 +306,7 @@ def rule_examples(records: pd.DataFrame, lime: pd.DataFrame) -> Table:
     """
     # The first row of each predicted class, for each dataset's forest or first black box.
     model = "rf" if "rf" in set(records["model"]) else records["model"].iloc[0]
-    records = records[(records["model"] == model) & ~records["method"].isin([*MINOR, "empty"])]
+    records = records[(records["model"] == model) & ~records["method"].isin([*MINOR, *CONTROLS])]
     key = ["dataset", "model", "split", "row"]
     chosen = records.drop_duplicates(["dataset", "prediction"])[[*key, "prediction"]]
     weights = (
@@ -303,7 +344,6 @@ _ABLATION_HEADINGS = {  # heading and decimals
     "digits": ("digits", 2),
     "queries": ("rows sent", 0),
 }
-_AMOUNTS = ["conditions", "digits", "queries", "cpu_seconds"]
 _READING_ABLATION = (
     "Cells are means; datasets weigh the same, and so do the predicted classes of each. A star "
     "marks a change from the first line whose paired 95% interval, uncorrected, leaves out 0; the "
@@ -333,7 +373,7 @@ def rule_ablation(records: pd.DataFrame) -> Table:
         [*ABLATED, *changes],
         INTERVALS,
         design,
-        [*_AMOUNTS, *changes],
+        AMOUNTS | {"digits": AMOUNT} | dict.fromkeys(changes),
     ).rename(columns={"method": "without"})
     views = {
         f"{ground} black boxes: {', '.join(names)}": _ablation_view(data[data["ground"] == ground])
@@ -352,7 +392,15 @@ def _ablation_view(data: pd.DataFrame) -> pd.DataFrame:
     return pd.DataFrame(view)
 
 
-_COMPARED = [*RULES, "precise", "precise_coverage", "stability", "cf_found"]
+_COMPARED = [
+    "useful_coverage",
+    *RULES,
+    "conditions",
+    "precise",
+    "precise_coverage",
+    "stability",
+    "cf_found",
+]
 
 
 def rule_comparison(
@@ -369,7 +417,7 @@ def rule_comparison(
         if len(records):
             records = counted(records[records["method"] != FROZEN])
             measures = [*_COMPARED, *own]
-            found = paired_differences(records, measures, set(measures) - SHARES)
+            found = paired_differences(records, measures, {*AMOUNTS, *own})
             parts.append(found.assign(datasets=name).set_index("datasets").reset_index())
             heading = f"The {name} datasets: {', '.join(records['dataset'].unique())}"
             views[heading] = difference_view(found, MEASURES | own)

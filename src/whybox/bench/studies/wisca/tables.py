@@ -225,7 +225,7 @@ def _nothing(absent: list[str], *notes: str) -> Table:
 NO_EXPECTED = "No dataset here declares its `expected` features, so there is nothing to score."
 # Datasets weigh the same. A seed draws the data and the split, which all the models then share.
 DESIGN = Sampling(("dataset",), ("dataset", "seed"), "seeds")
-_UNBOUNDED = ("separation", "spearman", "faithfulness", "change", "gain", "value")
+_UNBOUNDED = dict.fromkeys(["separation", "spearman", "faithfulness", "change", "gain", "value"])
 
 
 def estimates(
