@@ -7,7 +7,7 @@ INSTALLED := .venv/.installed
 .PHONY: quick reproduce test lint format lock check-examples check-tables check-lowest check-newest
 
 quick: $(INSTALLED)  ## every target at a small size, into results/quick/
-	$(BIN)/snakemake --cores $(CORES) --scheduler greedy --configfile config/quick.yaml
+	$(BIN)/snakemake --cores $(CORES) --configfile config/quick.yaml
 
 reproduce: $(INSTALLED)  ## the full benchmark, into results/full/
 	$(BIN)/snakemake --cores $(CORES)

@@ -169,13 +169,13 @@ recourse:  # LORE runs here too with the settings above
   models: [rf, xgb, mlp]
   methods: all         # or a list of ours and yours
   rows: 34             # test rows of each dataset and model, from each predicted class in turn
-  slow_rows: 10        # the first of those, which are all that DiCE and treecf get
+  slow_rows: 10        # the first of those, which are all that DiCE gets
   counterfactuals: 3   # asked of every method
   refits: 5            # each on 90% of the training rows
   timeout: null        # seconds that a method may spend on a row
   constraints: {}      # by dataset, beside its `immutable`: increase_only, decrease_only, ranges
   dice: {max_calls: 500}  # to the model, for a row
-  treecf: {margin: 0.2, sparsity_weight: 0.5}  # of treecf-tuned
+  treecf: {margin: 0.5, sparsity_weight: 0.5}  # of treecf-tuned
   wachter: {generations: 30}
   suite: {datasets: *suite, models: [rf, xgb, mlp], rows: 34, slow_rows: 8}
   opt: {datasets: [german, compas], models: [svm, rf, mlp], rows: 40}  # for lore_vs_opt

@@ -297,3 +297,12 @@ def test_a_users_neighborhood_joins_the_lore_tables(clone, quick):
     assert set(re.findall(r"wildcards: .*group=(\w+)", said)) == {"blend"}
     blend = pd.read_csv(quick / "tables/lore_neighborhoods.csv").query("method == 'blend'")
     assert len(blend) and (blend["failed"] == 0).all() and (blend["fidelity"] > 0.5).all()
+
+
+def test_another_workflows_lock_is_left_alone(clone):
+    lock = clone / ".snakemake/locks/7.output.lock"
+    lock.parent.mkdir(parents=True, exist_ok=True)
+    lock.write_text("elsewhere/counts.tsv\n")
+    planned(clone, "black_boxes")
+    assert lock.exists()
+    lock.unlink()

@@ -9,7 +9,7 @@ import pytest
 import xgboost
 from scipy import sparse
 from sklearn.compose import make_column_transformer
-from sklearn.ensemble import RandomForestClassifier
+from sklearn.ensemble import RandomForestClassifier, VotingClassifier
 from sklearn.impute import SimpleImputer
 from sklearn.linear_model import LogisticRegression
 from sklearn.pipeline import make_pipeline
@@ -206,3 +206,18 @@ def test_an_index_that_decides_for_a_new_row_alone_is_not_dropped():
     explainer = whybox.RuleExplainer(lambda f: (f["debt"] > 60) | (f.index == 777), X)
     with pytest.raises(whybox.InputError, match="this row's index"):
         explainer.explain(X[:1].assign(debt=5).set_axis([777]))
+
+
+def test_a_vote_has_the_marker_and_the_scores_of_its_members():
+    X = pd.DataFrame({"a": np.arange(60.0)})
+
+    def vote(*settings):
+        members = [
+            (str(k), xgboost.XGBClassifier(n_estimators=3, **s)) for k, s in enumerate(settings)
+        ]
+        return VotingClassifier(members, voting="soft").fit(X, X["a"] > 30)
+
+    assert missing_markers(vote({"missing": -1}, {"missing": -1}), ["a"]) == {"a": -1}
+    assert missing_markers(vote({"missing": -1}, {}), ["a"]) == {}
+    assert BlackBox(vote({}), Schema.infer(X)).has_probabilities
+    assert not BlackBox(vote({}, {"objective": "binary:hinge"}), Schema.infer(X)).has_probabilities

@@ -183,3 +183,66 @@ def test_an_explanation_names_nobody_else(kind, column, rows_each, dtype):
     e = kind(model, table).explain(table[:1])
     assert set(re.findall(r"person-\d+", f"{e} {e.to_json()} {e.to_html(table)}")) == {names[0]}
     assert whybox.Explanation.from_json(e.to_json()).row[column][0] == names[0]
+
+
+PEOPLE = [
+    f"{first} {last}"
+    for first in ("Ana", "Bo", "Éva", "Jo")
+    for last in "ABCDEFGHIJKLMNOPQRSTUVWXY"
+]
+
+
+@pytest.mark.parametrize(
+    ("header", "values"),
+    [
+        ("who", PEOPLE * 6),
+        ("patient", [name.lower() for name in PEOPLE] * 6),
+        ("contact", [f"{name.replace(' ', '.')}@example.org" for name in PEOPLE] * 6),
+        ("handle", [f"h{k % 400}x" for k in range(600)]),
+        ("name", [name.lower() for name in PEOPLE[:20]]),
+    ],
+)
+def test_an_explanation_holds_no_other_person(header, values):
+    table = X[: len(values)].assign(**{header: values})
+    e = whybox.RuleExplainer(lambda f: f[header].isin(values[::2]), table).explain(table[:1])
+    shared = e.to_json() + e.to_html(table) + str(e)
+    assert header in e.notes[0] and not e.certified
+    assert not [value for value in set(values) - {values[0]} if value in shared]
+
+
+def test_a_chart_shows_no_other_rows_identifier():
+    table = X.assign(customer_id=7_100_001 + 1237 * np.arange(600))
+    e = whybox.RuleExplainer(lambda f: f["customer_id"] > 7_500_000, table).explain(table[:1])
+    assert {str(k) for k in table["customer_id"][1:]}.isdisjoint(
+        re.findall(r"\d+", e.to_html(table))
+    )
+
+
+def test_a_view_of_the_whole_model_names_a_deciding_column_that_is_set_aside():
+    def model(f):
+        return f["name"] < "C"
+
+    table = X.assign(name=PEOPLE * 6)
+    found = whybox.audit(model, table, model(table).rename("g"), True, n_explained=3)
+    assert "depend on name" in found.notes[0] and not any(g.reasons for g in found.groups)
+    with pytest.warns(whybox.Notice, match="depend on name"):
+        whybox.Rulebook(model, max_rules=2).fit(table)
+
+
+@pytest.mark.parametrize("counter", [np.arange(600), np.arange(600) % 10, rng.permutation(600)])
+def test_a_counter_does_not_make_copies_independent(counter):
+    copies = X.loc[np.arange(600) // 10].reset_index(drop=True)
+    plain, counted = (
+        whybox.audit(lambda f: f["ltv"] > 0.6, table, copies["age"] > 40, True, n_explained=0)
+        for table in (copies, copies.assign(visit=counter))
+    )
+    assert [g.rate for g in counted.groups] == [g.rate for g in plain.groups]
+    assert "worth 60 independent" in " ".join(counted.notes)
+
+
+@pytest.mark.parametrize("gaps", [[], [5, 90, 200]])
+def test_a_model_that_fills_rare_gaps_by_the_batch_is_refused(gaps):
+    table = X.assign(ltv=X["ltv"].mask(X.index.isin(gaps)))
+    with pytest.raises(whybox.InputError, match="depends on the batch"):
+        explainer = whybox.RuleExplainer(lambda f: f["ltv"].fillna(f["ltv"].mean()) > 0.6, table)
+        explainer.explain(table[:1].assign(ltv=np.nan))

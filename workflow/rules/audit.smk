@@ -39,5 +39,10 @@ rule audit_planted_effects:
         "../scripts/audit_planted_effects.py"
 
 
-audited = [rules.audit_model.output[0].format(**asked, name=name) for name, asked in AUDITS.items()]
-AUDIT_TABLE = Recipe(audit_groups, records=audited)
+audited = [
+    rules.audit_model.output[0].format(**asked, name=name)
+    for name, asked in AUDITS.items()
+    if present(config, [asked["dataset"]])
+]
+audit_note = not_downloaded({"datasets": [asked["dataset"] for asked in AUDITS.values()]})
+AUDIT_TABLE = Recipe(audit_groups, audit_note, records=audited)

@@ -1,12 +1,13 @@
 # The checked config, and the functions that the rules share.
 
+import inspect
 import json
 import sys
 from pathlib import Path
 
 from whybox.bench.config import BUILT_IN, absent, dataset_entry, lore_settings, model_entry, present
 from whybox.bench.digests import digest
-from whybox.bench.files import SUFFIXES
+from whybox.bench.files import SUFFIXES, write_table
 from whybox.bench.models.trained import split_rows
 from whybox.bench.models.zoo import MODELS
 from whybox.bench.plugins import address_of
@@ -112,6 +113,11 @@ def lore_shards(dataset):
     return [[start, min(start + size, rows)] for start in range(0, rows, size)]
 
 
+def anchor_memory(wildcards, attempt):
+    """Anchor sets aside a million rows of samples. A retry gets more."""
+    return (3000 if wildcards.group == "anchor" else 2000) * attempt
+
+
 def among(wanted, selected):
     """A smaller experiment runs on those of its own that are selected, or else on the first."""
     return [name for name in wanted if name in selected] or selected[:1]
@@ -167,9 +173,15 @@ def recipes(kind):
     return {recipe.name: recipe for study in STUDIES.values() for recipe in study.get(kind, [])}
 
 
+def section_of(wildcards):
+    """Of the study that has this table or figure."""
+    return next(item["section"] for item in contents(*STUDIES) if item["name"] == wildcards.name)
+
+
 def fingerprint(recipe, script):
     """What a recipe's result depends on, beside its records."""
-    return [recipe.arguments, recipe.caption, code_of(script, recipe.function)]
+    writers = [f"{inspect.getfile(writer)}:" for writer in (Recipe, write_table)]
+    return [recipe.arguments, recipe.caption, code_of(script, recipe.function, *writers)]
 
 
 def files_of(*studies, name=None):

@@ -3,7 +3,6 @@
 import fcntl
 import os
 import re
-import shutil
 import time
 from contextlib import suppress
 
@@ -43,7 +42,10 @@ def clear_stale_lock():
     alive = os.open(".snakemake/whybox.alive", os.O_CREAT | os.O_RDWR)  # open until we exit
     with suppress(OSError):  # another run lives, or this file system cannot tell
         fcntl.flock(alive, fcntl.LOCK_EX | fcntl.LOCK_NB)
-        shutil.rmtree(".snakemake/locks", ignore_errors=True)
+        for outputs in Path(".snakemake/locks").glob("*.output.lock"):
+            if f"{RESULTS}/" in outputs.read_text():  # another workflow's is not ours to clear
+                for lock in outputs.parent.glob(outputs.name.replace("output", "*")):
+                    lock.unlink()
     with suppress(OSError):
         fcntl.flock(alive, fcntl.LOCK_SH)
 

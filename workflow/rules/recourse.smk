@@ -63,7 +63,7 @@ COUNTERFACTUALS = {
     )
     for board, section in GROUNDS.items()
 }
-opt = per_model(rules.explain_with_opt.output, OPT["datasets"], sharing(OPT["models"]))
+opt = per_model(rules.explain_with_opt.output, usable(OPT), sharing(OPT["models"]))
 note = "".join(f"Not run: {name}, since {why}. " for name, why in skipped(config).items())
 note += not_downloaded(RECOURSE)
 
@@ -73,7 +73,9 @@ STUDIES["recourse"] = {
     "tables": [
         Recipe(tables.recourse_leaderboard, note, **COUNTERFACTUALS),
         Recipe(tables.recourse_comparison, note, **COUNTERFACTUALS),
-        Recipe(tables.lore_vs_opt, records=opt, published=RECOURSE["published"]),
+        Recipe(
+            tables.lore_vs_opt, not_downloaded(OPT), records=opt, published=RECOURSE["published"]
+        ),
     ],
     "figures": [
         Recipe(figures.recourse_tradeoff, note, **COUNTERFACTUALS, own=list(OWN["counterfactuals"]))

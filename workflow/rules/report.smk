@@ -43,8 +43,8 @@ rule make_table:
         report(
             "<results>/tables/{name}.csv",
             "../report/caption.rst",
-            category="Tables",
-            labels={"result": "{name}"},
+            category=section_of,
+            labels={"result": "{name}", "kind": "table"},
         ),
         multiext("<results>/tables/{name}", ".md", ".tex"),
     log:
@@ -66,8 +66,8 @@ rule draw_figure:
         report(
             "<results>/figures/{name}.png",
             "../report/caption.rst",
-            category="Figures",
-            labels={"result": "{name}"},
+            category=section_of,
+            labels={"result": "{name}", "kind": "figure"},
         ),
         "<results>/figures/{name}.pdf",
     log:

@@ -27,12 +27,13 @@ suite, development = [
     for key in ("datasets", "development")
 ]
 size = min(WHOLE["sizes"], key=lambda size: abs(size - 10))  # claims are about the default size
+note = not_downloaded({"datasets": WHOLE["datasets"] + WHOLE["development"]})
 
 STUDIES["whole"] = {
     "section": "The whole model",
     "about": "A rulebook against a surrogate tree and covers by local rules, and audits by group.",
     "tables": [
-        Recipe(tables.rulebook_leaderboard, suite=suite, development=development, size=size),
+        Recipe(tables.rulebook_leaderboard, note, suite=suite, development=development, size=size),
         AUDIT_TABLE,
     ],
     "claims": Recipe(

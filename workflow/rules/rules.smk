@@ -25,7 +25,7 @@ rule explain_with_rules:
     conda:
         "../envs/whybox.yaml"
     resources:
-        mem_mb=2500,
+        mem_mb=anchor_memory,
         runtime=60,
     params:
         methods=lambda wildcards: LEADERBOARDS[wildcards.board].groups[wildcards.group],
@@ -52,7 +52,7 @@ rule vary_precision:
     conda:
         "../envs/whybox.yaml"
     resources:
-        mem_mb=2500,
+        mem_mb=anchor_memory,
         runtime=60,
     params:
         methods=lambda wildcards: SUITE.adjustable[wildcards.group],
@@ -95,9 +95,12 @@ rule recover_known_rules:
         "<results>/records/rules/recovery/{group}.parquet",
     log:
         "<results>/logs/recover_known_rules/{group}.log",
+    benchmark:
+        "<results>/benchmarks/recover_known_rules/{group}.tsv"
     conda:
         "../envs/whybox.yaml"
     resources:
+        mem_mb=anchor_memory,
         runtime=60,
     params:
         methods=lambda wildcards: SELECTED.groups[wildcards.group],

@@ -26,6 +26,13 @@ rule measure_speed:
     """Time a study's methods. The job takes every core, so that nothing runs beside it."""
     input:
         unpack(lambda wildcards: TIMINGS[wildcards.name].inputs),
+        data=data_files(
+            *(
+                item
+                for part in (LORE, RULES, WHOLE)
+                for item in timed_on(part["speed"])["datasets"]
+            )
+        ),
     output:
         "<results>/records/speed/{name}.parquet",
     log:

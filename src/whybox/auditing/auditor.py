@@ -97,9 +97,9 @@ def audit(
     # Each group's rows are shuffled, so that any head of them is a sample.
     order = generator_from(seed, "audit").permutation(len(reference))
     members = [order[grouping.of_row[order] == g] for g in range(len(grouping.labels))]
-    records = np.empty(len(reference), np.intp)
+    records, columns = np.empty(len(reference), np.intp), prepared.record_columns()
     for rows in members:  # apart, since chance ties rows as their own group's values do
-        records[rows] = rows[records_of(reference.codes[np.ix_(rows, reference.schema.usable)])]
+        records[rows] = rows[records_of(reference.codes[np.ix_(rows, columns)])]
     judged = [g for g, rows in enumerate(members) if len(rows) >= min_rows]
     unmeasured: dict[str, Any] = dict.fromkeys(MEASURES) | {"reasons": (), "proxies": ()}
     reports = [
@@ -171,7 +171,7 @@ def _position_of(favourable: Any, oracle: Oracle) -> int:
 
 
 def _notes(prepared: Prepared, grouping: Grouping, records: np.ndarray) -> list[str]:
-    notes = []
+    notes = prepared.unnamed_causes()
     if left_out := int((~prepared.accepted).sum()):
         notes.append(f"Rows that the model refuses are left out: {left_out:,}.")
     if (effect := design_effect(records)) > NOTABLE_EFFECT:

@@ -61,7 +61,9 @@ def remedies(
 def _common_reasons(
     explanations: Sequence[Explanation], records: np.ndarray
 ) -> tuple[CommonReason, ...]:
-    strongest = [e.reasons[0].condition if e.reasons else None for e in explanations]
+    strongest = [
+        e.reasons[0].condition if e.reasons and e.certified else None for e in explanations
+    ]
     columns = Counter(condition.feature for condition in strongest if condition)
     reasons = []
     for column, _ in columns.most_common(_REASONS_KEPT):

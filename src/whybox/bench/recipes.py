@@ -17,7 +17,7 @@ class Recipe:
     """
 
     def __init__(self, function: Callable[..., Any], note: str = "", **arguments: Any) -> None:
-        signature = inspect.signature(function)
+        signature = inspect.signature(function, eval_str=True)
         arguments = signature.bind(**arguments).arguments
         self.function, self.name = function, function.__name__
         self.inputs = {

@@ -19,7 +19,16 @@ _IDENTIFIER_NAME = re.compile(
     r"(?i:(.*[\W_])?(id|uuid|key)|id[\W_].*|index|row([\W_]?(no|num|number))?|unnamed: \d+)"
     r"|.*[a-z](Id|ID)"
 )
-_PERSONAL_NAME = re.compile(r".*(name|e-?mail|phone|address|iban|ssn)", re.IGNORECASE)
+_PERSONAL_NAME = re.compile(
+    r".*(name|e-?mail|phone|address|iban|ssn|person|patient|customer|client|applicant|borrower"
+    r"|employee|student|member|user|holder)s?",
+    re.IGNORECASE,
+)
+_WORD = r"[A-ZÀ-Þ][^\W\d_]*([-'][^\W\d_]+)?\.?"
+_PERSON = re.compile(
+    rf"{_WORD},?( {_WORD}){{1,3}}|\S+@\S+\.\w+"
+)  # a full name, or an email address
+_FEWEST_PEOPLE = 5
 
 
 def reason_to_set_aside(present: pd.Series) -> str | None:
@@ -39,10 +48,13 @@ def reason_to_set_aside(present: pd.Series) -> str | None:
     if sum(bool(_DATE.fullmatch(text)) for text in sample) > 0.9 * len(sample):
         return "dates"
     wordy = sum(text.count(" ") for text in sample) >= 4 * len(sample)
-    if _mostly_distinct(present, 0.2 if wordy else 0.9):
+    if _mostly_distinct(present, 0.2 if wordy else 0.5):
         return "free text" if wordy else "identifiers or free text"
     named = _IDENTIFIER_NAME.fullmatch(name) or _PERSONAL_NAME.fullmatch(name)
-    return "identifiers" if named and _mostly_distinct(present, PERSONAL_SHARE) else None
+    if not (named or sum(bool(_PERSON.fullmatch(text)) for text in sample) > 0.9 * len(sample)):
+        return None
+    small = named and present.nunique() > max(_FEWEST_PEOPLE, 0.9 * len(present))
+    return "identifiers" if small or _mostly_distinct(present, PERSONAL_SHARE) else None
 
 
 def _mostly_distinct(present: pd.Series, share: float = 0.9) -> bool:

@@ -125,11 +125,12 @@ def _histogram(
     ticks = [Mark(at(limit), value_words(limit)) for limit in dict.fromkeys(limits)]
     if len(ticks) == 2 and ticks[1].at - ticks[0].at < 16:
         ticks = [Mark((ticks[0].at + ticks[1].at) / 2, f"{ticks[0].label} to {ticks[1].label}")]
+    others_ids = reason_to_set_aside(column.dropna()) == "identifiers"  # as the ends would be
     for end, beyond, more in (
         (low, np.nanmin(numbers) < low, " or less"),
         (high, np.nanmax(numbers) > high, " or more"),
     ):
-        if all(abs(tick.at - at(end)) > 28 for tick in ticks):
+        if not others_ids and all(abs(tick.at - at(end)) > 28 for tick in ticks):
             label = end_label(end, whole)
             ticks.append(Mark(at(end), label + more * bool(beyond)))
     holds = condition.holds if isinstance(condition, Interval) else np.isfinite

@@ -42,6 +42,6 @@ def latex_text(text: str) -> str:
 
 
 def csv_cell(value: Any) -> Any:
-    """Text that a spreadsheet would run as a formula gets a leading apostrophe."""
+    """Text that a spreadsheet would run as a formula gets a leading apostrophe. -12 is none."""
     runs = isinstance(value, str) and value.lstrip(" ").startswith(tuple("=+-@\t\r"))
-    return f"'{value}" if runs else value
+    return f"'{value}" if runs and not re.fullmatch(r"[-+]\d+(\.\d+)?", value) else value

@@ -14,7 +14,7 @@ from whybox.data.frames import as_dense
 from whybox.data.native import as_pandas
 from whybox.data.schema import Schema
 from whybox.models.columns import booster_columns, matched
-from whybox.models.wrappers import is_from, opened, target_count
+from whybox.models.wrappers import is_from, opened, target_count, voters_of
 
 _RESHAPES = ("View", "Squeeze", "Unsqueeze", "Reshape", "Select", "Slice", "Alias", "Clone")
 # The objectives whose output is a probability.
@@ -61,7 +61,8 @@ def gives_probabilities(model: Any) -> bool:
     if inside.same_output and is_from(estimator, "lightgbm", "LGBMModel"):
         fitted = estimator.__sklearn_is_fitted__()
         return not fitted or _lightgbm_objective(estimator.booster_) in _LIGHTGBM_PROBABLE
-    return True
+    averaged = inside.same_output and not hasattr(estimator, "final_estimator_")
+    return not averaged or all(map(gives_probabilities, voters_of(estimator)))
 
 
 def are_distributions(output: np.ndarray) -> bool:

@@ -12,7 +12,7 @@ from whybox.core.errors import InputError
 from whybox.data.frames import Value, plain
 from whybox.data.reading.grid import tidy
 from whybox.data.schema import Schema
-from whybox.models.wrappers import is_from, opened, single_steps
+from whybox.models.wrappers import is_from, opened, single_steps, voters_of
 
 _MOST_LISTED = 20
 
@@ -107,6 +107,9 @@ def _markers(steps: Sequence[Any], names: list[Hashable]) -> dict[Hashable, Valu
             if part != "drop":
                 markers |= _markers([*single_steps(part), *later], chosen)
         return markers
+    if voters := voters_of(first):  # a value is missing where it is so to all of them
+        each = [missing_markers(voter, names) for voter in voters]
+        return {k: v for k, v in each[0].items() if all(own.get(k) == v for own in each)}
     if is_from(first, "xgboost", "XGBModel"):
         marker = getattr(first, "missing", None)
     elif is_from(booster := booster_of(first), "lightgbm", "Booster"):

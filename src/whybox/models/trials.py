@@ -16,7 +16,7 @@ from whybox.models.black_box import BlackBox
 from whybox.models.columns import check_stored_zeros, missing_markers
 
 _FEW_ROWS, _SOME_ROWS, _MANY_ROWS = 100, 500, 2000
-_ROWS_ALONE = 5
+_ROWS_ALONE, _ROWS_WITH_GAPS = 5, 10
 _LAST_BITS = 1e-5  # of the largest answer: float32 sums differ this much with the batch
 
 
@@ -58,7 +58,11 @@ def check_steady(box: BlackBox, codes: np.ndarray) -> None:
     """Refuse a model whose answer for a row depends on anything but that row."""
     if _is_known(box):
         return
-    rows, box = codes[_spread(len(codes), _SOME_ROWS)], box.itself
+    # A gap may be filled in by the batch, so rows with one join every batch, and go alone too.
+    missing = np.isnan(codes)
+    gaps = pd.unique(missing.argmax(axis=0)[missing.any(axis=0)])[:_ROWS_WITH_GAPS]
+    rows, box = codes[np.concatenate([gaps, _spread(len(codes), _SOME_ROWS)])], box.itself
+    gaps = np.arange(len(gaps))
     for ask in [box.predict, box.probabilities][: 1 + box.has_probabilities]:
         try:
             first, second = ask(rows), ask(rows)
@@ -73,7 +77,8 @@ def check_steady(box: BlackBox, codes: np.ndarray) -> None:
         # Rows with like answers make batches that are unlike the first in mean, rank and order.
         ranks = pd.factorize(first.reshape(len(rows), -1)[:, 0], sort=True)[0]
         order = np.argsort(ranks, kind="stable")[::-1]
-        parts = [*np.array_split(order, 3), *order[_spread(len(order), _ROWS_ALONE), None]]
+        parts = [np.append(third, gaps) for third in np.array_split(order, 3)]
+        parts += [*gaps[:, None], *order[_spread(len(order), _ROWS_ALONE), None]]
         for part in filter(len, parts):
             again = first[part]
             with suppress(InputError):
@@ -90,15 +95,15 @@ class Witness:
     """What the model itself said of a few rows, to tell later whether it is still that model."""
 
     def __init__(self, box: BlackBox, codes: np.ndarray) -> None:
-        self._box, self._rows = box.itself, codes[_spread(len(codes), _FEW_ROWS)]
+        self._box, self.rows = box.itself, codes[_spread(len(codes), _FEW_ROWS)]
         self._said = None
         if not box.reads_codes:  # whybox's own models are fitted once
             with suppress(InputError):  # reported, with its row, by the call that needs the answer
-                self._said = self._box.says(self._rows)
+                self._said = self._box.says(self.rows)
 
     def check(self) -> None:
         if self._said is not None:
-            now = self._box.says(self._rows)
+            now = self._box.says(self.rows)
             if now.shape != self._said.shape or count_changed(self._said, now):
                 raise InputError(
                     "The model has changed since this explainer was made, as when it is fitted "
@@ -129,6 +134,29 @@ def with_deciding_columns(
                 widened.predict(trial)
                 box, codes = widened, recoded
     return box, codes
+
+
+def unnamed_deciders(box: BlackBox, codes: np.ndarray) -> list[Any]:
+    """The set-aside columns whose values move the model's answers."""
+    names = []
+    for j in np.flatnonzero(~box.schema.usable).tolist():
+        with suppress(InputError):  # the model takes only the rows that it has seen
+            names += [box.schema.names[j]] * _decides(box, codes, j)
+    return names
+
+
+def idle_counters(box: BlackBox, codes: np.ndarray) -> list[Any]:
+    """The columns that number the rows, or a record's copies, and that the model ignores."""
+    names = []
+    for j, column in enumerate(box.schema):
+        if column.numeric and column.integer and len(codes) > 1:
+            counts_up = np.mean(np.diff(codes[:, j]) == 1) > 0.45  # as 0, 1, 0, 1 does
+            numbers_all = column.span < 2 * len(codes) and pd.Index(codes[:, j]).is_unique
+            with suppress(InputError):
+                names += [column.name] * bool(
+                    (counts_up or numbers_all) and not _decides(box, codes, j)
+                )
+    return names
 
 
 def count_changed(first: np.ndarray, second: np.ndarray, scale: float = 0.0) -> int:

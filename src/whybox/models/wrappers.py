@@ -80,6 +80,11 @@ def folds(model: Any) -> list[Opened]:
     return [whole]
 
 
+def voters_of(estimator: Any) -> list[Any]:
+    """The fitted members of a voting or stacking ensemble, which all get its rows."""
+    return list(estimator.estimators_) if hasattr(estimator, "named_estimators_") else []
+
+
 def is_stock(part: Any, *kinds: type) -> bool:
     """Whether it is one of the classes itself, with no method replaced by a subclass or by hand."""
     replaced = {"predict", "predict_proba", "decision_function", "transform"}

@@ -17,7 +17,7 @@ from whybox.core.errors import InputError, check_choice, notify
 from whybox.core.seeds import generator_from, resolve_seed
 from whybox.data.frames import Value, as_rows, plain
 from whybox.models.columns import check_stored_zeros
-from whybox.models.trials import Witness, reads_index
+from whybox.models.trials import Witness, check_steady, reads_index
 from whybox.search.batch import Batch, Failure, Result, in_parts
 from whybox.search.caveats import unnamed_causes
 from whybox.search.instance import Instance
@@ -252,6 +252,8 @@ class RowExplainer(ABC, Generic[Result]):
         oracle, codes = self._oracle.under(source), source.encode(frame)
         space = oracle.space
         space.check_derived(codes)
+        if novel and np.isnan(codes).any():  # a gap that X lacks was in no trial
+            check_steady(oracle.black_box, np.vstack([codes[:1], self._witness.rows]))
         try:
             rows = np.ascontiguousarray(space.contract(codes))
         except InputError:

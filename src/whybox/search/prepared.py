@@ -6,8 +6,16 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from whybox.core.errors import InputError
+from whybox.data.conditions import name_text
+from whybox.models.black_box import BlackBox
 from whybox.models.outcome import outcome_for
-from whybox.models.trials import black_box_of, check_steady, with_deciding_columns
+from whybox.models.trials import (
+    black_box_of,
+    check_steady,
+    idle_counters,
+    unnamed_deciders,
+    with_deciding_columns,
+)
 from whybox.search.oracle import Oracle
 from whybox.search.reference import Reference
 from whybox.search.refusals import accepted_rows
@@ -18,6 +26,23 @@ class Prepared(NamedTuple):
     oracle: Oracle
     reference: Reference
     accepted: np.ndarray  # which rows of X are in `reference`; the model refuses the others
+
+    def record_columns(self) -> np.ndarray:
+        """A mask of the reference's columns in which two copies of a record agree."""
+        schema, counters = self.reference.schema, idle_counters(*self._as_given)
+        return schema.usable & [name not in counters for name in schema.names]
+
+    def unnamed_causes(self) -> list[str]:
+        """A note on each set-aside column that the model reads."""
+        return [
+            f"The model's answers depend on {name_text(name)}, which is set aside, so no rule, "
+            "reason or proxy here can name it."
+            for name in unnamed_deciders(*self._as_given)
+        ]
+
+    @property
+    def _as_given(self) -> tuple[BlackBox, np.ndarray]:
+        return self.oracle.black_box.itself, self.oracle.space.expand(self.reference.codes)
 
 
 def prepare(

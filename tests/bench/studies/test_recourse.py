@@ -277,11 +277,11 @@ def test_no_control_comes_first():
 @pytest.mark.skipif(not treecf.is_installed(), reason=treecf.MISSING)
 @pytest.mark.parametrize("kind", ["rf", "xgb"])
 @pytest.mark.parametrize("entry", [{"bundled": "compas"}, {"synthetic": "proxy", "rows": 200}])
-def test_treecf_runs_on_the_first_rows_of_the_models_that_it_reads(entry, kind):
+def test_treecf_runs_on_the_models_that_it_reads(entry, kind):
     model = {"name": kind, "kind": kind, "params": {"n_estimators": 10}}
     case = train_black_box({"name": "d", **entry}, model, 0)
     records = run.recourse_records(case, {"treecf": address_of(treecf.Treecf)}, {}, SIZES, seed=0)
-    assert records["success"].tolist() == [1, 1]
+    assert records["success"].tolist() == [1] * 4
     for dataset, other in [("iris", kind), ("cancer", "lr")]:
         case = train_black_box(
             {"name": dataset, "bundled": dataset}, {"name": other, "kind": other}, 0

@@ -80,8 +80,8 @@ class CartLeaf(_RealRowRules):
         random_state: int,
         precision: float = 0.95,
         caution: float = 0.5,
-        criterion: str = "entropy",
-        min_samples_leaf: int = 3,
+        criterion: str = "gini",
+        min_samples_leaf: int = 1,
     ) -> None:
         super().__init__(model, X, precision, caution)
         # A feature is a number's bin, or whether a category is the one in `level`.
@@ -129,8 +129,8 @@ class PrimBox(_RealRowRules):
         *,
         random_state: int,
         precision: float = 0.95,
-        caution: float = 0.5,
-        haste: float = 0.1,
+        caution: float = 0.55,
+        haste: float = 0.03,
     ) -> None:
         super().__init__(model, X, precision, caution)
         self._haste, self._cells = haste, self._bins + self._width * np.arange(X.shape[1])

@@ -90,15 +90,16 @@ class Treecf(CounterfactualBaseline):
             if k >= numbers:
                 changed[j] = found.x_cf[encoder.owner == j].argmax()
             else:
-                value = found.x_cf[k] * encoder.scale[k] + encoder.mean[k]
-                changed[j] = self._number(j, value, row[j])
+                # It stops a hair past a split, where rounding could step back.
+                past = found.x_cf[k] + _CLEAR * np.sign(found.x_cf[k] - start[k])
+                changed[j] = self._number(j, past * encoder.scale[k] + encoder.mean[k], row[j])
         return changed[None]
 
     def _number(self, j: int, value: float, own: float) -> float:
-        """It stops a hair past a split, where rounding to the column's type could step back."""
         column = self._schema[j]
         if column.integer:
-            value = own + np.sign(value - own) * np.ceil(abs(value - own) - _CLEAR)
+            steps = abs(value - own) - 2 * _CLEAR * column.span
+            value = own + np.sign(value - own) * np.ceil(steps)
         return float(np.clip(value, min(column.low, own), max(column.high, own)))
 
     def _limits(self, row: np.ndarray, start: np.ndarray) -> list[Any]:

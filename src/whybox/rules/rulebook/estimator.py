@@ -9,7 +9,7 @@ from sklearn.base import BaseEstimator
 from sklearn.utils.validation import check_is_fitted
 
 from whybox.core.declared import from_data, to_data
-from whybox.core.errors import InputError, check_count
+from whybox.core.errors import InputError, check_count, notify
 from whybox.core.seeds import generator_from, resolve_seed
 from whybox.core.shares import Share, records_of
 from whybox.core.stored import Stored
@@ -78,13 +78,15 @@ class Rulebook(Stored, BaseEstimator):
         if check_count("max_rules", self.max_rules) > MOST_RULES:
             raise InputError(f"max_rules is {self.max_rules:,}; the limit is {MOST_RULES}.")
         rng = generator_from(resolve_seed(self.random_state), "rulebook")
-        oracle, reference, accepted = prepare(
+        oracle, reference, accepted = prepared = prepare(
             self.model, X, self.categorical, one_hot=self.one_hot, derived=self.derived,
             threshold=self.threshold, positive=self.positive, whole=True,
         )  # fmt: skip
+        for note in prepared.unnamed_causes():
+            notify(note)
         oracle = oracle.itself
         classes = oracle.classes(reference.codes)
-        records = records_of(reference.codes[:, reference.schema.usable])
+        records = records_of(reference.codes[:, prepared.record_columns()])
         if (count := records.max() + 1) < FEWEST_ROWS:
             raise InputError(
                 f"A rulebook needs at least {FEWEST_ROWS} rows, to build on some and measure on "

@@ -4,8 +4,9 @@ from whybox.bench.baselines import COUNTERFACTUAL_CONTROLS
 from whybox.bench.statistics.intervals import AMOUNT
 
 OURS, NEAREST = "whybox", "whybox-nearest"
-SLOW = ["dice-random", "dice-genetic", "treecf", "treecf-tuned"]  # these get the first few rows
-NAMES = [OURS, NEAREST, *SLOW, "nice", "wachter", "lore", "nearest-row", *COUNTERFACTUAL_CONTROLS]
+SLOW = ["dice-random", "dice-genetic"]  # these get the first few rows
+_PEERS = [*SLOW, "treecf", "treecf-tuned", "nice", "wachter", "lore", "nearest-row"]
+NAMES = [OURS, NEAREST, *_PEERS, *COUNTERFACTUAL_CONTROLS]
 
 MEASURES = {
     "success": "success",
