@@ -135,8 +135,12 @@ rules:  # LORE runs here with the settings above
   audit_samples: 10000         # the same, for a rule that comes close to `precision`
   lime_rows: 40                # the first test rows, for LIME and LORE
   anchor:
-    max_queries: 100000        # a row, at its default and when tuned
-    tuned: {discretizer: quartile, beam_size: 4}  # chosen with config/anchor.yaml
+    max_queries: 100000        # a row; it then gives its best rule so far
+    tuned:                     # chosen on development data; see config/anchor.yaml
+      discretizer: decile
+      beam_size: 2
+      epsilon_stop: 0.02
+      wide: {columns: 16, discretizer: quartile}  # what differs from so many columns on
   suite:                       # what differs on the test data
     datasets: &suite [airfoil, concrete, contraceptive, dermatology, grid, hypothyroid, ionosphere,
                       mammographic, maternal, nursery, satellite, segment]

@@ -11,7 +11,7 @@ rules:
   slow_rows_per_class: 25
   stability_rows_per_class: 6
   seeds: 5
-  anchor: {max_queries: 1000000, tuned: {discretizer: decile}}
+  anchor: {max_queries: 1000000, tuned: {beam_size: 4}}
   frontier_models: [svm, rf, mlp, xgb]
   suite:
     models: [svm, rf, mlp, xgb]

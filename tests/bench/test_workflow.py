@@ -50,16 +50,7 @@ def clone(tmp_path_factory):
 
 
 def snakemake(clone, *arguments, succeeds=True):
-    command = [
-        sys.executable,
-        "-m",
-        "snakemake",
-        *arguments,
-        "--cores",
-        "2",
-        "--scheduler",
-        "greedy",
-    ]
+    command = [sys.executable, "-m", "snakemake", *arguments, "--cores", "2"]
     done = subprocess.run(command, cwd=clone, capture_output=True, text=True)
     assert (done.returncode == 0) == succeeds, done.stderr[-3000:]
     return done.stdout + done.stderr

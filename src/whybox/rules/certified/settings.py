@@ -51,7 +51,7 @@ class SearchSettings:
     smoothing: float = 1.0  # pulls a number's neighboring bins together
     longest_step: float = 2.0  # of Newton's method, in log-odds
     rough_sweeps: int = 3  # of a first fit, which tells which rows are easy
-    sweeps: int = 4  # short of convergence: a closer fit follows noise, and rules vary more
+    sweeps: int = 3  # short of convergence: a closer fit follows noise, and rules vary more
     easy_margin: float = 3.0  # in log-odds
     thinning: int = 8  # of the rows fitted that well, one in so many is kept
 
@@ -66,7 +66,7 @@ class SearchSettings:
 
     # Rounding.
     outward: float = 0.4  # of the errors allowed: the rows that a first rounding may take in
-    inward: float = 0.025  # the share of a condition's rows that an end may give up
+    inward: float = 0.015  # the share of a condition's rows that an end may give up
 
     # Attempts at a certificate.
     attempts: int = 6
@@ -75,7 +75,7 @@ class SearchSettings:
     caution: float = 0.9  # each failed attempt lowers the aim by this
     pessimism: float = 0.3  # a rule with under this share of the expected errors is loosened
     loosenings: int = 3  # between two attempts
-    roomy: float = 0.8  # a rule with under this share of the errors allowed is widened
+    roomy: float = 0.65  # a rule with under this share of the errors allowed is widened
     swaps: int = 3  # attempts after which a rule at `max_conditions` may still change its columns
 
     # Ranking the reasons.
