@@ -7,7 +7,7 @@ from scipy import stats
 
 from whybox.bench.statistics.intervals import AMOUNT, CASES, Sampling, design_of
 
-TRIALS = 400
+TRIALS = 1000
 
 
 def estimate(values, bounds=None):
@@ -91,9 +91,9 @@ def test_intervals_cover_at_the_sizes_in_use(shape, shared, scale):
         "amount": (lambda z: np.exp(z / 2), np.exp(1 / 8), AMOUNT),
         "skewed share": (lambda z: stats.norm.cdf(z) ** 4, 0.2, (0, 1)),
     }[scale]
-    covered = 0
+    covered, estimator = 0, design.estimator(records)
     for _ in range(TRIALS):
         z = (rng.normal(size=units.max() + 1)[units] + rng.normal(size=len(units))) / np.sqrt(2)
-        found = design.estimate(records.assign(v=function(z)), "v", bounds)
+        found = estimator(function(z).astype(float), bounds)
         covered += found.low <= truth <= found.high
     assert covered / TRIALS >= 0.93

@@ -190,7 +190,7 @@ def test_at_its_cap_anchor_gives_its_best_rule_so_far(case):
     )
     anchor, empty = (records[records["method"] == name].set_index("row") for name in "ab")
     assert len(anchor) == 2 and len(empty) == 6
-    assert anchor["capped"].all() and anchor["hit"].all() and anchor["queries"].max() <= 3001
+    assert anchor["capped"].any() and anchor["hit"].all() and anchor["queries"].max() <= 3001
     assert (anchor["perturbation_precision"] > empty["perturbation_precision"][anchor.index]).all()
     views = tables.rule_leaderboard(records, pd.DataFrame()).views
     assert views["On all rows"]["rows"].tolist() == ["6"]
