@@ -23,7 +23,7 @@ lint: $(INSTALLED)
 	$(BIN)/snakefmt --check Snakefile workflow
 	$(BIN)/snakemake --lint
 
-check-examples: $(INSTALLED)  ## the notebooks, and the manual's examples of extending the benchmark
+check-examples: $(INSTALLED)  ## the notebooks, and the manual's examples of the benchmark
 	$(BIN)/pytest -m examples
 
 check-tables:  ## compile each published table in a two-column paper; it needs pdflatex

@@ -95,8 +95,10 @@ def test_a_stored_config_with_a_pickle_is_told_what_to_add_and_nothing_else(monk
 
 
 def test_a_stored_config_finds_the_baselines_where_they_now_are():
-    now = yaml.safe_load((ROOT / "config/anchor.yaml").read_text())
-    assert checked(stored("anchor"))["methods"]["rules"] == now["methods"]["rules"]
+    assert checked(stored("anchor"))["methods"]["rules"]["deciles-4"] == {
+        "address": "whybox.bench.baselines.anchor.Anchor",
+        "params": {"max_queries": 100000, "discretizer": "decile", "beam_size": 4},
+    }
 
 
 def test_a_stored_config_goes_on_without_the_earlier_commit():

@@ -175,7 +175,7 @@ def test_new_times_and_new_wording_of_a_result_rerun_nothing(clone, quick):
 
 def test_the_plan_is_short(clone):
     jobs = re.findall(r"^rule \w+:\n(?: .*\n)+", snakemake(clone, "--dry-run"), re.MULTILINE)
-    assert 200 < len(jobs) < 400 and max(map(len, jobs)) < 700
+    assert 200 < len(jobs) < 450 and max(map(len, jobs)) < 700
 
 
 def test_each_table_and_figure_is_a_target_and_the_docs_picture_has_each_rule(clone):

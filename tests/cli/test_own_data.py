@@ -7,6 +7,7 @@ import sys
 from pathlib import Path
 
 import pandas as pd
+import pytest
 import yaml
 
 EXAMPLE = Path("examples/own_data")
@@ -35,6 +36,7 @@ TINY = {
 }
 
 
+@pytest.mark.examples
 def test_a_users_file_gives_every_study_with_no_work_on_other_data(tmp_path):
     shutil.copytree(ROOT / EXAMPLE, tmp_path / EXAMPLE)
     studies = yaml.safe_load((ROOT / EXAMPLE / "config.yaml").read_text())["studies"]

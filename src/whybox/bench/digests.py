@@ -26,28 +26,39 @@ def digest(*addresses: str) -> str:
 
 @cache
 def source_files(address: str) -> frozenset[Path]:
+    folders = _own_folders()
     if file := plugin_file(address):
-        start, folders = [Path(file).resolve()], [Path(file).resolve().parent, *_own_folders()]
+        start, folders = [Path(file).resolve()], (Path(file).resolve().parent, *folders)
     else:
-        folders = _own_folders()
         start = list(_files_of(address.rpartition(":" if ":" in address else ".")[0], folders))
     found: set[Path] = set()
     while start:
         if (path := start.pop()) not in found and path.is_file():
-            found |= {path, *path.parent.glob(f"{path.stem}.html")}  # with its template
-            for level, module in _imports(path):
-                start += _files_of(module, [path.parents[level - 1]] if level else folders)
+            found |= {path, *filter(Path.is_file, [path.with_suffix(".html")])}  # its template
+            ours = path.is_relative_to(_SOURCE / "whybox")  # which imports nothing of a user's
+            start += _needed_by(path, () if ours else folders)
     return frozenset(found)
 
 
-def _own_folders() -> list[Path]:
+@cache
+def _needed_by(path: Path, folders: tuple[Path, ...]) -> set[Path]:
+    """The files that this one imports."""
+    return {
+        file
+        for level, module in _imports(path)
+        for file in _files_of(module, (path.parents[level - 1],) if level else folders)
+        if file.is_file()
+    }
+
+
+def _own_folders() -> tuple[Path, ...]:
     """Where a user's modules can be. Installed packages count by their versions, in run.json."""
     installed = [Path(path) for path in sysconfig.get_paths().values() if "lib" in path.lower()]
     folders = (Path(path).resolve() for path in [".", *sys.path])
-    return [f for f in folders if not any(map(f.is_relative_to, installed))]
+    return tuple(f for f in folders if not any(map(f.is_relative_to, installed)))
 
 
-def _files_of(module: str, folders: list[Path]) -> Iterator[Path]:
+def _files_of(module: str, folders: tuple[Path, ...]) -> Iterator[Path]:
     """The module or package, and for a user's, the `__init__.py` of each package round it."""
     parts = [part for part in module.split(".") if part]
     if parts[:1] == ["whybox"]:
@@ -62,7 +73,6 @@ def _files_of(module: str, folders: list[Path]) -> Iterator[Path]:
             yield from (folder.joinpath(*parts[: n + 1], "__init__.py") for n in range(len(parts)))
 
 
-@cache
 def _imports(path: Path) -> list[tuple[int, str]]:
     """Whatever in the file could name a module, with the dots before it if it is relative."""
     tree, ours = ast.parse(path.read_bytes()), path.is_relative_to(_SOURCE / "whybox")

@@ -55,7 +55,7 @@ def _around(schema: Schema, row: np.ndarray, j: int, reach: np.ndarray) -> Condi
     if np.isnan(code):
         return Categories(column.name, (), missing=True, marker=column.marker)
     if column.numeric:
-        low, high = (code + [-1, 1] * reach * column.span).tolist()
+        low, high = (code + reach * [-column.span, column.span]).tolist()
         return Interval(column.name, low, high)
     apart = (np.arange(len(column.labels)) - code) / len(column.labels)
     return categories_condition(column, (-reach[0] <= apart) & (apart <= reach[1]), missing=False)

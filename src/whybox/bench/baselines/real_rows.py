@@ -29,7 +29,8 @@ class _RealRowRules(ABC):
     def __init__(self, model: Any, X: pd.DataFrame, precision: float, caution: float) -> None:
         self._model, self._schema = model, Schema.infer(X, quiet=True)
         codes = self._schema.encode(X)
-        self._edges = {j: _edges(codes[:, j]) for j in np.flatnonzero(self._schema.numeric)}
+        numeric = np.flatnonzero(self._schema.numeric).tolist()
+        self._edges = {j: _edges(codes[:, j]) for j in numeric}
         self._bins, self._said = self._binned(codes), np.asarray(model.predict(X))
         self._width = max(_CUTS + 1, *(len(column.labels) for column in self._schema)) + 2
         self._most_errors = caution * (1 - precision)
@@ -167,7 +168,7 @@ class PrimBox(_RealRowRules):
         missed = misses.sum(axis=1)
         excess = wrong - self._most_errors
         room, best = -min(excess[missed == 0].sum(), 0), (-1.0, 0, allowed[0])
-        for j, alone in zip(named, misses.T & (missed == 1), strict=True):
+        for j, alone in zip(named.tolist(), misses.T & (missed == 1), strict=True):
             added, right = (
                 np.bincount(self._bins[alone, j], weights[alone], self._width)
                 for weights in (excess, ~wrong)

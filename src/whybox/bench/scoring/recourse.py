@@ -79,7 +79,7 @@ class RecourseScorer:
         if proposed.empty:
             return {"success": 0.0, "returned": 0, "undefined": "it found none"}
         row, found = self._trained.test_codes[position], self._schema.encode(proposed)
-        faults = {
+        faults: dict[str, Any] = {
             "does not get the target": ~self._gets(found, target),
             "breaks a constraint": self._constraints.broken(self._schema, row, found).any(axis=1),
             "lies outside the data": ~within_data(self._real, self._schema.numeric, row, found),

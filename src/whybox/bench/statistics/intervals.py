@@ -103,7 +103,7 @@ def _estimate(
     # A few skewed values understate their spread, so one more counts as a yes or no would.
     size = min(widest / variance, worth) if binary else widest / (variance + widest / n**2)
     size *= for_freedom
-    low, high = Share(mean * size, size).interval()  # type: ignore[arg-type]  # in fractions
+    low, high = Share(mean * size, size).interval()  # its counts are fractions
     return MeanEstimate(mean, min(low, 1 - unmet), max(high, unmet), n, p)
 
 

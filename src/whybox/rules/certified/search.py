@@ -80,8 +80,8 @@ class RuleSearch:
     def _calibrate(self, tested: Certificate, limit: float, widen: bool) -> None:
         self._learn_from(tested)
         # A sample with no error does not show that there are none.
-        errors = ((np.sum(~e.agrees) + 0.5) / len(e.agrees) for e in tested[1:])
-        self._draft.calibrate(*errors, limit, widen)
+        error, row_error = ((np.sum(~e.agrees) + 0.5) / len(e.agrees) for e in tested[1:])
+        self._draft.calibrate(error, row_error, limit, widen)
 
     def _learn_from(self, tested: Certificate) -> None:
         for estimate in (tested.precision, tested.row_precision):

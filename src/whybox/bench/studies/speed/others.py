@@ -8,6 +8,7 @@ import pandas as pd
 from sklearn.ensemble import RandomForestClassifier
 
 from whybox.attributions.panel import consensus
+from whybox.bench.statistics.comparisons import shared_rows
 from whybox.bench.studies.geometry.closed_forms import linear_case
 from whybox.bench.studies.recourse.measures import OURS
 from whybox.bench.studies.recourse.tables import boards
@@ -62,11 +63,12 @@ def _growth(rows: int) -> list[dict[str, Any]]:
 
 
 def recourse_speed(suite: pd.DataFrame, selected: pd.DataFrame) -> pd.DataFrame:
-    """Both ran on the same rows, in one process, and both paid for their set-up."""
+    """Both ran in one process, and paid for their set-up. DiCE had the first of our rows."""
     found, measure = [], "DiCE random / CounterfactualExplainer.explain_many, CPU a row"
     for name, records in boards(suite, selected).items():
-        seconds = records.groupby("method")["cpu_seconds"].mean()
-        if {OURS, "dice-random"} <= set(seconds.index):
+        both = shared_rows(records[records["method"].isin([OURS, "dice-random"])])
+        seconds = both.groupby("method")["cpu_seconds"].mean()
+        if len(seconds) == 2:
             sides = seconds["dice-random"], seconds[OURS]
             found.append(ratio(measure, f"the {name} datasets", sides, "s a row", at_least=10))
     return pd.DataFrame(found)
