@@ -5,28 +5,37 @@ from typing import Any
 import pandas as pd
 
 from whybox.bench.plotting import draw_points
+from whybox.bench.statistics.comparisons import common_grounds
 from whybox.bench.studies.recourse.measures import MEASURES
 from whybox.bench.studies.recourse.tables import boards, estimates
 from whybox.display.style import panels, styled
+
+_SURVIVAL = ("retraining", "noise")
 
 
 @styled()
 def recourse_tradeoff(suite: pd.DataFrame, selected: pd.DataFrame, own: list[str]) -> Any:
     """Survival against distance
 
-    Up and to the left is better. Each point is a method's mean over its own successes, and bars are
-    95% intervals. Slow peers have fewer rows.
+    Up and to the left is better. A panel's methods all ran on its rows. Each point is a method's
+    mean over its own successes, and bars are 95% intervals.
     """
-    shown = boards(suite, selected)
-    figure, axes = panels(2, max(1, len(shown)), size=(3.4, 2.6), sharex="col", sharey="row")
-    for column, (name, records) in zip(axes.T, shown.items(), strict=False):
-        points = estimates(records, ["distance", "retraining", "noise"])
-        for ax, measure in zip(column, ("retraining", "noise"), strict=True):
-            draw_points(ax, points, "distance", measure, own)
-        column[0].set_title(f"the {name} datasets")
-        column[1].set(xlabel="distance, in deviations", xlim=(0, None))
-    for ax, measure in zip(axes[:, 0], ("retraining", "noise"), strict=True):
-        ax.set_ylabel(MEASURES[measure])
-    handles = axes[0, 0].get_legend_handles_labels()
-    figure.legend(*handles, loc="outside lower center", ncols=2 * axes.shape[1])
+    shown = {name: common_grounds(records) for name, records in boards(suite, selected).items()}
+    columns = max(map(len, shown.values()), default=1)
+    figure, axes = panels(2 * max(1, len(shown)), columns, size=(2.3, 1.9), sharey="row")
+    marks = {}
+    for rows, (name, grounds) in zip(axes.reshape(-1, 2, columns), shown.items(), strict=False):
+        for column, (on, records) in zip(rows.T, grounds.items(), strict=False):
+            points = estimates(records, ["distance", *_SURVIVAL])
+            for ax, measure in zip(column, _SURVIVAL, strict=True):
+                draw_points(ax, points, "distance", measure, own)
+                ax.set(xscale="log", ylabel=MEASURES[measure] if ax in rows[:, 0] else "")
+                ax.xaxis.set_major_formatter("{x:g}")
+                ax.tick_params(axis="x", which="minor", labelbottom=False)
+                marks |= {
+                    label: mark for mark, label in zip(*ax.get_legend_handles_labels(), strict=True)
+                }
+            column[0].set_title(f"the {name} datasets,\n{on}", fontsize="medium")
+            column[1].set(xlabel="distance, in deviations")
+    figure.legend(marks.values(), marks, loc="outside lower center", ncols=columns + 1)
     return figure

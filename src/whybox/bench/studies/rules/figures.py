@@ -39,7 +39,7 @@ def rule_tradeoff(records: pd.DataFrame, precision: float, own: list[str]) -> An
         ax.axhline(precision, color=GREY, linestyle=":", linewidth=1)
         draw_points(ax, data[data["class"] == side], _X, _Y, own)
         ax.set(title=title, xlabel="held-out coverage (log scale)")
-        ax.set_xscale("symlog", linthresh=0.001, linscale=0.3)  # linear near zero, so that 0 shows
+        ax.set_xscale("symlog", linthresh=0.001, linscale=0.7)  # linear near zero, so that 0 shows
         ax.set_xlim(0.7 * data[_X].fillna(0).min() - 0.0005, 1.4)
         ax.xaxis.set_major_formatter("{x:g}")
         ax.tick_params(axis="x", which="minor", labelbottom=False)

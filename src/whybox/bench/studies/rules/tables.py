@@ -116,7 +116,7 @@ def _notes(records: pd.DataFrame, metrics: pd.DataFrame) -> list[str]:
 def rule_leaderboard(records: pd.DataFrame, metrics: pd.DataFrame) -> Table:
     """Rule explainers on common ground
 
-    Every method explains the same rows, and is scored on rows that it never saw. Useful coverage
+    Methods are compared on the same rows, and scored on others that they never saw. Useful coverage
     ranks them, since it needs both precision and coverage. The controls show what fools the rest.
     """
     records, own = with_metrics(records, metrics)
