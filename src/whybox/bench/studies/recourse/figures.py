@@ -29,9 +29,7 @@ def recourse_tradeoff(suite: pd.DataFrame, selected: pd.DataFrame, own: list[str
             points = estimates(records, ["distance", *_SURVIVAL])
             for ax, measure in zip(column, _SURVIVAL, strict=True):
                 draw_points(ax, points, "distance", measure, own)
-                ax.set(xscale="log", ylabel=MEASURES[measure] if ax in rows[:, 0] else "")
-                ax.xaxis.set_major_formatter("{x:g}")
-                ax.tick_params(axis="x", which="minor", labelbottom=False)
+                ax.set(xlim=(0, None), ylabel=MEASURES[measure] if ax in rows[:, 0] else "")
                 marks |= {
                     label: mark for mark, label in zip(*ax.get_legend_handles_labels(), strict=True)
                 }
