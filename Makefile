@@ -35,7 +35,7 @@ check-lowest check-newest:  ## the library's tests, on the least or the latest v
 	$(PYTHON) -m venv --clear .venv/$@
 	$(BOUNDS) > .venv/$@/bounds.txt
 	.venv/$@/bin/pip install --quiet --constraint .venv/$@/bounds.txt \
-	    --editable ".[plot,skops,lightgbm,deap]" xgboost-cpu hypothesis pytest
+	    --editable ".[plot,skops,lightgbm,deap]" xgboost-cpu hypothesis pooch pytest pyyaml
 	NUMBA_CACHE_DIR=.venv/$@/numba .venv/$@/bin/pytest \
 	    $(addprefix tests/models/test_,trees.py own_answers.py) \
 	    $(addprefix tests/,data search counterfactuals rules clustering geometry cli/test_batches.py) \
