@@ -135,3 +135,19 @@ def test_one_way_out_is_not_offered_twice_with_another_safeguard(loans, applican
     options = {"n_counterfactuals": 5, "threshold": 0.5}
     ways = [set(c.changes) for c in found(model, loans, applicant, **options)]
     assert len(ways) == 2 and ways[0] == {"income"} and {"job"} < ways[1]
+
+
+@MARGINS
+@pytest.mark.parametrize(("limit", "most"), [("25%", 50), (15, 55), ("20%", None), (9.5, None)])
+def test_a_move_and_its_range_stay_within_reach_of_the_rows_own_value(margin, limit, most):
+    X = pd.DataFrame({"hours": np.arange(300) % 100, "idle": np.arange(300) % 7})
+    options = {"within": {"hours": limit}, "margin": margin}
+    changes = found(lambda f: f["hours"] >= 50, X, {"hours": 40, "idle": 0}, **options)
+    assert [c.rule.conditions[0].high for c in changes] == ([most] if most else [])
+    assert all(50 <= c.row["hours"].item() <= most for c in changes)
+
+
+@pytest.mark.parametrize("within", [{"job": 1}, {"age": "much"}, {"age": -1}, {"age": "0%"}, 5])
+def test_a_limit_that_means_nothing_is_refused(loans, within):
+    with pytest.raises(whybox.InputError, match="within"):
+        CounterfactualExplainer(lambda f: f["age"] > 40, loans, within=within)

@@ -230,7 +230,7 @@ class Wary(ensemble.RandomForestClassifier):
         estimator("LGBM", 2, linear_tree=True),
         estimator("LGBM", 2, pred_early_stop=True),
         estimator("XGB", 2, missing=0.123),
-        estimator("XGB", 2, booster="dart"),
+        estimator("XGB", 2, booster="dart", rate_drop=0.5),
     ],
     ids=lambda model: type(model).__name__,
 )

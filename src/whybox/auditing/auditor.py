@@ -41,6 +41,7 @@ def audit(
     decrease_only: Names = None,
     ordered: Mapping[Hashable, Iterable[Any]] | None = None,
     ranges: Mapping[Hashable, Any] | None = None,
+    within: Mapping[Hashable, float | str] | None = None,
     steps: Mapping[Hashable, float] | None = None,
     costs: Mapping[Hashable, float] | None = None,
     feasible: Callable[[pd.DataFrame], Any] | None = None,
@@ -88,7 +89,8 @@ def audit(
     finder = CounterfactualExplainer(
         model, X, n_counterfactuals=1, target=favourable, margin=margin, immutable=frozen,
         increase_only=increase_only, decrease_only=decrease_only, ordered=ordered, ranges=ranges,
-        steps=steps, costs=costs, feasible=feasible, max_changes=max_changes, **shared,
+        steps=steps, costs=costs, feasible=feasible, max_changes=max_changes, within=within,
+        **shared,
     )  # fmt: skip
 
     def favours(codes: np.ndarray) -> np.ndarray:

@@ -98,6 +98,7 @@ class ChangeFlags(DecisionFlags):
     decrease_only: Many = option(CHANGES, "COLUMNS", "Columns that can only fall.")
     ordered: Many = option(CHANGES, "COLUMN=A,B,C", "Categories from low to high.")
     range: Many = option(CHANGES, "COLUMN=LIMITS", "Such as age=18..65, debt=0.. or plan=A,B.")
+    within: Many = option(CHANGES, "COLUMN=LIMIT", "The largest move: hours=10 or income=20%.")
     step: Many = option(CHANGES, "COLUMN=SIZE", "Change in steps: amount=500.")
     cost: Many = option(CHANGES, "COLUMN=WEIGHT", "How hard a change is; 1 is usual.")
     max_changes: int | None = option(CHANGES, "N", "The most columns changed.")

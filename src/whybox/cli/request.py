@@ -77,6 +77,10 @@ def _constraints(asked: ChangeFlags, setting: Setting) -> dict[str, Any]:
             columns["immutable"] = frozen
             notify(f"Counterfactuals leave {', '.join(frozen)} alone; --immutable '' frees them.")
     return columns | {
+        "within": {
+            name: text if "%" in text else _number(text, "--within")
+            for name, text in assigned("within")
+        },
         "steps": {name: _number(text, "--step") for name, text in assigned("step")},
         "costs": {name: _number(text, "--cost") for name, text in assigned("cost")},
         "margin": None if asked.margin in (None, "auto") else _number(asked.margin, "--margin"),

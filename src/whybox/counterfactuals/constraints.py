@@ -2,6 +2,7 @@
 
 import math
 import numbers
+import re
 from collections.abc import Callable, Hashable, Iterable, Mapping
 from contextlib import suppress
 from typing import Any
@@ -37,6 +38,7 @@ class Constraints:
         costs: Mapping[Hashable, float] | None = None,
         feasible: Callable[[pd.DataFrame], Any] | None = None,
         max_changes: int | None = None,
+        within: Mapping[Hashable, float | str] | None = None,
     ) -> None:
         width, shown = len(space.schema), set(space.schema.names)
         hidden = [column for column in space.source if column.name not in shown]
@@ -53,6 +55,9 @@ class Constraints:
         self._rising = set(schema.positions(increase_only, "increase_only"))
         self._falling = set(schema.positions(decrease_only, "decrease_only"))
         self.steps = {j: _step(schema[j], s) for j, s in _by_position(schema, steps, "steps")}
+        self._within = {
+            j: _leeway(schema[j], limit) for j, limit in _by_position(schema, within, "within")
+        }
         weights = {
             j: check_between(f"costs[{schema.names[j]!r}]", cost, 0)
             for j, cost in _by_position(schema, costs, "costs")
@@ -65,6 +70,7 @@ class Constraints:
             decrease_only=self._falling,
             ranges={j for j, _ in _by_position(schema, ranges, "ranges")},
             steps=set(self.steps),
+            within=set(self._within),
             costs=set(weights),
         )
         for j, dummies in self._dummies.items():  # a group costs what its dearest dummy does
@@ -85,7 +91,7 @@ class Constraints:
             else:
                 self._choices[j] = _codes(schema[j], allowed, "ranges")
         self._bound = {*self._frozen, *self._rising, *self._falling, *self._limits, *self._choices}
-        self._bound |= set(self.steps)
+        self._bound |= {*self.steps, *self._within}
 
     def binds(self, j: int) -> bool:
         return j in self._bound
@@ -94,6 +100,11 @@ class Constraints:
         """The least and greatest value that a numeric column may change to."""
         low, high = self._limits.get(j, (-math.inf, math.inf))
         low, high = max(low, column.low), min(high, column.high)
+        if j in self._within and not math.isnan(own):
+            amount, share = self._within[j]
+            ends = (own + side * (amount + share * abs(own)) for side in (-1, 1))
+            least, most = (float(f"{end:.14g}") for end in ends)  # so that 10 less 30% is 7
+            low, high = max(low, least), min(high, most)
         if j in self._rising and not math.isnan(own):
             low = max(low, own)
         if j in self._falling and not math.isnan(own):
@@ -186,6 +197,20 @@ def _step(column: Column, step: Any) -> float:
             "never change."
         )
     return size
+
+
+def _leeway(column: Column, limit: Any) -> tuple[float, float]:
+    """As an amount, and a share of the row's own value."""
+    where = f"within[{column.name!r}]"
+    if not column.numeric:
+        raise InputError(f"{where} is for a numeric column, and this one holds categories.")
+    if not isinstance(limit, str):
+        return check_between(where, limit, 0), 0.0
+    if column.calendar:
+        raise InputError(f"{where} is for a column of dates or times, so it is a number of days.")
+    if not (percent := re.fullmatch(r"\s*(\d*\.?\d+)\s*%\s*", limit)):
+        raise InputError(f'{where} must be a number, or a share such as "20%"; got {limit!r}.')
+    return 0.0, check_between(where, float(percent[1]), 0) / 100
 
 
 def _span(column: Column) -> str:

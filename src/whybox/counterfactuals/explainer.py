@@ -28,6 +28,7 @@ class CounterfactualExplainer(RowExplainer[Recourse]):
         immutable, increase_only, decrease_only: columns that may not change, or only one way.
         ordered: `{column: categories from low to high}`, for one-way categorical columns.
         ranges: `{column: (low, high) or a list of categories}` that a changed value must be in.
+        within: `{column: 10 or "20%"}`, how far a number may move from the row's own value.
         steps: `{column: step}`. The column changes by whole steps.
         costs: `{column: weight}`, where 1 is usual. Cheap changes are preferred.
         feasible: a function from a DataFrame of changed rows to whether each is possible.
@@ -57,6 +58,7 @@ class CounterfactualExplainer(RowExplainer[Recourse]):
         decrease_only: Names = None,
         ordered: Mapping[Hashable, Iterable[Any]] | None = None,
         ranges: Mapping[Hashable, Any] | None = None,
+        within: Mapping[Hashable, float | str] | None = None,
         steps: Mapping[Hashable, float] | None = None,
         costs: Mapping[Hashable, float] | None = None,
         feasible: Callable[[pd.DataFrame], Any] | None = None,
@@ -80,7 +82,7 @@ class CounterfactualExplainer(RowExplainer[Recourse]):
             self._oracle, check_count("n_counterfactuals", n_counterfactuals), target, margin,
             immutable=immutable, increase_only=increase_only, decrease_only=decrease_only,
             ordered=ordered, ranges=ranges, steps=steps, costs=costs, feasible=feasible,
-            max_changes=max_changes,
+            max_changes=max_changes, within=within,
         )  # fmt: skip
 
     def _explain(self, instance: Instance) -> Search[Recourse]:

@@ -62,6 +62,7 @@ class RuleExplainer(RowExplainer[Explanation]):
         categorical: Names = None,
         random_state: Any = 0,
         margin: float | Literal["auto"] = "auto",
+        within: Mapping[Hashable, float | str] | None = None,
         steps: Mapping[Hashable, float] | None = None,
         costs: Mapping[Hashable, float] | None = None,
         feasible: Callable[[pd.DataFrame], Any] | None = None,
@@ -83,7 +84,7 @@ class RuleExplainer(RowExplainer[Explanation]):
             self._oracle, n_counterfactuals, target, margin,
             immutable=immutable, increase_only=increase_only, decrease_only=decrease_only,
             ordered=ordered, ranges=ranges, steps=steps, costs=costs, feasible=feasible,
-            max_changes=max_changes,
+            max_changes=max_changes, within=within,
         )  # fmt: skip
 
     def certify(self, rule: Rule, row: Any) -> Explanation:
