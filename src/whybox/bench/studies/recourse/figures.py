@@ -23,7 +23,7 @@ def recourse_tradeoff(suite: pd.DataFrame, selected: pd.DataFrame, own: list[str
     shown = {name: common_grounds(records) for name, records in boards(suite, selected).items()}
     columns = max(map(len, shown.values()), default=1)
     figure, axes = panels(2 * max(1, len(shown)), columns, size=(2.3, 1.9), sharey="row")
-    marks = {}
+    marks: dict[str, Any] = {}
     for rows, (name, grounds) in zip(axes.reshape(-1, 2, columns), shown.items(), strict=False):
         for column, (on, records) in zip(rows.T, grounds.items(), strict=False):
             points = estimates(records, ["distance", *_SURVIVAL])
