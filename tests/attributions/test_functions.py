@@ -8,9 +8,9 @@ from hypothesis.extra.numpy import arrays
 from numpy.testing import assert_allclose
 from scipy.spatial.distance import jensenshannon
 
+from whybox.attributions.confidence import Certainty
 from whybox.attributions.functions import (
     FUNCTIONS,
-    Certainty,
     faithful,
     faithful_weights,
     member_weights,

@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from whybox.attributions.functions import Certainty
+from whybox.attributions.confidence import Certainty
 from whybox.attributions.outputs import Outputs
 from whybox.core.errors import InputError
 from whybox.core.seeds import generator_from

@@ -1,7 +1,6 @@
 """The consensus functions. Each is pure: attributions in, one score a feature out."""
 
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass
 from functools import partial
 from typing import Any, Protocol
 
@@ -14,44 +13,9 @@ from whybox.core.errors import InputError
 Attributions = Mapping[str, np.ndarray]
 Faithfulness = Mapping[str, float]
 
-ALPHA = 0.5
-FORMULAS = ("paper", "rescaled")
 _VOTES = 5
 _FLOOR = 1e-10  # one exact zero would otherwise veto a feature in a geometric or harmonic mean
 _HALVING_SHORTFALL = 0.03
-
-
-@dataclass(frozen=True, eq=False)
-class Certainty:
-    """How sure a model is of each explained row, before any formula is applied."""
-
-    values: np.ndarray  # the highest probability, or in regression the absolute error
-    classes: int  # 0 in regression
-    deviation: float = 1.0  # of y
-
-    @classmethod
-    def of_probabilities(cls, probabilities: np.ndarray) -> "Certainty":
-        return cls(probabilities.max(axis=1), max(2, probabilities.shape[1]))
-
-    @classmethod
-    def of_errors(cls, errors: np.ndarray, deviation: float) -> "Certainty":
-        return cls(np.abs(errors), 0, float(deviation) or 1.0)
-
-    @classmethod
-    def unknown(cls, rows: int) -> "Certainty":
-        """Every row weighs 1."""
-        return cls(np.zeros(rows), 0)
-
-    def factor(self, formula: str = "paper", alpha: float = ALPHA) -> np.ndarray:
-        """One weight in [0, 1] a row.
-
-        "rescaled" rises with the probability for any number of classes, and takes the error in
-        deviations of y. The paper's gives p = 0.5 no weight, and depends on the unit of y.
-        """
-        p, k = self.values, self.classes
-        if k:
-            return 1 - 4 * p * (1 - p) if formula == "paper" else ((k * p - 1) / (k - 1)) ** 2
-        return np.exp(-alpha * self.values / (1 if formula == "paper" else self.deviation))
 
 
 class ConsensusFunction(Protocol):

@@ -7,6 +7,7 @@ import numpy as np
 import pandas as pd
 
 from whybox.attributions.combining import combine, missing_note
+from whybox.attributions.confidence import ALPHA, FORMULAS, Certainty
 from whybox.attributions.explainers import (
     EXPLAINERS,
     NOT_APPLICABLE,
@@ -15,7 +16,7 @@ from whybox.attributions.explainers import (
     run_explainers,
 )
 from whybox.attributions.explanandum import REFERENCE_ROWS, Explanandum
-from whybox.attributions.functions import ALPHA, FORMULAS, FUNCTIONS, Certainty
+from whybox.attributions.functions import FUNCTIONS
 from whybox.attributions.result import Consensus
 from whybox.attributions.supplied import read_attributions, read_certainty, read_predictions
 from whybox.core.errors import InputError, check_between, check_choice, check_count, notify

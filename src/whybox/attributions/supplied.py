@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from whybox.attributions.functions import Certainty
+from whybox.attributions.confidence import Certainty
 from whybox.attributions.vectors import AllMissing, as_attributions, unwrapped
 from whybox.core.errors import InputError, notify
 

@@ -10,9 +10,9 @@ import numpy as np
 import pandas as pd
 from scipy.stats import rankdata
 
+from whybox.attributions.confidence import Certainty
 from whybox.attributions.functions import (
     BASELINES,
-    Certainty,
     checked_scores,
     faithful,
     faithful_weights,
