@@ -29,7 +29,7 @@ from whybox.models.columns import (
     matched,
 )
 from whybox.models.trials import count_changed
-from whybox.models.wrappers import folds, is_from, opened, single_steps
+from whybox.models.wrappers import folds, is_from, opened, single_steps, voters_of
 
 _TRIAL_ROWS = 200
 _MOST_CODES, _MOST_CODED_COLUMNS = 100, 100  # whole numbers that are also tried as text
@@ -122,8 +122,8 @@ def _known_values(model: Any, X: pd.DataFrame) -> dict[Any, list[Any]]:
             found = {X.columns[j]: values for j, values in booster_categories(booster).items()}
         elif is_from(booster, "lightgbm", "Booster"):
             found = _lightgbm_categories(booster, X)
-        elif not copy.steps and hasattr(copy.estimator, "named_estimators_"):  # voting, stacking
-            found = dict(chain(*(_known_values(m, X).items() for m in copy.estimator.estimators_)))
+        elif not copy.steps and (voters := voters_of(copy.estimator)):
+            found = dict(chain(*(_known_values(m, X).items() for m in voters)))
         else:  # histogram gradient boosting has an encoder inside
             steps = copy.steps or [getattr(copy.estimator, "_preprocessor", None)]
             found = dict(_encoded_values(steps, list(X.columns)))

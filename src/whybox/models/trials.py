@@ -141,7 +141,8 @@ def unnamed_deciders(box: BlackBox, codes: np.ndarray) -> list[Any]:
     names = []
     for j in np.flatnonzero(~box.schema.usable).tolist():
         with suppress(InputError):  # the model takes only the rows that it has seen
-            names += [box.schema.names[j]] * _decides(box, codes, j)
+            if _decides(box, codes, j):
+                names.append(box.schema.names[j])
     return names
 
 
@@ -153,9 +154,8 @@ def idle_counters(box: BlackBox, codes: np.ndarray) -> list[Any]:
             counts_up = np.mean(np.diff(codes[:, j]) == 1) > 0.45  # as 0, 1, 0, 1 does
             numbers_all = column.span < 2 * len(codes) and pd.Index(codes[:, j]).is_unique
             with suppress(InputError):
-                names += [column.name] * bool(
-                    (counts_up or numbers_all) and not _decides(box, codes, j)
-                )
+                if (counts_up or numbers_all) and not _decides(box, codes, j):
+                    names.append(column.name)
     return names
 
 

@@ -16,6 +16,7 @@ from whybox.core.errors import require
 from whybox.display.numbers import number, with_interval
 
 _MOST_PERMUTED = 13  # as in scipy.stats.wilcoxon
+_ALL_ROWS = "all rows"
 ROW = ["dataset", "split", "prediction", "model", "row"]
 READING = (
     f"With {FEWEST_DATASETS} datasets or more, those are the units, and the test Wilcoxon's. With "
@@ -34,10 +35,15 @@ def common_grounds(records: pd.DataFrame) -> dict[str, pd.DataFrame]:
     grounds = {}
     for rows in sorted(dict.fromkeys(ran.values()), key=len, reverse=True):
         only = ", ".join(str(method) for method, own in ran.items() if own == rows)
-        name = "all rows" if len(rows) == cases.nunique() else f"the rows of {only}"
+        name = _ALL_ROWS if len(rows) == cases.nunique() else f"the rows of {only}"
         methods = [method for method, own in ran.items() if own >= rows]
         grounds[name] = records[cases.isin(rows) & records["method"].isin(methods)]
     return grounds
+
+
+def of_subsets(means: dict[str, pd.DataFrame]) -> list[pd.DataFrame]:
+    """For a CSV: the means on each ground but all rows, with its name as their dataset."""
+    return [own.assign(dataset=name) for name, own in means.items() if name != _ALL_ROWS]
 
 
 def shared_rows(records: pd.DataFrame) -> pd.DataFrame:
@@ -55,8 +61,8 @@ def paired_differences(
     is about those datasets alone, and the test is the interval's own t test. `p_holm` is corrected
     for the pairs of its measure.
     """
-    general = records["dataset"].nunique() >= FEWEST_DATASETS
     design, rows = design_of(records, by_class=True), []
+    general = design.unit == "datasets"
     for measure in measures:
         values = {m: values_of(records, measure, ROW, method=m) for m in records["method"].unique()}
         pairs = []

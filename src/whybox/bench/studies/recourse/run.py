@@ -37,7 +37,8 @@ def recourse_records(
     constraints.limits(decided.schema, decided.test_codes[0])  # names a column that is not there
     targets = wanted_decisions(decided, sizes["rows"])
     answer = partial(_answers, decided, constraints, sizes, seed)
-    few = wanted_decisions(decided, min(sizes["rows"], sizes["slow_rows"]))
+    first = _in_turn(decided)[: sizes["slow_rows"]]
+    few = {position: target for position, target in targets.items() if position in first}
     answers = {
         name: _metered(decided, answer, method, few if name in SLOW else targets)
         for name, method in methods.items()
@@ -73,8 +74,7 @@ def wanted_decisions(trained: TrainedModel, rows: int) -> Targets:
     That is among the decisions that it ever makes. Ties go to the commoner one, and a constant
     model has None.
     """
-    predictions = pd.Series(trained.test_predictions)
-    positions = np.argsort(predictions.groupby(predictions).cumcount(), kind="stable")[:rows]
+    predictions, positions = pd.Series(trained.test_predictions), _in_turn(trained)[:rows]
     made = pd.Series([*trained.model.predict(trained.X_train), *predictions]).value_counts().index
     if len(made) < 2:
         return dict.fromkeys(sorted(map(int, positions)))
@@ -83,6 +83,11 @@ def wanted_decisions(trained: TrainedModel, rows: int) -> Targets:
         probabilities = trained.model.predict_proba(trained.X_test.iloc[positions])
         scores = pd.DataFrame(probabilities, positions, trained.model.classes_)[made]
     return {int(p): plain(scores.loc[p].drop(predictions[p]).idxmax()) for p in sorted(positions)}
+
+
+def _in_turn(trained: TrainedModel) -> np.ndarray:
+    predictions = pd.Series(trained.test_predictions)
+    return np.argsort(predictions.groupby(predictions).cumcount().to_numpy(), kind="stable")
 
 
 def refits(trained: TrainedModel, count: int, seed: int) -> list[Any]:

@@ -13,6 +13,7 @@ from whybox.bench.statistics.comparisons import (
     ROW,
     common_grounds,
     difference_view,
+    of_subsets,
     paired_differences,
 )
 from whybox.bench.statistics.intervals import design_of
@@ -68,9 +69,8 @@ def recourse_leaderboard(suite: pd.DataFrame, selected: pd.DataFrame) -> Table:
         grounds = {
             on: estimates(own, list(MEASURES)) for on, own in common_grounds(records).items()
         }
-        subsets = [means.assign(dataset=on) for on, means in grounds.items() if on != "all rows"]
         each = summarize(records, ["dataset", "method"], list(MEASURES), ["n"])
-        data = pd.concat([overall.assign(dataset=ALL), *subsets, each])
+        data = pd.concat([overall.assign(dataset=ALL), *of_subsets(grounds), each])
         parts.append(_labelled(data.set_index("dataset").reset_index(), name))
         for on, means in grounds.items():
             views[f"The {name} datasets, on {on}"] = _view(means, _HEADLINE, best=True)

@@ -77,7 +77,6 @@ def matched_coverage(records: pd.DataFrame, ours: str, theirs: str) -> pd.DataFr
     both = records[records["method"].isin([ours, theirs])]
     if both.empty:
         return pd.DataFrame(columns=["precision", ours, theirs]).rename_axis("dataset")
-    both = shared_rows(both)
     both = both[~failed(both).groupby([both[key] for key in ROW]).transform("any")]
     found = {}
     for dataset, points in frontier_points(both, ["dataset"]).groupby("dataset"):

@@ -78,12 +78,11 @@ def rule_ranks(records: pd.DataFrame, own: list[str]) -> Any:
     """
     diagram = require("scikit_posthocs", "benchmark").critical_difference_diagram
     methods = records["method"].nunique() if len(records) else 0
-    records = (
-        shared_rows(records).assign(method=lambda r: r["method"].map(shown)) if methods else records
-    )
     figure, axes = panels(len(_RANKED), 1, size=(7, 1.3 + 0.12 * methods))
     for ax, measure in zip(axes.flat, _RANKED, strict=True):
-        scores = scores_by_dataset(counted(records), measure) if methods else pd.DataFrame()
+        scores = (
+            scores_by_dataset(counted(shared_rows(records)), measure) if methods else pd.DataFrame()
+        )
         if scores.shape[1] < 2 or scores.empty:
             ax.set_title(f"{MEASURES[measure]}: no two methods share a dataset of the suite")
             ax.set_axis_off()
@@ -94,22 +93,16 @@ def rule_ranks(records: pd.DataFrame, own: list[str]) -> Any:
             "label_fmt_right": "({rank:.2f}) {label}",
         }
         diagram(
-            ranked,
-            pairwise_p(scores),
+            ranked.rename(shown),
+            pairwise_p(scores).rename(index=shown, columns=shown),
             ax=ax,
-            color_palette=dict.fromkeys(scores, INK),
+            color_palette=dict.fromkeys(map(shown, scores), INK),
             marker_props={"s": 0},
             text_h_margin=0.1,
             **formats,
         )
         for method, rank in ranked.items():
-            ax.plot(
-                rank,
-                0,
-                zorder=4,
-                clip_on=False,
-                **mark_of(str(method).removesuffix(" (control)"), own),
-            )
+            ax.plot(rank, 0, zorder=4, clip_on=False, **mark_of(str(method), own))
         friedman = f"Friedman's p: {p_text(friedman_p(scores))}"
         title = f"{MEASURES[measure]}, datasets: {len(scores)}, {friedman}"
         ax.set_title(title, pad=20)

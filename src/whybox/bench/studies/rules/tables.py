@@ -13,6 +13,7 @@ from whybox.bench.statistics.comparisons import (
     ROW,
     common_grounds,
     difference_view,
+    of_subsets,
     paired_differences,
     shared_rows,
 )
@@ -90,10 +91,6 @@ def _headline_views(headlines: dict[str, pd.DataFrame]) -> dict[str, pd.DataFram
     }
 
 
-def _of_subsets(headlines: dict[str, pd.DataFrame]) -> list[pd.DataFrame]:
-    return [means.assign(dataset=name) for name, means in headlines.items() if name != "all rows"]
-
-
 def _themed_views(overall: pd.DataFrame, own: Collection[str] = ()) -> dict[str, pd.DataFrame]:
     rules = overall[overall["method"] != FROZEN]
     offering = overall[overall["cf_confirmed_n"] > 0]
@@ -144,7 +141,7 @@ def rule_leaderboard(records: pd.DataFrame, metrics: pd.DataFrame) -> Table:
         "changes to them are violations."
     )
     return Table(
-        pd.concat([overall, *_of_subsets(headlines), by_side, by_class]),
+        pd.concat([overall, *of_subsets(headlines), by_side, by_class]),
         views,
         [*_notes(records, metrics), frozen],
     )
@@ -174,7 +171,7 @@ def rule_suite(records: pd.DataFrame, metrics: pd.DataFrame) -> Table:
             ),
         }
     )
-    data = pd.concat([overall, *_of_subsets(headlines), by_model, by_dataset])
+    data = pd.concat([overall, *of_subsets(headlines), by_model, by_dataset])
     return Table(data, views, _notes(records, metrics), _found(records))
 
 
