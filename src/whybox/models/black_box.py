@@ -11,6 +11,8 @@ import pandas as pd
 from whybox.core.errors import InputError, describe
 from whybox.data.schema import Schema
 from whybox.models.adapters import MULTI_LABEL, adapted, are_distributions, gives_probabilities
+from whybox.models.additive.reading import additive_of
+from whybox.models.additive.terms import Additive
 from whybox.models.trees.predictor import TreePredictor, tree_predictor
 from whybox.models.wrappers import is_multi_output
 
@@ -48,6 +50,7 @@ class BlackBox:
         # The seven models read codes, which saves building a frame for each call.
         self.reads_codes = isinstance(own, Schema) and own.codes_like(schema)
         self._latest: BlackBox | None = None
+        self._same_as: BlackBox | None = None  # one whose codes the model reads in the same way
 
     def under(self, schema: Schema) -> "BlackBox":
         """The same model and usage count, for codes under a widened schema."""
@@ -57,12 +60,25 @@ class BlackBox:
             self._latest = BlackBox(self.model, schema, self.usage, self._fast)
             if self.predictor:
                 self._latest.predictor = self.predictor.under(schema)
+                if self._latest.predictor is self.predictor and len(schema) == len(self.schema):
+                    self._latest._same_as = self
         return self._latest
 
     @cached_property
     def predictor(self) -> TreePredictor | None:
         """The fast path, if the model is a tree ensemble whose answers can be matched."""
         return tree_predictor(self.model, self.schema) if self._fast else None
+
+    @cached_property
+    def additive(self) -> Additive | None:
+        """The model as a sum of terms, if it is linear or trees, behind column-wise steps."""
+        if not self._fast:
+            return None
+        if self.reads_codes:
+            return self.model.additive(self.schema) if hasattr(self.model, "additive") else None
+        if self._same_as:
+            return self._same_as.additive
+        return additive_of(self.model, self.schema, self.predictor)
 
     @property
     def itself(self) -> "BlackBox":
@@ -71,7 +87,8 @@ class BlackBox:
 
     def __getstate__(self) -> dict[str, Any]:
         """Each process builds its own predictor."""
-        return {k: v for k, v in vars(self).items() if k != "predictor"} | {"_latest": None}
+        kept = {k: v for k, v in vars(self).items() if k not in ("predictor", "additive")}
+        return kept | {"_latest": None, "_same_as": None}
 
     @property
     def is_regressor(self) -> bool:

@@ -1,6 +1,7 @@
 """A trained black box that takes raw columns."""
 
 from collections.abc import Callable
+from contextlib import suppress
 from typing import Any
 
 import numpy as np
@@ -10,7 +11,12 @@ from whybox.core.errors import InputError
 from whybox.data.dataset import Task
 from whybox.data.frames import as_rows
 from whybox.data.schema import Schema
+from whybox.models.additive.from_linear import additive_line, is_linear
+from whybox.models.additive.from_trees import additive_trees
+from whybox.models.additive.terms import Additive
 from whybox.models.encoder import Encoder
+from whybox.models.trees.ensemble import Unmatched
+from whybox.models.trees.predictor import read_ensemble
 
 _CELLS_A_BLOCK = 1_000_000  # the design matrix is built in blocks that stay in cache
 
@@ -50,6 +56,26 @@ class EncodedModel:
 
     def predict_proba_codes(self, codes: np.ndarray) -> np.ndarray:
         return self._in_blocks(self.estimator.predict_proba, codes)
+
+    def additive(self, schema: Schema) -> Additive | None:
+        """For `BlackBox.additive`."""
+        with suppress(Unmatched):
+            if is_linear(self.estimator):
+                inner = additive_line(self.estimator, self.encoder.traced(schema, float), schema)
+            else:
+                trees = read_ensemble(getattr(self.estimator, "stock", self.estimator))
+                traced = self.encoder.traced(schema, trees.nodes.threshold.dtype.type)
+                inner = additive_trees(
+                    trees, traced._replace(zero_within=trees.zero_within), schema
+                )
+            predict, scale = inner.outputs["predict"], getattr(self, "target_scale", 1.0)
+            if self.task == "classification":
+                labels = {"predict": lambda totals: self.classes_[predict(totals).astype(np.intp)]}
+                return inner.scaled(1, 0, inner.outputs | labels)
+            mean = self.target_mean
+            numbers = {"predict": lambda totals: predict((totals - mean) / scale) * scale + mean}
+            return inner.scaled(scale, mean, numbers)
+        return None
 
     def encode(self, X: Any) -> np.ndarray:
         """Codes for raw rows. A category that training never saw counts as a missing value."""

@@ -4,6 +4,8 @@ import numpy as np
 
 from whybox.data.frames import deviation
 from whybox.data.schema import Schema
+from whybox.models.trees.design import Traced, trial_codes
+from whybox.models.trees.lineage import Feature
 
 
 class Encoder:
@@ -42,6 +44,18 @@ class Encoder:
         cells = np.where(known, categories, 0).astype(np.intp) + self._first
         np.put_along_axis(design, cells, known, axis=1)
         return design
+
+    def traced(self, schema: Schema, dtype: type) -> Traced:
+        """For an estimator that reads the design matrix in this precision."""
+        features = [Feature(j) for j in self.owner.tolist()]
+        for k, (mean, scale) in enumerate(zip(self.mean, self.scale, strict=True)):
+            features[k] = Feature(self.numeric[k], ((np.subtract, mean), (np.divide, scale)))
+        for k, j in enumerate(self.with_missing, len(self.numeric)):
+            features[k] = Feature(j, ((np.multiply, 0.0),))
+        listed = self.categorical.tolist()
+        levels = {j: np.append(np.arange(len(schema[j].labels)), np.nan) for j in listed}
+        trial = trial_codes(schema, levels)
+        return Traced(features, levels, trial, self(trial).astype(dtype))
 
 
 def _moments(numbers: np.ndarray) -> tuple[float, float]:

@@ -1,12 +1,15 @@
 """Answers what searches ask of the model: the classes of rows, or their scores."""
 
 from copy import copy
+from functools import cached_property
+from typing import Any
 
 import numpy as np
 import pandas as pd
 
 from whybox.data.frames import Value, plain
 from whybox.data.schema import Schema
+from whybox.models.additive.terms import Additive
 from whybox.models.black_box import BlackBox
 from whybox.models.outcome import Outcome
 from whybox.search.instance import Instance
@@ -26,8 +29,14 @@ class Oracle:
         self.labels: list[Value] = list(outcome.labels)
         self._of_reference: np.ndarray | None = None
 
+    def __getstate__(self) -> dict[str, Any]:
+        """A copy, for another schema or process, reads the model anew."""
+        return {name: value for name, value in vars(self).items() if name != "additive"}
+
     def under(self, source: Schema) -> "Oracle":
         """The same model and labels, for a schema that admits other rows."""
+        if source is self.space.source:
+            return self
         other = copy(self)
         other.black_box, other.space = self.black_box.under(source), self.space.under(source)
         return other
@@ -38,6 +47,11 @@ class Oracle:
         other = copy(self)
         other.black_box, other._of_reference = self.black_box.itself, None
         return other
+
+    @cached_property
+    def additive(self) -> Additive | None:
+        """The model as a sum of terms in the columns of `space`, where it is one."""
+        return self.space.additive(self.black_box.additive)
 
     def confirms(self, instances: list[Instance]) -> bool:
         """Whether the model's own `predict` gives every decision and score that they report."""

@@ -12,6 +12,7 @@ from whybox.core.errors import InputError
 from whybox.data.column import Column
 from whybox.data.group import OTHER, Group
 from whybox.data.schema import Schema
+from whybox.models.additive.terms import Additive
 from whybox.search.derived import Derived, agrees, derived_of
 from whybox.search.dummies import dummy_code, groups_of
 
@@ -113,6 +114,21 @@ class FeatureSpace:
                 computed = np.where(np.isnan(computed), column.high, computed)
             expanded[:, one.position] = computed
         return expanded, defined
+
+    def additive(self, model: Additive | None) -> Additive | None:
+        """A model's terms in these columns. A derived column makes it no sum of them."""
+        if model is None or self.derived:
+            return None
+        dummies = {
+            j: np.where(
+                np.eye(len(at) + 1, len(at), dtype=bool),
+                self._dummy_codes(at, True),
+                self._dummy_codes(at, False),
+            )
+            for j, (group, at) in enumerate(self._origins)
+            if group is not None
+        }
+        return model.merged([at for _, at in self._origins], dummies) if dummies else model
 
     def check_derived(self, codes: np.ndarray) -> None:
         """Refuse rows under `source` that the model would get with other values than their own."""

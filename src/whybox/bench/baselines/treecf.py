@@ -37,10 +37,7 @@ class Treecf(CounterfactualBaseline):
         self._treecf, self._sparsity_weight = require("treecf", "treecf"), sparsity_weight
         encoded, margin = getattr(model, "regressor", model), margin + _CLEAR
         self._encoder, trees = encoded.encoder, encoded.estimator
-        for forest in _FORESTS:
-            if isinstance(trees, forest):  # treecf knows a model by its class's name
-                trees = forest()
-                vars(trees).update(vars(encoded.estimator))
+        trees = getattr(trees, "stock", trees)  # treecf knows a model by its class's name
         self._trees = require("treecf.ir.parsers", "treecf").parse_model(trees)
         if encoded is not model:
             middle = (model.threshold - encoded.target_mean) / encoded.target_scale

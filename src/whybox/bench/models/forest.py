@@ -15,6 +15,13 @@ class _FastForest:
         self._walker = Walker(read_forest(self, most_bytes=np.inf))
         return self
 
+    @property
+    def stock(self: Any) -> Any:
+        """The same fitted forest in scikit-learn's own class, for those who read its trees."""
+        forest = type(self).__bases__[-1]()
+        vars(forest).update(vars(self))
+        return forest
+
     def _mean(self: Any, X: np.ndarray, until_decided: bool = False) -> np.ndarray:
         return self._walker.totals(X, until_decided) / len(self.estimators_)
 

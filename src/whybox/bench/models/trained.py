@@ -16,6 +16,7 @@ from whybox.core.seeds import generator_from, seed_from
 from whybox.data.catalogue import load_entry
 from whybox.data.dataset import Dataset
 from whybox.data.schema import Schema
+from whybox.models.additive.terms import Additive
 
 TEST_SHARE = 0.2
 
@@ -128,6 +129,13 @@ class _AtLeast:
 
     def predict_codes(self, codes: np.ndarray) -> np.ndarray:
         return self.labels_of(self.regressor.predict_codes(codes))
+
+    def additive(self, schema: Schema) -> Additive | None:
+        """A method that reads trees or weights may read these, as it may a classifier's."""
+        if (inner := self.regressor.additive(schema)) is None:
+            return None
+        number = inner.outputs["predict"]
+        return replace(inner, outputs={"predict": lambda totals: self.labels_of(number(totals))})
 
 
 def _unpickled(entry: dict[str, Any], values: bytes) -> TrainedModel:

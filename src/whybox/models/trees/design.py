@@ -33,12 +33,32 @@ class Inputs(NamedTuple):
     numbers: np.ndarray
 
 
+class Traced(NamedTuple):
+    """How each of the estimator's features comes from one source column."""
+
+    features: list[Feature]
+    levels: dict[int, np.ndarray]  # of the source columns that are looked up
+    trial: np.ndarray  # as `trial_codes` gives them
+    matrix: np.ndarray  # the features at those rows
+    zero_within: float = 0.0
+    zero_is_missing: bool = False
+
+    def listed(self, schema: Schema) -> list[np.ndarray]:
+        """Each column's levels, with NaN last even where no row has it."""
+        return [np.union1d(self.levels.get(j, []), np.nan) for j in range(len(schema))]
+
+    def at_levels(self, k: int, count: int) -> np.ndarray:
+        """Feature k at those levels of its column. A level that no row has gets any value."""
+        return self.matrix[:count, k]
+
+
 class Design(NamedTuple):
     tables: list[Lookup]
     numeric: np.ndarray  # which features `Inputs.numbers` holds
     inputs: Callable[[np.ndarray], Inputs]  # from codes
     trial: np.ndarray  # codes that reach every level
     sources: list[int] | None = None  # the columns that matter, where that is known
+    traced: Traced | None = None
 
 
 def transformed_design(model: Opened, ensemble: Ensemble, schema: Schema) -> Design:
@@ -104,10 +124,7 @@ def direct_design(model: Opened, ensemble: Ensemble, schema: Schema) -> Design:
             row[:] = _positions(schema[j], known, codes[:, j])
         numbers = np.empty((len(numeric), len(codes)), matrix.dtype)
         for row, k, column, fill in zip(numbers, numeric, columns, when_missing, strict=True):
-            values = _as_given(column, codes[:, sources[k]])
-            for operation, operand in features[k].operations:
-                values = operation(values, operand)
-            row[:] = values
+            row[:] = values = as_compared(features[k], column, codes[:, sources[k]])
             if zero_within or np.isnan(zero):
                 row[np.abs(values) <= zero_within] = zero
             if column.has_missing:
@@ -116,7 +133,8 @@ def direct_design(model: Opened, ensemble: Ensemble, schema: Schema) -> Design:
             raise Unmatched("a number too large for the library")
         return Inputs(found, numbers)
 
-    design = Design(tables, numeric, inputs, trial, np.unique(sources).tolist())
+    whole = Traced(features, levels, trial, matrix, zero_within, bool(np.isnan(zero)))
+    design = Design(tables, numeric, inputs, trial, np.unique(sources).tolist(), whole)
     rebuilt = feature_matrix(design, inputs(trial))
     if not np.array_equal(rebuilt, matrix[:, feature_order(design)], equal_nan=True):
         raise Unmatched("the steps give other values")
@@ -205,6 +223,9 @@ def _positions(column: Column, levels: np.ndarray, codes: np.ndarray) -> np.ndar
     return found
 
 
-def _as_given(column: Column, codes: np.ndarray) -> np.ndarray:
-    """The numbers that the model would find in a decoded frame."""
-    return np.trunc(codes) if column.dtype.kind in "iu" else column.stored(codes)
+def as_compared(feature: Feature, column: Column, codes: np.ndarray) -> np.ndarray:
+    """What the steps make of the numbers that the model would find in a decoded frame."""
+    values = np.trunc(codes) if column.dtype.kind in "iu" else column.stored(codes)
+    for operation, operand in feature.operations:
+        values = operation(values, operand)
+    return values

@@ -70,6 +70,7 @@ class Ensemble:
     encoded: dict[int, np.ndarray] = field(default_factory=dict)  # features that intake looks up
     zero_within: float = 0.0  # intake reads a number this small as 0, in a dense matrix
     sparse_zero_is_missing: bool = False
+    averaged: bool = False  # the outputs divide the totals by the count of trees
     votes: bool = False  # `predict` is the largest total, and a tree adds at most 1 to any
     tolerance: float = 0.0  # the library's threads add in any order, so its last bits vary
 
@@ -81,6 +82,25 @@ class Ensemble:
     @property
     def tree_columns(self) -> np.ndarray:
         return np.zeros(len(self.roots), np.intp) if self.columns is None else self.columns
+
+    def goes_right(self, splits: np.ndarray, values: np.ndarray) -> np.ndarray:
+        """`values` has a row for each split, or one for all."""
+        nodes = self.nodes
+        values = np.broadcast_to(values, (len(splits), values.shape[1]))
+        right = values > nodes.threshold[splits, None]
+        on_subsets = [i for i, node in enumerate(splits.tolist()) if node in self.subsets]
+        if on_subsets:
+            subsets = [self.subsets[node] for node in splits[on_subsets].tolist()]
+            categories = np.nan_to_num(values[on_subsets], nan=-1)
+            if (categories % 1).any():
+                raise Unmatched("categories that are not whole numbers")
+            members = np.concatenate([subset.members for subset in subsets]).astype(np.intp)
+            rows = np.arange(len(subsets))
+            listed = np.zeros((len(subsets), members.max(initial=0) + 2), bool)  # last: any other
+            listed[rows.repeat([len(subset.members) for subset in subsets]), members] = True
+            found = listed[rows[:, None], categories.clip(-1, listed.shape[1] - 1).astype(np.intp)]
+            right[on_subsets] = found == np.array([[subset.go_right] for subset in subsets])
+        return np.where(np.isnan(values), nodes.missing_right[splits, None], right)
 
 
 def joined(trees: Sequence[Nodes]) -> tuple[Nodes, np.ndarray]:

@@ -60,6 +60,7 @@ def read_forest(forest: Any, most_bytes: float = _MOST_BYTES) -> Ensemble:
         np.zeros(nodes.value.shape[1]),
         _as_float32,
         outputs,
+        averaged=True,
         votes=is_classifier(forest) and nodes.value.min() >= 0,
         tolerance=0.0 if forest.n_jobs in (None, 1) else 1e-12,
     )

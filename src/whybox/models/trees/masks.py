@@ -56,7 +56,7 @@ class LeafMasks:
         self._starts = np.cumsum([0, *sizes[:-1]])[:, None]
         self._masks = np.zeros((sum(sizes) + 1, len(self._values)), np.uint32)
         for start, (own, values) in zip(self._starts[:, 0], groups(), strict=False):
-            right = _goes_right(ensemble, splits[own], values)
+            right = ensemble.goes_right(splits[own], values)
             cut_off = np.where(right, sides[own, :1], sides[own, 1:])
             touched, firsts = np.unique(words[own], return_index=True)
             block = self._masks[start : start + right.shape[1]]
@@ -111,25 +111,6 @@ def _leaves_below(
     keys, pair = np.unique(places // _BITS * count + splits, return_inverse=True)
     sides = np.bincount(2 * pair + on_right, 1 << places % _BITS, 2 * len(keys))
     return keys % count, keys // count, sides.astype(np.uint32).reshape(-1, 2)
-
-
-def _goes_right(ensemble: Ensemble, splits: np.ndarray, values: np.ndarray) -> np.ndarray:
-    """`values` has a row for each split, or one for all."""
-    nodes = ensemble.nodes
-    right = values > nodes.threshold[splits, None]
-    on_subsets = [i for i, node in enumerate(splits.tolist()) if node in ensemble.subsets]
-    if on_subsets:
-        subsets = [ensemble.subsets[node] for node in splits[on_subsets].tolist()]
-        categories = np.nan_to_num(values[on_subsets], nan=-1)
-        if (categories % 1).any():
-            raise Unmatched("categories that are not whole numbers")
-        members = np.concatenate([subset.members for subset in subsets]).astype(np.intp)
-        rows = np.arange(len(subsets))
-        listed = np.zeros((len(subsets), members.max(initial=0) + 2), bool)  # the last: any other
-        listed[rows.repeat([len(subset.members) for subset in subsets]), members] = True
-        found = listed[rows[:, None], categories.clip(-1, listed.shape[1] - 1).astype(np.intp)]
-        right[on_subsets] = found == np.array([[subset.go_right] for subset in subsets])
-    return np.where(np.isnan(values), nodes.missing_right[splits, None], right)
 
 
 @intrinsic

@@ -40,7 +40,7 @@ class TreePredictor:
         if not only_passes_on(inside):
             raise Unmatched("a wrapper may change the output")
         self.model, self.schema = model, schema
-        self.ensemble = ensemble or _read(inside.estimator)
+        self.ensemble = ensemble or read_ensemble(inside.estimator)
         try:
             self.design = direct_design(inside, self.ensemble, schema)
         except Unmatched:
@@ -111,7 +111,7 @@ def tree_predictor(
     return None
 
 
-def _read(estimator: Any) -> Ensemble:
+def read_ensemble(estimator: Any) -> Ensemble:
     def classes(package: str, *names: str) -> list[type]:
         return [getattr(sys.modules[package], name) for name in names if package in sys.modules]
 

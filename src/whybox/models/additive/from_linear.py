@@ -1,0 +1,65 @@
+"""scikit-learn's linear models, as terms in the user's own columns."""
+
+from copy import copy
+from functools import partial
+from typing import Any
+
+import numpy as np
+
+from whybox.data.schema import Schema
+from whybox.models.additive.terms import Additive
+from whybox.models.trees.design import Traced
+from whybox.models.trees.ensemble import Ensemble, Nodes, Unmatched, dense
+from whybox.models.wrappers import is_stock
+
+_ELSEWHERE = ("LinearSVC", "LinearSVR", "LinearDiscriminantAnalysis")
+# What a linear model does with the steps' output, in the form that `direct_design` takes.
+NO_ENSEMBLE = Ensemble(
+    Nodes(*np.empty((6, 0), np.intp)), np.empty(0), np.empty(0), partial(dense, dtype=float), {}
+)
+
+
+def is_linear(estimator: Any) -> bool:
+    kind = type(estimator)
+    known = kind.__module__.startswith("sklearn.linear_model") or (
+        kind.__module__.startswith("sklearn.") and kind.__name__ in _ELSEWHERE
+    )
+    return known and is_stock(estimator, kind) and hasattr(estimator, "coef_")
+
+
+def additive_line(estimator: Any, traced: Traced, schema: Schema) -> Additive:
+    weights = np.atleast_2d(dense(estimator.coef_, float)).T
+    if len(weights) != len(traced.features):
+        raise Unmatched("the steps give other columns")
+    levels, width = traced.listed(schema), weights.shape[1]
+    slopes, terms = np.zeros((len(schema), width)), [np.zeros((len(v), width)) for v in levels]
+    base = np.zeros(width) + estimator.intercept_
+    for k, (feature, weight) in enumerate(zip(traced.features, weights, strict=True)):
+        j, slope, offset = feature.source, 0.0, 0.0
+        if j not in traced.levels:
+            slope, offset = _line(feature.operations)
+        slopes[j] += slope * weight
+        base += offset * weight
+        terms[j] += np.outer(np.nan_to_num(traced.at_levels(k, len(levels[j])) - offset), weight)
+    ordered = np.array([j not in traced.levels for j in range(len(schema))])
+    return Additive(base, ordered, levels, _outputs(estimator, width), slopes, np.vstack(terms))
+
+
+def _line(operations: Any) -> tuple[float, float]:
+    slope, offset = 1.0, 0.0
+    for operation, operand in operations:
+        if operation in (np.multiply, np.divide):
+            slope = operation(slope, operand)
+        elif operation not in (np.add, np.subtract):
+            raise Unmatched("a step that clips")
+        offset = operation(offset, operand)
+    return slope, offset
+
+
+def _outputs(estimator: Any, width: int) -> dict[str, Any]:
+    """The methods of a copy that takes totals for its rows."""
+    link = copy(estimator)
+    vars(link).pop("feature_names_in_", None)
+    link.coef_ = np.eye(width) if np.ndim(estimator.coef_) == 2 else np.ones(1)
+    link.intercept_, link.n_features_in_ = np.zeros_like(estimator.intercept_, float), width
+    return {m: getattr(link, m) for m in ("predict", "predict_proba") if hasattr(link, m)}

@@ -1,0 +1,156 @@
+"""A model as a sum of terms in the user's own columns: what proofs and exact attributions read."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import NamedTuple
+
+import numpy as np
+
+from whybox.models.trees.ensemble import Output
+
+LEAF = -1
+_CELLS_A_BLOCK = 1_000_000
+
+
+class Splits(NamedTuple):
+    """The distinct questions that the trees ask, each of one column.
+
+    A number of an ordered column goes right if it is above `cut`. Any other value is a level of
+    its column, and goes right if `right[start + level]`.
+    """
+
+    column: np.ndarray
+    cut: np.ndarray
+    start: np.ndarray
+    right: np.ndarray
+
+
+class Trees(NamedTuple):
+    """A node may have several parents, but a row takes one path to one leaf of each tree."""
+
+    nodes: np.ndarray  # for each: its split or LEAF, its left child, and its right child
+    values: np.ndarray  # for each leaf: what it adds, from its tree's first total on
+    roots: np.ndarray
+    first_total: np.ndarray
+
+
+NO_SPLITS = Splits(np.empty(0, np.int32), np.empty(0), np.empty(0, np.intp), np.empty(0, bool))
+NO_TREES = Trees(np.empty((0, 3), np.int32), np.empty((0, 1)), *np.empty((2, 0), np.intp))
+
+
+@dataclass(frozen=True, eq=False)
+class Additive:
+    """A row's totals are `base`, a leaf of each tree, and each column's own term.
+
+    The totals are a booster's or a linear model's raw margins, a forest's probabilities, or a
+    regressor's prediction before any link. Columns are positions in a matrix of codes.
+    """
+
+    base: np.ndarray
+    ordered: np.ndarray  # which columns are read as numbers; the others are looked up
+    levels: list[np.ndarray]  # each column's codes that are looked up, in order, with NaN last
+    outputs: dict[str, Output]  # totals to what the model's method of that name returns
+    slopes: np.ndarray  # by ordered column and total: the term is this times the number
+    terms: np.ndarray  # by level, of all the columns end to end, and total
+    splits: Splits = NO_SPLITS
+    trees: Trees = NO_TREES
+    blind_spots: tuple[tuple[int, float, float], ...] = ()  # (column, above, up to): see `covers`
+
+    @cached_property
+    def level_starts(self) -> np.ndarray:
+        """Where each column's levels start in `terms`, and where the last ends."""
+        return np.cumsum([0, *map(len, self.levels)])
+
+    def covers(self, codes: np.ndarray) -> np.ndarray:
+        """The rows whose totals it knows: not those with a number that no encoder has seen."""
+        known = np.ones(len(codes), bool)
+        for j in np.flatnonzero(~self.ordered).tolist():
+            known &= np.isin(codes[:, j], self.levels[j]) | np.isnan(codes[:, j])
+        for j, above, up_to in self.blind_spots:
+            known &= ~((codes[:, j] > above) & (codes[:, j] <= up_to))
+        return known
+
+    def level_of(self, codes: np.ndarray) -> np.ndarray:
+        """Cell by cell, the value's position in its column's levels, or -1 for a number."""
+        found = np.where(np.isnan(codes), np.diff(self.level_starts) - 1, -1)
+        for j in np.flatnonzero(~self.ordered):
+            found[:, j] = self.levels[j].searchsorted(codes[:, j])
+        return found
+
+    def goes_right(self, split: np.ndarray, value: np.ndarray, level: np.ndarray) -> np.ndarray:
+        listed = self.splits.right[self.splits.start[split] + np.maximum(level, 0)]
+        return np.where(level < 0, value > self.splits.cut[split], listed)
+
+    def column_terms(self, codes: np.ndarray) -> np.ndarray:
+        """By row, column and total."""
+        level = self.level_of(codes)
+        listed = self.terms[self.level_starts[:-1] + np.maximum(level, 0)]
+        return np.where(level[..., None] < 0, codes[..., None] * self.slopes, listed)
+
+    def totals(self, codes: np.ndarray) -> np.ndarray:
+        step = max(1, _CELLS_A_BLOCK // (len(self.trees.roots) + self.slopes.size))
+        blocks = (codes[start : start + step] for start in range(0, len(codes), step))
+        return np.vstack([self.base + self._sums(block) for block in blocks])
+
+    def _sums(self, codes: np.ndarray) -> np.ndarray:
+        sums, level = self.column_terms(codes).sum(axis=1), self.level_of(codes)
+        nodes, values, roots, first_total = self.trees
+        at = np.tile(roots, len(codes))
+        walking = np.arange(len(at))
+        while len(walking := walking[nodes[at[walking], 0] != LEAF]):
+            split = nodes[at[walking], 0]
+            cell = walking // len(roots), self.splits.column[split]
+            at[walking] = nodes[at[walking], 1 + self.goes_right(split, codes[cell], level[cell])]
+        leaves = values[at].reshape(len(codes), len(roots), values.shape[1])
+        for first in np.unique(first_total):
+            sums[:, first : first + values.shape[1]] += leaves[:, first_total == first].sum(axis=1)
+        return sums
+
+    def scaled(self, scale: float, shift: float, outputs: dict[str, Output]) -> "Additive":
+        """With `scale` times these totals plus `shift` as its own, which `outputs` read."""
+        return replace(
+            self,
+            base=self.base * scale + shift,
+            slopes=self.slopes * scale,
+            terms=self.terms * scale,
+            trees=self.trees._replace(values=self.trees.values * scale),
+            outputs=outputs,
+        )
+
+    def merged(self, origins: list[list[int]], dummies: Mapping[int, np.ndarray]) -> "Additive":
+        """In new columns, each made of these old ones.
+
+        `dummies` has, for each new column that is a group, its old columns' codes at each level.
+        """
+        splits, place = self.splits, np.empty(len(self.ordered), np.int32)
+        for j, old in enumerate(origins):
+            place[old] = j
+        firsts = [old[0] for old in origins]
+        ordered, slopes = self.ordered[firsts], self.slopes[firsts]
+        levels = [self.levels[k] for k in firsts]
+        terms = [self.terms[slice(*self.level_starts[k : k + 2])] for k in firsts]
+        start, right = splits.start.copy(), [splits.right]
+        for j, codes in dummies.items():
+            rows = np.full((len(codes) + 1, len(place)), np.nan)
+            rows[:-1, origins[j]] = codes
+            ordered[j], slopes[j] = False, 0
+            levels[j] = np.append(np.arange(len(codes)), np.nan)
+            terms[j] = self.column_terms(rows)[:, origins[j]].sum(axis=1)
+            own = np.flatnonzero(place[splits.column] == j)
+            read = (array.T[splits.column[own]] for array in (rows, self.level_of(rows)))
+            start[own] = sum(map(len, right)) + len(rows) * np.arange(len(own))
+            right.append(self.goes_right(own[:, None], *read).ravel())
+        return replace(
+            self,
+            ordered=ordered,
+            levels=levels,
+            slopes=slopes,
+            terms=np.vstack(terms),
+            splits=Splits(place[splits.column], splits.cut, start, np.concatenate(right)),
+            blind_spots=tuple(
+                (place[k], low, high)
+                for k, low, high in self.blind_spots
+                if place[k] not in dummies
+            ),
+        )
