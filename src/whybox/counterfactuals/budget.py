@@ -34,7 +34,9 @@ class BudgetedOracle:
     ) -> None:
         self._instance, self._constraints, self._target = instance, constraints, target
         self.left = budget
-        self.has_limits = bool(constraints.feasible or instance.space.derived)  # for `possible`
+        self.has_limits = bool(  # for `possible`
+            constraints.feasible or instance.space.derived or constraints.links.rates
+        )
 
     @contextmanager
     def spending(self, share: float) -> Iterator[None]:
@@ -47,7 +49,10 @@ class BudgetedOracle:
 
     def classify(self, rows: np.ndarray) -> Search[np.ndarray]:
         self._spend(len(rows))
-        return (yield from self._instance.classify(rows))
+        return (yield from self._instance.classify(self.followed(rows)))
+
+    def followed(self, rows: np.ndarray) -> np.ndarray:
+        return self._constraints.links.held(rows, self._instance.row)
 
     def wanted(self, classes: np.ndarray) -> np.ndarray:
         if self._target is None:
@@ -55,10 +60,17 @@ class BudgetedOracle:
         return np.array([label == self._target for label in self._instance.labels])[classes]
 
     def possible(self, rows: np.ndarray) -> np.ndarray:
-        return self._constraints.possible(rows, self._instance.space)
+        return self._constraints.possible(rows, self._instance.row, self._instance.space
+        )
 
     def flips(self, rows: np.ndarray) -> Search[np.ndarray]:
-        return self.possible(rows) & self.wanted((yield from self.classify(rows)))
+        return self._flipped(rows, (yield from self.classify(rows)))
+
+    def _flipped(self, rows: np.ndarray, classes: np.ndarray) -> np.ndarray:
+        flipped = self.wanted(classes)
+        if flipped.any():
+            flipped[flipped] = self.possible(rows[flipped])
+        return flipped
 
     def meets(self, rows: np.ndarray, goal: Goal) -> Search[np.ndarray]:
         met = np.ones(len(rows), bool)
@@ -73,7 +85,7 @@ class BudgetedOracle:
         A row that starts badly keeps its share of the first few, which is below the goal's.
         """
         classes = yield from self.classify(rows)
-        going = self.possible(rows) & self.wanted(classes)
+        going = self._flipped(rows, classes)
         shares, agreed = np.where(going, 1.0, -1.0), np.zeros(len(rows))
         for part in (slice(0, _FIRST), slice(_FIRST, _NEARBY_ROWS)):
             if goal.support and going.any():
@@ -87,7 +99,8 @@ class BudgetedOracle:
     def leads(self, rows: np.ndarray) -> Search[tuple[np.ndarray, np.ndarray]]:
         """How far past the boundary each score is, and the same on a scale that never saturates."""
         self._spend(len(rows))
-        outputs, outcome = (yield from self._instance.outputs(rows)), self._instance.outcome
+        outcome = self._instance.outcome
+        outputs = yield from self._instance.outputs(self.followed(rows))
         if outcome.is_own_label:
             wanted = self.wanted(np.arange(outputs.shape[1]))
             best = np.where(wanted, outputs, -1).argmax(axis=1)[:, None]
@@ -95,11 +108,11 @@ class BudgetedOracle:
             rival = np.where(np.arange(outputs.shape[1]) == best, 0, outputs).max(axis=1)
             return (ours - rival) / 2, _log_odds(ours, rival)
         scores = outputs[:, 0]
-        if outcome.tolerance is not None:
-            lower, _, higher = self.wanted(np.arange(3))
-            above = scores - self._instance.centre
-            leads = np.abs(above) if lower and higher else above if higher else -above
-            return leads - outcome.tolerance, leads
+        if outcome.threshold is None:
+            low, high = outcome.edges(self._instance.centre)
+            past = np.array([low - scores, np.minimum(scores - low, high - scores), scores - high])
+            leads = past[self.wanted(np.arange(3))].max(axis=0)
+            return leads, leads
         side = 1 if self._rising else -1
         drive = _log_odds(scores, 1 - scores) if outcome.score == "probability" else scores
         return side * (scores - outcome.threshold), side * drive

@@ -5,12 +5,15 @@ import numbers
 import re
 from collections.abc import Callable, Hashable, Iterable, Mapping
 from contextlib import suppress
+from copy import copy
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
 from whybox.core.errors import InputError, check_between, check_count, notify, unknown
+from whybox.counterfactuals.links import Links
+from whybox.counterfactuals.plausibility import Realism
 from whybox.data.column import Column
 from whybox.data.conditions import value_words
 from whybox.data.dates import Date
@@ -18,6 +21,7 @@ from whybox.data.frames import plain
 from whybox.data.schema import Schema
 from whybox.search.derived import one_a_row
 from whybox.search.dummies import dummy_code
+from whybox.search.nearness import differs
 from whybox.search.space import FeatureSpace
 
 Names = Iterable[Hashable] | None
@@ -39,7 +43,10 @@ class Constraints:
         feasible: Callable[[pd.DataFrame], Any] | None = None,
         max_changes: int | None = None,
         within: Mapping[Hashable, float | str] | None = None,
+        linked: Mapping[Hashable, Mapping[Hashable, float]] | None = None,
     ) -> None:
+        self.links = Links(linked, space.schema)
+        self.realism: Realism | None = None
         width, shown = len(space.schema), set(space.schema.names)
         hidden = [column for column in space.source if column.name not in shown]
         schema = self._schema = Schema((*space.schema, *hidden))
@@ -72,7 +79,15 @@ class Constraints:
             steps=set(self.steps),
             within=set(self._within),
             costs=set(weights),
+            linked={*self.links.rates, *self.links.leaders},
         )
+        for name, named in (("immutable", self._frozen), ("steps", self.steps), ("costs", weights)):
+            for j in sorted(self.links.rates.keys() & named):
+                raise InputError(
+                    f"Column {schema.names[j]!r} is in {name}, but linked makes it follow another "
+                    f"column, and it never changes by itself. Take it out of {name}."
+                )
+        weights |= dict.fromkeys(self.links.rates, 0.0)
         for j, dummies in self._dummies.items():  # a group costs what its dearest dummy does
             weights.setdefault(j, max((weights[k] for k in dummies if k in weights), default=1.0))
         self.costs = np.array([weights.get(j, 1.0) for j in range(width)])
@@ -91,15 +106,23 @@ class Constraints:
             else:
                 self._choices[j] = _codes(schema[j], allowed, "ranges")
         self._bound = {*self._frozen, *self._rising, *self._falling, *self._limits, *self._choices}
-        self._bound |= {*self.steps, *self._within}
+        self._bound |= {*self.steps, *self._within, *self.links.rates, *self.links.leaders}
+
+    def keeping(self, realism: Realism) -> "Constraints":
+        """With what is plausible for one row."""
+        other = copy(self)
+        other.realism = realism
+        return other
 
     def binds(self, j: int) -> bool:
-        return j in self._bound
+        return j in self._bound or self.realism is not None
 
     def reach(self, j: int, column: Column, own: float) -> tuple[float, float]:
         """The least and greatest value that a numeric column may change to."""
         low, high = self._limits.get(j, (-math.inf, math.inf))
         low, high = max(low, column.low), min(high, column.high)
+        if self.realism and j < len(self.costs) and len(spans := self.realism.spans[j]):
+            low, high = max(low, spans[0, 0]), min(high, spans[-1, 1])
         if j in self._within and not math.isnan(own):
             amount, share = self._within[j]
             ends = (own + side * (amount + share * abs(own)) for side in (-1, 1))
@@ -111,11 +134,30 @@ class Constraints:
             high = min(high, own)
         return (float(math.ceil(low)), float(math.floor(high))) if column.integer else (low, high)
 
+    def spans(self, j: int, column: Column, own: float) -> np.ndarray:
+        """The (low, high) stretches of `reach` that hold its permitted values."""
+        low, high = self.reach(j, column, own)
+        if j in self._frozen or low > high:
+            return np.empty((0, 2))
+        if not self.realism or j in self.links.rates:
+            return np.array([[low, high]])
+        spans = self.realism.spans[j]
+        return spans[(spans[:, 1] >= low) & (spans[:, 0] <= high)].clip(low, high)
+
     def permits(self, j: int, column: Column, own: float, codes: np.ndarray) -> np.ndarray:
-        """Which values column `j` may change to, from `own`. NaN is never among them.
+        """Which values column `j` may be changed to, from `own`. NaN is never among them.
 
         A missing value may be filled in, whichever way the column must move.
         """
+        return self.may_hold(j, column, own, codes) & (j not in self.links.rates)
+
+    def may_hold(self, j: int, column: Column, own: float, codes: np.ndarray) -> np.ndarray:
+        """The same, where it may get there by following another column."""
+        permitted = self._allows(j, column, own, codes)
+        learnt = self.realism is not None and j not in self.links.rates
+        return permitted & self.realism.has(j, codes) if self.realism and learnt else permitted
+
+    def _allows(self, j: int, column: Column, own: float, codes: np.ndarray) -> np.ndarray:
         if j in self._frozen:
             return np.zeros(len(codes), dtype=bool)
         if column.numeric:
@@ -129,7 +171,7 @@ class Constraints:
                 dummy = self._schema[k]
                 now, then = dummy_code(dummy, own == level), dummy_code(dummy, own != level)
                 stays = (codes == level) == (own == level)
-                permitted &= stays | self.permits(k, dummy, now, np.array([then]))
+                permitted &= stays | self._allows(k, dummy, now, np.array([then]))
         if j in self._choices:
             permitted &= np.isin(codes, self._choices[j])
         if (j in self._rising or j in self._falling) and not math.isnan(own):
@@ -154,8 +196,18 @@ class Constraints:
         exact = [float(f"{number:.14g}") for number in (start + taken * step).tolist()]
         return np.where(taken == 0, start, column.stored(np.array(exact)))
 
-    def possible(self, rows: np.ndarray, space: FeatureSpace) -> np.ndarray:
-        """Which changed rows pass `feasible`, and have a value for each derived column."""
+    def possible(self, rows: np.ndarray, row: np.ndarray, space: FeatureSpace) -> np.ndarray:
+        """Which changes of `row` keep what binds several columns."""
+        rows = self.links.followed(rows, row)
+        kept = self.realism.keeps(rows) if self.realism else np.ones(len(rows), bool)
+        for j in self.links.rates:
+            moved = differs(rows[:, j], row[j])
+            kept &= ~moved | self.may_hold(j, space.schema[j], row[j], rows[:, j])
+        kept[kept] = self._feasible(rows[kept], space)
+        return kept
+
+    def _feasible(self, rows: np.ndarray, space: FeatureSpace) -> np.ndarray:
+        """Which rows pass `feasible`, and have a value for each derived column."""
         if not (len(rows) and (self.feasible or space.derived)):
             return np.ones(len(rows), bool)
         expanded, defined = space.expand_checked(rows)

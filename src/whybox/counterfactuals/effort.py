@@ -6,39 +6,40 @@ from whybox.counterfactuals.constraints import Constraints
 from whybox.search.instance import Instance
 from whybox.search.nearness import differs
 
-_PER_CHANGE_BY_RANGE, _PER_CHANGE_BY_DEVIATION = 0.5, 1.0
-
 
 class Effort:
-    """For each changed column: its step, plus a fixed amount, times the user's cost for it.
+    """For each changed column: the user's cost for it, times 1 plus the size of the change.
 
-    A step is 1 for a category. Filling a missing number is 1 plus the way from the median.
+    The size is a number's step in standard deviations, and 1 for a category or a missing value.
+    A column that only follows another is free, and counts as no change.
     """
 
-    def __init__(self, instance: Instance, constraints: Constraints, by_range: bool) -> None:
+    def __init__(self, instance: Instance, constraints: Constraints) -> None:
         schema, self._row = instance.schema, instance.row
         self._costs, self._max_changes = constraints.costs, constraints.max_changes
-        self._numeric, self._scales = schema.numeric, schema.spans
-        self._per_change = _PER_CHANGE_BY_RANGE if by_range else _PER_CHANGE_BY_DEVIATION
-        if not by_range:
-            deviations = instance.reference.deviations
-            self._scales = np.where(deviations > 0, deviations, schema.spans)
-        self._to_fill = np.isnan(self._row) & schema.numeric
+        self._sized = schema.numeric & ~np.isnan(self._row)
+        self._scales = instance.reference.standard_deviations
+        self.prices = self._costs * (2 - self._sized)  # of any change
+        self.rates = self._costs * self._sized / self._scales  # of each unit of one
         self.home = self._row.copy()  # where each number would best stay
-        for j in np.flatnonzero(self._to_fill).tolist():
-            self.home[j] = instance.reference.median(j)
+        for j in np.flatnonzero(np.isnan(self._row)).tolist():
+            self.home[j] = np.nan_to_num(instance.reference.median(j))
 
     def changed(self, rows: np.ndarray) -> np.ndarray:
-        return differs(rows, self._row)
+        return differs(rows, self._row) & (self._costs > 0)
 
     def steps(self, rows: np.ndarray) -> np.ndarray:
-        scaled = np.abs(rows - self.home) / self._scales + self._to_fill
-        return np.where(self._numeric & ~np.isnan(scaled), scaled, self.changed(rows))
+        scaled = np.abs(rows - self._row) / self._scales
+        return np.where(self._sized & ~np.isnan(scaled), scaled, self.changed(rows))
 
     def __call__(self, rows: np.ndarray) -> np.ndarray:
-        by_column = (self.steps(rows) + self._per_change * self.changed(rows)) * self._costs
+        by_column = (self.steps(rows) + self.changed(rows)) * self._costs
         # Efforts often tie, and a matrix product's last bit depends on the processor and the batch.
         return by_column.sum(axis=-1)
+
+    def of_column(self, j: int, values: np.ndarray) -> np.ndarray:
+        """For values that differ from the row's, and are not missing."""
+        return self.prices[j] + self.rates[j] * np.abs(values - self.home[j])
 
     def best(self, rows: np.ndarray, count: int, capped: bool = True) -> np.ndarray:
         """The cheapest row for each set of changed columns that holds no other such set."""

@@ -59,6 +59,8 @@ class CounterfactualExplainer(RowExplainer[Recourse]):
         ordered: Mapping[Hashable, Iterable[Any]] | None = None,
         ranges: Mapping[Hashable, Any] | None = None,
         within: Mapping[Hashable, float | str] | None = None,
+        linked: Mapping[Hashable, Mapping[Hashable, float]] | None = None,
+        plausible: bool = True,
         steps: Mapping[Hashable, float] | None = None,
         costs: Mapping[Hashable, float] | None = None,
         feasible: Callable[[pd.DataFrame], Any] | None = None,
@@ -68,6 +70,7 @@ class CounterfactualExplainer(RowExplainer[Recourse]):
         threshold: float | None = None,
         positive: Any = None,
         tolerance: float | None = None,
+        between: tuple[float, float] | None = None,
         max_queries: int = 10_000,
         categorical: Names = None,
         random_state: Any = 0,
@@ -76,26 +79,30 @@ class CounterfactualExplainer(RowExplainer[Recourse]):
         self._max_queries = check_count("max_queries", max_queries, least=50)
         super().__init__(
             model, X, categorical, random_state, one_hot=one_hot, derived=derived,
-            threshold=threshold, positive=positive, tolerance=tolerance, n_jobs=n_jobs,
+            threshold=threshold, positive=positive, tolerance=tolerance, between=between,
+            n_jobs=n_jobs,
         )  # fmt: skip
+        count = check_count("n_counterfactuals", n_counterfactuals)
         self._finder = Finder(
-            self._oracle, check_count("n_counterfactuals", n_counterfactuals), target, margin,
+            self._oracle, count, target, margin, plausible,
             immutable=immutable, increase_only=increase_only, decrease_only=decrease_only,
             ordered=ordered, ranges=ranges, steps=steps, costs=costs, feasible=feasible,
-            max_changes=max_changes, within=within,
+            max_changes=max_changes, within=within, linked=linked,
         )  # fmt: skip
 
     def _explain(self, instance: Instance) -> Search[Recourse]:
         yield from instance.identify()
         caveats = far_values(instance) + (yield from self._unnamed_causes(instance))
-        found, notes = yield from self._finder.find(instance, self._oracle, self._real)
+        found = yield from self._finder.find(instance, self._oracle, self._real)
         return Recourse(
             instance.prediction,
-            tuple(found),
+            found.counterfactuals,
             instance.values,
             instance.layout,
             score=(yield from instance.score(instance.row, instance.own_class)),
             outcome=instance.outcome,
             queries=instance.queries,
-            notes=(*notes, *caveats),
+            notes=(*found.notes, *caveats),
+            optimal=found.optimal,
+            impossible=found.impossible,
         )

@@ -7,12 +7,19 @@ from typing import Any, NamedTuple
 from whybox.core.errors import InputError
 from whybox.models.outcome import Outcome
 
+_UNSURE = "No sturdy change was found."
+_NEAREST = (
+    f"{_UNSURE} These are the nearest: a small miss, or fitting the model again, may undo them."
+)
+DEPTH = 0.4
+
 
 class Goal(NamedTuple):
     """The wanted decision, and more. `shortfall` tells a reader that a better goal was missed."""
 
     margin: float = 0.0  # how far past the boundary the score must be
     room: float = 0.0  # the same, as a part of the way from the boundary to certainty
+    depth: float = 0.0  # the same, as a part of the median of the rows with the wanted decision
     support: float = 0.0  # the share of nearby rows that must get the same decision
     misses_only: bool = False  # whether those differ only in the changed numbers
     shortfall: str = ""
@@ -22,31 +29,45 @@ class Goal(NamedTuple):
         return bool(self.margin or self.room)
 
     @property
+    def is_round(self) -> bool:
+        """Whether its changes go to round values, as advice does."""
+        return bool(self.depth or self.support)
+
+    @property
     def is_flip(self) -> bool:
-        return not (self.needs_score or self.support)
+        return not (self.needs_score or self.is_round)
 
 
-def goals_for(margin: Any, outcome: Outcome) -> list[Goal]:
-    """From the best to the least. The last is always a bare flip."""
+def goals_for(margin: Any, outcome: Outcome, is_open: bool = False) -> list[Goal]:
+    """From the best to the least. The last is always a bare flip.
+
+    `is_open` says that the model's totals can be read, so that no nearby rows need be asked.
+    """
     if isinstance(margin, str) and margin == "auto":
-        unsure = "No sturdy change was found."
+        if is_open:
+            narrow = (
+                f"{_UNSURE} Each of these passes the boundary narrowly, and may fail if the model "
+                "is fitted again."
+            )
+            return [
+                Goal(depth=DEPTH),
+                Goal(depth=DEPTH / 2, shortfall=narrow),
+                Goal(shortfall=_NEAREST),
+            ]
         return [
             Goal(room=0.2 * (outcome.score == "probability"), support=0.93),
             Goal(
                 support=0.75,
-                shortfall=f"{unsure} Each of these holds for most similar rows, but may fail if "
+                shortfall=f"{_UNSURE} Each of these holds for most similar rows, but may fail if "
                 "the model is fitted again.",
             ),
             Goal(
                 support=0.9,
                 misses_only=True,
-                shortfall=f"{unsure} Each of these survives a small miss, but fails for many "
+                shortfall=f"{_UNSURE} Each of these survives a small miss, but fails for many "
                 "similar rows, and may fail if the model is fitted again.",
             ),
-            Goal(
-                shortfall=f"{unsure} These are the nearest: a small miss, or fitting the model "
-                "again, may undo them."
-            ),
+            Goal(shortfall=_NEAREST),
         ]
     real = isinstance(margin, numbers.Real) and not isinstance(margin, bool)
     if not (real and 0 <= margin < math.inf):

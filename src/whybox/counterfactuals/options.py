@@ -16,6 +16,7 @@ _STRIDES = np.array([1, 0.3, 0.1, 0.6, 0.03, 0.2, 0.45, 0.8, 0.06, 0.01, 0.15])
 _DEVIATIONS = np.array([1, 2, 0.5, 3, 1.5, 0.25, 4.5, 0.75])
 _QUANTILES = np.array([0.5, 0.25, 0.75, 0.1, 0.9, 0.375, 0.625])
 _MOST_CATEGORIES = 100
+_MOST_SPANS = 8
 
 
 class Options(NamedTuple):
@@ -35,20 +36,29 @@ class Options(NamedTuple):
         return rows
 
 
+def values_to_try(
+    instance: Instance, constraints: Constraints, j: int, by_range: bool
+) -> np.ndarray:
+    """Permitted values of a column, the most telling first."""
+    column, own = instance.schema[j], instance.row[j]
+    if column.numeric:
+        values = _numbers(instance, j, *constraints.reach(j, column, own), by_range)
+        values = constraints.on_steps(j, column, own, values)
+        if constraints.realism:  # the grid may miss the few values that the column takes
+            values = np.append(values, constraints.spans(j, column, own)[1:, 0][:_MOST_SPANS])
+    else:
+        codes, counts = instance.reference.tally(j)
+        values = codes[np.argsort(-counts, kind="stable")]
+    return values[constraints.permits(j, column, own, values)][:_MOST_CATEGORIES]
+
+
 def single_changes(
     instance: Instance, constraints: Constraints, most: int, may_go_missing: bool, by_range: bool
 ) -> Options:
     """Up to `most` permitted changes. `may_go_missing` applies to free columns alone."""
     found = []
     for j, column in enumerate(instance.schema):
-        own = instance.row[j]
-        if column.numeric:
-            values = _numbers(instance, j, *constraints.reach(j, column, own), by_range)
-            values = constraints.on_steps(j, column, own, values)
-        else:
-            codes, counts = instance.reference.tally(j)
-            values = codes[np.argsort(-counts, kind="stable")]
-        values = values[constraints.permits(j, column, own, values)][:_MOST_CATEGORIES]
+        own, values = instance.row[j], values_to_try(instance, constraints, j, by_range)
         distinct = list(dict.fromkeys(values.tolist()))
         if may_go_missing and column.has_missing and not constraints.binds(j) and not np.isnan(own):
             distinct.insert(0, np.nan)

@@ -8,6 +8,7 @@ from whybox.counterfactuals.effort import Effort
 from whybox.counterfactuals.goals import Goal
 from whybox.counterfactuals.options import shortened, tidy, varied
 from whybox.data.column import Column
+from whybox.search.instance import Instance
 from whybox.search.lockstep import Search
 from whybox.search.nearness import differs
 
@@ -64,18 +65,23 @@ def drawn_near(
     return row
 
 
-def with_short_number(
+def with_round_number(
     row: np.ndarray,
     j: int,
-    column: Column,
-    own: float,
+    instance: Instance,
     constraints: Constraints,
     oracle: BudgetedOracle,
     goal: Goal,
 ) -> Search[np.ndarray]:
-    """Round a number that came from a real row or the end of a range, if the goal still holds."""
+    """If the goal still holds. Where it is no advice, a number only loses its unshown digits."""
+    column, own = instance.schema[j], instance.row[j]
     values = np.concatenate([shortened(column, row[[j]], end) for end in (column.low, column.high)])
-    if not len(values := values[values != row[j]]):
+    if goal.is_round and not column.calendar:
+        step = instance.reference.round_steps[j]
+        both = [np.floor(row[j] / step + 1e-9), np.ceil(row[j] / step - 1e-9)]
+        round_ = tidy(column, step * np.array(both[:: -1 if row[j] < own else 1]), step)
+        values = np.append(round_, values)
+    if not len(values := values[: np.append(values == row[j], True).argmax()]):
         return row
     rows = varied(row, j, values[constraints.permits(j, column, own, values)])
     return next(iter(rows[(yield from oracle.meets(rows, goal))]), row)

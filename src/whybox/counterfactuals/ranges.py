@@ -5,7 +5,8 @@ from itertools import islice, product
 import numpy as np
 
 from whybox.counterfactuals.budget import BudgetedOracle
-from whybox.counterfactuals.options import Options, shortened, varied
+from whybox.counterfactuals.constraints import Constraints
+from whybox.counterfactuals.options import shortened, values_to_try, varied
 from whybox.counterfactuals.result import Counterfactual, counterfactual_at
 from whybox.data.boxes import Box
 from whybox.data.column import Column
@@ -22,10 +23,10 @@ Ranges = dict[int, np.ndarray]  # for each changed column, values that were trie
 
 
 def with_rule(
-    instance: Instance, row: np.ndarray, options: Options, oracle: BudgetedOracle
+    instance: Instance, row: np.ndarray, constraints: Constraints, oracle: BudgetedOracle
 ) -> Search[Counterfactual]:
     """Precision is measured with all changed columns drawn afresh from their ranges at once."""
-    changed = np.flatnonzero(differs(row, instance.row)).tolist()
+    changed, followers = _chosen(instance, row, constraints), constraints.links.rates
     (outcome,) = yield from instance.classify(row[None])
     rng, reference = instance.generator(f"ranges {changed}"), instance.reference
 
@@ -37,7 +38,7 @@ def with_rule(
         column, new, old = instance.schema[j], row[j], instance.row[j]
         if np.isnan(new):
             return row[[j]]
-        values = np.unique(np.append(options.of(j), new))
+        values = np.unique(np.append(values_to_try(instance, constraints, j, by_range=True), new))
         values = values[~np.isnan(values)]
         if not column.numeric:
             return values[(yield from works(j, values))]
@@ -65,14 +66,24 @@ def with_rule(
             break
         ranges = {j: _nearer_half(values, row[j]) for j, values in ranges.items()}
     precision = float(np.mean((yield from oracle.classify(sample)) == outcome))
-    return (yield from counterfactual_at(instance, row, outcome, box, outcome, precision))
+    return (
+        yield from counterfactual_at(instance, row, outcome, box, outcome, precision, followers)
+    )
 
 
-def with_exact_rule(instance: Instance, row: np.ndarray) -> Search[Counterfactual]:
+def with_exact_rule(
+    instance: Instance, row: np.ndarray, constraints: Constraints
+) -> Search[Counterfactual]:
     """The rule that holds only the new values. For a row already labelled, it costs no query."""
     (outcome,) = yield from instance.classify(row[None])
-    box = _box(instance, {j: row[[j]] for j in np.flatnonzero(differs(row, instance.row)).tolist()})
-    return (yield from counterfactual_at(instance, row, outcome, box, outcome, precision=1.0))
+    box = _box(instance, {j: row[[j]] for j in _chosen(instance, row, constraints)})
+    followers = constraints.links.rates
+    return (yield from counterfactual_at(instance, row, outcome, box, outcome, 1.0, followers))
+
+
+def _chosen(instance: Instance, row: np.ndarray, constraints: Constraints) -> list[int]:
+    changed = np.flatnonzero(differs(row, instance.row)).tolist()
+    return [j for j in changed if j not in constraints.links.rates]
 
 
 def _box(instance: Instance, ranges: Ranges) -> Box:

@@ -9,7 +9,7 @@ from pydantic import Field
 
 from whybox.core.declared import from_data, to_data
 from whybox.core.stored import Stored
-from whybox.counterfactuals.result import Counterfactual, changes_from_list
+from whybox.counterfactuals.result import Change, Counterfactual, changes_from_list
 from whybox.counterfactuals.words import recourse_text
 from whybox.data.frames import Value
 from whybox.data.group import Group
@@ -22,9 +22,12 @@ StoredRow = Annotated[tuple[Value, ...], Field(alias="row")]
 class RowResult(Stored):
     """A counterfactual is stored as its changes, and gets the rest from its row."""
 
+    prediction: Value
     counterfactuals: tuple[Counterfactual, ...]
     values: tuple[Value, ...]
     layout: Layout
+    optimal: bool
+    impossible: bool
 
     @property
     def row(self) -> pd.DataFrame:
@@ -54,7 +57,12 @@ class RowResult(Stored):
     def _summary_record(self) -> dict[str, Any]:
         """What a row's own line says of its counterfactuals."""
         first = str(self.counterfactuals[0]) if self.counterfactuals else ""
-        return {"n_counterfactuals": len(self.counterfactuals), "counterfactual": first}
+        return {
+            "n_counterfactuals": len(self.counterfactuals),
+            "counterfactual": first,
+            "optimal": self.optimal,
+            "impossible": self.impossible,
+        }
 
     def _counterfactual_records(self) -> list[dict[str, Any]]:
         return [
@@ -66,6 +74,10 @@ class RowResult(Stored):
                 "score": c.score,
                 "confirmed": c.confirmed,
                 "distance": c.distance,
+                "effort": c.effort,
+                "least": c.least.get(feature, Change(None, change.before)).after
+                if c.least
+                else None,
             }
             for number, c in enumerate(self.counterfactuals, 1)
             for feature, change in c.changes.items()
@@ -86,6 +98,8 @@ class Recourse(RowResult):
     outcome: Outcome = field(default_factory=Outcome, repr=False)
     queries: int = 0  # rows that the model was asked about
     notes: tuple[str, ...] = ()  # what a reader must know, such as why there is no counterfactual
+    optimal: bool = False  # the first counterfactual is proved to have the least effort
+    impossible: bool = False  # it is proved that the constraints allow none
 
     def _record(self) -> dict[str, Any]:
         return {

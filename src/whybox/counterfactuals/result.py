@@ -1,6 +1,6 @@
 """A change to a row that gives it another decision."""
 
-from collections.abc import Hashable
+from collections.abc import Hashable, Iterable
 from dataclasses import dataclass, field
 from typing import Annotated, Any, NamedTuple
 
@@ -46,7 +46,9 @@ class Counterfactual:
     `prediction` is the model's own label for `row`; `confirmed` says that it is the rule's.
     `precision` is the share of sampled rows under `rule` that the model labels so.
     `score` is the probability or number behind `prediction`, if the model gives one.
-    `follows` holds the dummy and derived columns of `row` that move with `changes`.
+    `follows` holds the dummy, derived and linked columns of `row` that move with `changes`.
+    `effort` is what the search minimises, and `least` the part of `changes` that is enough to
+    change the decision today; LORE gives neither.
     """
 
     changes: Changes
@@ -59,6 +61,8 @@ class Counterfactual:
     score: float | None = None
     outcome: Annotated[Outcome, _UNSTORED] = field(default_factory=Outcome, repr=False)
     follows: Changes = field(default_factory=dict, repr=False)
+    effort: float | None = None
+    least: Changes = field(default_factory=dict, repr=False)
     # For a rule's search.
     _codes: Annotated[Any, _UNSTORED] = field(default=None, repr=False, compare=False)
 
@@ -83,16 +87,14 @@ def counterfactual_at(
     box: Box,
     promised: int,
     precision: float | None = None,
+    followers: Iterable[int] = (),
 ) -> Search[Counterfactual]:
     """The model gives the row `row_class`, and the rule of `box` says `promised`."""
     schema, source = instance.schema, instance.space.source
     row = instance.space.completed(row[None])[0]
     chosen = differs(row, instance.row)
-    chosen[list(instance.space.parts)] = False
-    changes = {
-        schema[j].name: Change(schema[j].value(instance.row[j]), schema[j].value(row[j]))
-        for j in np.flatnonzero(chosen).tolist()
-    }
+    chosen[[*instance.space.parts, *followers]] = False
+    changes = changes_of(instance, row, chosen)
     before, after = instance.space.expand(np.stack([instance.row, row]))
     values, follows = list(instance.values), {}
     for j in np.flatnonzero(differs(after, before)).tolist():
@@ -110,5 +112,13 @@ def counterfactual_at(
         (yield from instance.score(row, row_class)),
         instance.outcome,
         follows,
-        row.copy(),
+        _codes=row.copy(),
     )
+
+
+def changes_of(instance: Instance, row: np.ndarray, columns: np.ndarray) -> dict[Any, Change]:
+    schema = instance.schema
+    return {
+        schema[j].name: Change(schema[j].value(instance.row[j]), schema[j].value(row[j]))
+        for j in np.flatnonzero(columns).tolist()
+    }

@@ -1,4 +1,6 @@
-"""Find the counterfactuals of one row. docs/counterfactuals.md describes the steps."""
+"""Find changes to one row by asking the model. docs/counterfactuals.md describes the steps."""
+
+from contextlib import suppress
 
 import numpy as np
 
@@ -11,22 +13,19 @@ from whybox.counterfactuals.options import Options, single_changes
 from whybox.counterfactuals.polish import (
     drawn_near,
     pruned,
-    with_short_number,
+    with_round_number,
     without_idle_changes,
 )
-from whybox.counterfactuals.ranges import with_exact_rule, with_rule
-from whybox.counterfactuals.result import Counterfactual
 from whybox.counterfactuals.robust import RobustSearch
+from whybox.counterfactuals.ways import Ways, different
 from whybox.data.frames import Value
 from whybox.search.instance import Instance
 from whybox.search.lockstep import Search, together
 from whybox.search.nearness import differs
 
-_MOST_SHARED = 2 / 3  # of an alternative's columns, with a counterfactual before it
 
-
-class CounterfactualSearch:
-    """`goal` is the first of `goals` that some change meets, once `run` is over."""
+class QuerySearch:
+    """For any model. It proves nothing."""
 
     def __init__(
         self,
@@ -41,12 +40,13 @@ class CounterfactualSearch:
         self._instance, self._constraints = instance, constraints
         self._row, self._goals, self._count = instance.row, goals, count
         self._oracle = BudgetedOracle(instance, constraints, target, budget)
-        self._effort = Effort(instance, constraints, by_range=goals[0].is_flip)
+        self._effort = Effort(instance, constraints)
         self._flipping = FlipSearch(instance, real, constraints, self._oracle, self._effort)
         self.options, self.goal = self._options(may_go_missing=False), goals[0]
-        self.cut_short = False  # whether the budget ended before a flip was shown to be minimal
+        self.cut_short = False
 
-    def run(self) -> Search[list[Counterfactual]]:
+    def run(self) -> Search[Ways]:
+        """For the first of the goals that some change meets."""
         met = yield from self._climbed()
         if not len(met):
             yield from self._gather()
@@ -59,7 +59,13 @@ class CounterfactualSearch:
             rows = self._stacked((yield from together(map(self._polished, rows))))
         if not self.goal.is_flip:
             rows = yield from self._needed(rows)
-        return (yield from together(map(self._with_rule, (yield from self._different(rows)))))
+        rows = self._effort.best(rows, len(rows))
+        rows = least = (yield from different(rows, self._row, self._oracle, self._effort))[
+            : self._count
+        ]
+        if not self.goal.is_flip:
+            least = self._stacked((yield from together(map(self._least, rows))))
+        return Ways(self._oracle.followed(rows), least, self.goal, cut_short=self.cut_short)
 
     def _options(self, may_go_missing: bool) -> Options:
         most, by_range = min(4000, self._oracle.left // 4), self._goals[0].is_flip
@@ -83,10 +89,15 @@ class CounterfactualSearch:
         if len(self.options.column):
             yield from self._flipping.gather(self.options, self._count)
         # Making a value missing is no advice, so it is tried only when nothing else flips.
-        if not len(self._flipping.flips) and any(c.has_missing for c in self._instance.schema):
+        if not len(self._flipping.flips) and self._may_go_missing:
             self.options = self._options(may_go_missing=True)
             if len(self.options.column):
                 yield from self._flipping.gather(self.options, self._count)
+
+    @property
+    def _may_go_missing(self) -> bool:
+        columns = enumerate(self._instance.schema)
+        return any(c.has_missing and not self._constraints.binds(j) for j, c in columns)
 
     def _meeting(self) -> Search[np.ndarray]:
         """Rows that meet the goal, among the flips and what can be made of them."""
@@ -103,14 +114,12 @@ class CounterfactualSearch:
         kept = None if self.goal.is_flip else row
         try:
             row = kept = yield from pruned(row, self._row, *tools)
-            for j in np.flatnonzero(
-                schema.numeric & (np.abs(row - self._effort.home) > 0)
-            ).tolist():
+            for j in self._moved_numbers(row):
                 row = yield from drawn_near(
                     row, j, schema[j], self._row[j], self._constraints, *tools
                 )
-                row = yield from with_short_number(
-                    row, j, schema[j], self._row[j], self._constraints, self._oracle, self.goal
+                row = yield from with_round_number(
+                    row, j, self._instance, self._constraints, self._oracle, self.goal
                 )
                 kept = kept if self.goal.is_flip else row
             return (yield from pruned(row, self._row, *tools))  # so that it is minimal as it stands
@@ -143,26 +152,14 @@ class CounterfactualSearch:
     def _stacked(self, rows: list[np.ndarray | None]) -> np.ndarray:
         return np.array([row for row in rows if row is not None]).reshape(-1, len(self._row))
 
-    def _different(self, rows: np.ndarray) -> Search[np.ndarray]:
-        """The best, and the other ways out that ask for no more changes than it, or for two.
+    def _least(self, row: np.ndarray) -> Search[np.ndarray]:
+        tools = self._constraints, self._oracle, self._effort, Goal()
+        with suppress(OutOfQueries):
+            row = yield from pruned(row, self._row, *tools[1:])
+            for j in self._moved_numbers(row):
+                row = yield from drawn_near(row, j, self._instance.schema[j], self._row[j], *tools)
+        return row
 
-        A row is the same way out as an earlier one if they share most columns, or if its changes
-        in those columns flip by themselves.
-        """
-        rows = self._effort.best(rows, len(rows))
-        changed, chosen = self._effort.changed(rows), list(range(len(rows)))[:1]
-        for at, size in list(enumerate(changed.sum(axis=1)))[1:]:
-            shared = changed[chosen] & changed[at]
-            if size > max(2, changed[0].sum()) or shared.sum(axis=1).max() > _MOST_SHARED * size:
-                continue
-            cores = np.where(shared[shared.any(axis=1)], rows[at], self._row)
-            with self._oracle.spending(1):
-                if not (yield from self._oracle.flips(cores)).any():
-                    chosen.append(at)
-        return rows[chosen[: self._count]]
-
-    def _with_rule(self, row: np.ndarray) -> Search[Counterfactual]:
-        try:
-            return (yield from with_rule(self._instance, row, self.options, self._oracle))
-        except OutOfQueries:
-            return (yield from with_exact_rule(self._instance, row))
+    def _moved_numbers(self, row: np.ndarray) -> list[int]:
+        moved = np.abs(row - self._effort.home) > 0
+        return np.flatnonzero(self._instance.schema.numeric & moved).tolist()

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Sequence
+from collections.abc import Hashable
 from typing import TYPE_CHECKING, cast
 
 from whybox.data.conditions import Condition, Interval, name_text, value_text, value_words
@@ -14,8 +14,35 @@ from whybox.display.phrases import WIDTH, Verdict, condition_words, paragraph
 from whybox.models.outcome import Outcome
 
 if TYPE_CHECKING:
-    from whybox.counterfactuals.recourse import Recourse
+    from whybox.counterfactuals.recourse import Recourse, RowResult
     from whybox.counterfactuals.result import Change, Counterfactual
+
+
+def steps_words(counterfactual: Counterfactual) -> list[str]:
+    """What is needed today comes first, each with the value that is safe where that differs."""
+    least, needed, spare = counterfactual.least or counterfactual.changes, [], []
+    for feature, change in counterfactual.changes.items():
+        if feature not in least:
+            spare.append(f"{change_words(feature, change)}, only to be safe")
+        elif least[feature] == change:
+            needed.append(change_words(feature, change))
+        else:
+            safe = from_and_to(change)[1]
+            needed.append(f"{change_words(feature, least[feature])}, or to {safe} to be safe")
+    return needed + spare or ["change nothing"]
+
+
+def safety_words(counterfactual: Counterfactual, feature: Hashable) -> str:
+    """The same, beside a change that is shown with its advised value."""
+    least = counterfactual.least or counterfactual.changes
+    if feature not in least:
+        return "Only to be safe."
+    is_all = least[feature] == counterfactual.changes[feature]
+    return "" if is_all else f"To be safe; {from_and_to(least[feature])[1]} is enough today."
+
+
+def proof_words(result: RowResult) -> str:
+    return "It is proved that no allowed change does as well for less effort." * result.optimal
 
 
 def change_words(feature: object, change: Change) -> str:
@@ -37,8 +64,8 @@ def from_and_to(change: Change) -> tuple[str, str]:
 
 
 def sentence(counterfactual: Counterfactual) -> str:
-    steps = " and ".join(change_words(*change) for change in counterfactual.changes.items())
-    steps = steps or "change nothing"
+    each = steps_words(counterfactual)
+    steps = (", and " if any("safe" in step for step in each) else " and ").join(each)
     decides = "then decides" if counterfactual.confirmed else "does not follow, and decides"
     decided = value_text(counterfactual.prediction) + _score_words(counterfactual)
     return (
@@ -87,7 +114,7 @@ def leeway(counterfactual: Counterfactual) -> str:
 
 
 def _following(counterfactual: Counterfactual) -> str:
-    """What becomes of derived columns. Dummies need no words, as their group has them."""
+    """What becomes of derived and linked columns. Dummies need no words, as their group has them."""
     dummies = {name for group in counterfactual.changes for name in getattr(group, "dummies", ())}
     moved = [
         f"{name_text(name)} {value_words(change.after)}"
@@ -123,7 +150,7 @@ def recourse_text(r: Recourse, width: int = WIDTH) -> str:
     decided = decision_words(r.outcome, r.score, r.prediction)
     sections = {
         f"Decision: {value_text(r.prediction)}": paragraph(decided, width),
-        "What would change it": counterfactual_lines(r.counterfactuals, r.prediction, width),
+        "What would change it": counterfactual_lines(r, width),
         "Notes": [line for note in r.notes for line in paragraph(note, width)],
     }
     return "\n\n".join(
@@ -133,17 +160,16 @@ def recourse_text(r: Recourse, width: int = WIDTH) -> str:
     )
 
 
-def counterfactual_lines(
-    counterfactuals: Sequence[Counterfactual], original: Value, width: int
-) -> list[str]:
+def counterfactual_lines(result: RowResult, width: int) -> list[str]:
     lines = []
-    for number, counterfactual in enumerate(counterfactuals, 1):
-        steps = [change_words(*change) for change in counterfactual.changes.items()]
-        first, *others = steps or ["change nothing"]
-        outcome = outcome_of(counterfactual, original)
+    for number, counterfactual in enumerate(result.counterfactuals, 1):
+        first, *others = steps_words(counterfactual)
+        outcome = outcome_of(counterfactual, result.prediction)
+        said = [f"{outcome.label}.", outcome.detail, leeway(counterfactual)]
+        said += [proof_words(result)] * (number == 1)
         lines += [
             f"{number:>3}. {first[0].upper()}{first[1:]}",
             *(f"     and {step}" for step in others),
-            *paragraph(f"{outcome.label}. {outcome.detail} {leeway(counterfactual)}", width, 7),
+            *paragraph(" ".join(filter(None, said)), width, 7),
         ]
     return lines

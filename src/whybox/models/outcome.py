@@ -28,10 +28,19 @@ class Outcome:
     tolerance: float | None = None
     positive: Value = None
     labels: tuple[Value, ...] = ()  # the decisions, where they are known beforehand
+    between: tuple[float, float] | None = None
 
     @property
     def is_own_label(self) -> bool:
-        return self.threshold is None and self.tolerance is None
+        return self.threshold is None and self.tolerance is None and self.between is None
+
+    def edges(self, own: float = math.nan) -> tuple[float, ...]:
+        """The scores that part the decisions. A tolerance is measured from `own`."""
+        if self.tolerance is None:
+            return self.between or (() if self.threshold is None else (self.threshold,))
+        # A step of exactly the tolerance stays within it, whatever the last bits of two sums.
+        reach = self.tolerance + (abs(own) + self.tolerance) * 10.0**-_KEPT_DIGITS
+        return own - reach, own + reach
 
     def outputs(self, black_box: BlackBox, codes: np.ndarray) -> np.ndarray:
         """For each row, the probability of each of `labels`, or the one score that decides."""
@@ -49,23 +58,20 @@ class Outcome:
         return probabilities[:, [classes.index(self.positive)]]
 
     def classes(self, scores: np.ndarray, own: float = math.nan) -> np.ndarray:
-        """Positions in `labels`. A tolerance is measured from `own`."""
-        if self.tolerance is None:
-            return (scores >= self.threshold).astype(np.intp)
-        # A step of exactly the tolerance stays within it, whatever the last bits of two sums.
-        reach = self.tolerance + (abs(own) + self.tolerance) * 10.0**-_KEPT_DIGITS
-        return (scores >= own - reach).astype(np.intp) + (scores > own + reach)
+        """Positions in `labels`. A score on an edge has the second."""
+        low, high, *_ = *self.edges(own), math.inf
+        return (scores >= low).astype(np.intp) + (scores > high)
 
     def score_of(self, outputs: np.ndarray, row_class: int) -> float | None:
         """The number that is shown beside one row's decision."""
         shown = row_class if self.positive is None else self.labels.index(self.positive)
         if shown >= len(outputs) and self.is_own_label:
             return None  # the model gave a label that is not among its classes_
-        return _rounded(outputs[shown if self.is_own_label else 0], self.threshold, _KEPT_DIGITS)
+        return _rounded(outputs[shown if self.is_own_label else 0], self, _KEPT_DIGITS)
 
     def score_words(self, score: float, label: Value) -> str:
         """Such as 'the probability of "bad" is 0.31'. Rounding passes no threshold."""
-        shown = value_text(_rounded(score, self.threshold, self._digits_to_print(score)))
+        shown = value_text(_rounded(score, self, self._digits_to_print(score)))
         if self.score == "number":
             return f"the prediction is {shown}"
         about = value_text(label if self.positive is None else self.positive)
@@ -85,6 +91,10 @@ class Outcome:
         """How the score decides, as a sentence. The model's own label needs none."""
         if self.is_own_label:
             return ""
+        if self.between is not None:
+            return "The band from {} to {} includes its ends.".format(
+                *map(value_text, self.between)
+            )
         lowest, second, *_ = map(value_text, self.labels)
         if self.tolerance is not None:
             return (
@@ -97,11 +107,19 @@ class Outcome:
         )
 
 
-def outcome_for(black_box: BlackBox, threshold: Any, positive: Any, tolerance: Any) -> Outcome:
+def outcome_for(
+    black_box: BlackBox, threshold: Any, positive: Any, tolerance: Any, between: Any = None
+) -> Outcome:
     """The outcome that a user's arguments ask of this model."""
     if isinstance(positive, list | tuple | set | np.ndarray):
         raise InputError(f"positive must be one label; got {positive!r}.")
     positive, classes = plain(positive), _classes(black_box)
+    if between is not None:
+        if not (threshold is None and positive is None and tolerance is None):
+            raise InputError("between cannot be combined with threshold, positive or tolerance.")
+        if classes:
+            raise InputError("between is for a regressor, and this model is a classifier.")
+        return _band(between)
     if tolerance is not None:
         if threshold is not None or positive is not None:
             raise InputError("tolerance cannot be combined with threshold or positive. Give one.")
@@ -115,8 +133,8 @@ def outcome_for(black_box: BlackBox, threshold: Any, positive: Any, tolerance: A
     if black_box.is_regressor:
         raise InputError(
             "The model is a regressor, but class labels are expected. Say what to explain: "
-            "threshold=100 (is the prediction at least 100?) or tolerance=5 (is it within 5 of "
-            "the row's?)."
+            "threshold=100 (is the prediction at least 100?), between=(20, 25) (is it in that "
+            "band?) or tolerance=5 (is it within 5 of the row's?)."
         )
     if not (classes and black_box.has_probabilities):
         if threshold is not None or positive is not None:
@@ -134,9 +152,21 @@ def outcome_for(black_box: BlackBox, threshold: Any, positive: Any, tolerance: A
     return _cut_probability(threshold, positive, classes)
 
 
+def _band(between: Any) -> Outcome:
+    ends = list(between) if isinstance(between, list | tuple | np.ndarray) else []
+    if len(ends) != 2 or not all(map(_is_finite, ends)) or ends[0] >= ends[1]:
+        raise InputError(f"between must be two finite numbers, the lower first; got {between!r}.")
+    low, high = (value_text(float(end)) for end in ends)
+    labels = f"below {low}", f"between {low} and {high}", f"above {high}"
+    return Outcome("number", labels=labels, between=(float(ends[0]), float(ends[1])))
+
+
+def _is_finite(value: Any) -> bool:
+    return isinstance(value, numbers.Real) and not isinstance(value, bool) and math.isfinite(value)
+
+
 def _cut_number(threshold: Any, positive: Value) -> Outcome:
-    real = isinstance(threshold, numbers.Real) and not isinstance(threshold, bool)
-    if not (real and math.isfinite(threshold)):
+    if not _is_finite(threshold):
         raise InputError(f"threshold must be a finite number; got {threshold!r}.")
     cut = value_text(float(threshold))
     labels = (f"below {cut}", f"at least {cut}") if positive is None else _or_not(positive)
@@ -171,17 +201,17 @@ def _numbers(output: np.ndarray) -> np.ndarray:
         isinstance(value, numbers.Real) and not isinstance(value, bool) for value in output.tolist()
     ):
         raise InputError(
-            f"threshold and tolerance need a number from the model, but it returned the label "
+            f"threshold, between and tolerance need a number, but the model returned the label "
             f"{plain(output[0])!r}. Pass a classifier with predict_proba, a regressor, or a "
             "function that returns a score."
         )
     return output.astype(float)
 
 
-def _rounded(score: float, threshold: float | None, fewest: int) -> float:
-    """With few significant digits, but on the same side of the threshold."""
+def _rounded(score: float, outcome: Outcome, fewest: int) -> float:
+    """With few significant digits, but on the same side of each fixed edge."""
     for digits in range(min(17, max(fewest, len(f"{abs(score):.0f}"))), 18):
         short = float(f"{score:.{digits}g}")
-        if threshold is None or (short >= threshold) == (score >= threshold):
+        if outcome.is_own_label or np.ptp(outcome.classes(np.array([short, score]))) == 0:
             break
     return short

@@ -58,6 +58,8 @@ class Explanation(RowResult):
     reasons: tuple[Annotated[Reason, PlainSerializer(_reason_to_dict)], ...] = field(
         default=(), repr=False
     )
+    optimal: bool = False  # the first counterfactual is proved to have the least effort
+    impossible: bool = False  # it is proved that the constraints allow none
 
     def to_html(self, X: Any = None) -> str:
         """A page that needs no other file. Given the reference data, it charts each reason."""

@@ -32,7 +32,7 @@ def explanation_text(e: Explanation, width: int = WIDTH) -> str:
             *paragraph(f"{sure.label}. {sure.detail}", width),
             *paragraph(words.reach(e), width),
         ],
-        "What would change it": counterfactual_lines(e.counterfactuals, e.prediction, width)
+        "What would change it": counterfactual_lines(e, width)
         or [f"  {words.no_counterfactual(e)}"],
     }
     if e.notes:

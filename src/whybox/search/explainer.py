@@ -57,6 +57,7 @@ class RowExplainer(ABC, Generic[Result]):
         threshold: float | None = None,
         positive: Any = None,
         tolerance: float | None = None,
+        between: Any = None,
         n_jobs: int | None = None,
     ) -> None:
         whole = isinstance(n_jobs, numbers.Integral) and not isinstance(n_jobs, bool)
@@ -67,7 +68,7 @@ class RowExplainer(ABC, Generic[Result]):
         self._seed, self._n_jobs = resolve_seed(random_state), n_jobs
         self._oracle, self._reference, _ = prepare(
             model, X, categorical, one_hot=one_hot, derived=derived,
-            threshold=threshold, positive=positive, tolerance=tolerance,
+            threshold=threshold, positive=positive, tolerance=tolerance, between=between,
         )  # fmt: skip
         self._source = self._oracle.space.source  # the user's own columns
         self._rows_together = _ROWS_TOGETHER
@@ -268,6 +269,7 @@ class RowExplainer(ABC, Generic[Result]):
             Instance(
                 row, oracle.labels, reference, self._seed, max_queries=self._max_queries,
                 outcome=oracle.outcome, space=space, values=source.values(given),
+                additive=lambda: oracle.additive,
             )
             for row, given in zip(rows, codes, strict=True)
         ]  # fmt: skip

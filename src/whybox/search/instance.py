@@ -1,6 +1,7 @@
 """One row under explanation, and its line to the model."""
 
 import sys
+from collections.abc import Callable
 from dataclasses import dataclass, field
 
 import numpy as np
@@ -10,6 +11,7 @@ from whybox.data.boxes import Box, covered
 from whybox.data.frames import Value
 from whybox.data.layout import Layout
 from whybox.data.schema import Schema
+from whybox.models.additive.terms import Additive
 from whybox.models.outcome import Outcome
 from whybox.search.cache import PredictionCache
 from whybox.search.lockstep import Scores, Search
@@ -32,6 +34,7 @@ class Instance:
     outcome: Outcome = field(default_factory=Outcome)
     space: FeatureSpace = field(kw_only=True)
     values: tuple[Value, ...] = field(kw_only=True)  # of the user's own columns
+    additive: Callable[[], Additive | None] = lambda: None
     centre: float = np.nan  # the row's own score, where the outcome has a tolerance
     max_queries: int = sys.maxsize  # the one budget, from which each search takes its share
     reported: list[np.ndarray] = field(default_factory=list)  # rows whose decision is shown

@@ -55,17 +55,18 @@ def prepare(
     threshold: float | None = None,
     positive: Any = None,
     tolerance: float | None = None,
+    between: Any = None,
     whole: bool = False,
 ) -> Prepared:
     """`whole` is for a view of all rows at once, which has no row to take a tolerance round."""
     black_box, codes = black_box_of(model, X, categorical)
     schema = black_box.schema
-    if whole and threshold is None and black_box.is_regressor:
+    if whole and threshold is None and between is None and black_box.is_regressor:
         raise InputError(
             "The model is a regressor, but decisions are expected. Say where they part, as with "
             "threshold=100 (is the prediction at least 100?)."
         )
-    outcome = outcome_for(black_box, threshold, positive, tolerance)
+    outcome = outcome_for(black_box, threshold, positive, tolerance, between)
     accepted = accepted_rows(schema, codes, Oracle(black_box, outcome, FeatureSpace(schema)).ask)
     if not accepted.all():
         codes = np.asfortranarray(codes[accepted])

@@ -12,6 +12,7 @@ from whybox.data.frames import deviation
 from whybox.data.schema import Schema
 
 _ROWS_FOR_SPREAD = 10_000
+_ROUND_STEP = 0.2  # at most, in deviations
 
 
 @dataclass(frozen=True, eq=False)
@@ -43,6 +44,25 @@ class Reference:
                 ]
             )
         return self._derived["deviations"]
+
+    @property
+    def standard_deviations(self) -> np.ndarray:
+        """Over all the rows, outliers included. 1 for a column that has none."""
+        if "standard" not in self._derived:
+            self._derived["standard"] = np.array(
+                [
+                    (c.numeric and not np.isnan(v).all() and deviation(v)) or 1.0
+                    for c, v in zip(self.schema, self.codes.T, strict=True)
+                ]
+            )
+        return self._derived["standard"]
+
+    @property
+    def round_steps(self) -> np.ndarray:
+        """What a round value of each number is a multiple of: 1 or 5 times a power of ten."""
+        most = np.where(self.deviations, self.deviations, 1) * _ROUND_STEP
+        power = 10.0 ** np.floor(np.log10(most))
+        return np.where(most >= 5 * power, 5 * power, power)
 
     @property
     def usual(self) -> np.ndarray:

@@ -63,6 +63,8 @@ class RuleExplainer(RowExplainer[Explanation]):
         random_state: Any = 0,
         margin: float | Literal["auto"] = "auto",
         within: Mapping[Hashable, float | str] | None = None,
+        linked: Mapping[Hashable, Mapping[Hashable, float]] | None = None,
+        plausible: bool = True,
         steps: Mapping[Hashable, float] | None = None,
         costs: Mapping[Hashable, float] | None = None,
         feasible: Callable[[pd.DataFrame], Any] | None = None,
@@ -71,6 +73,7 @@ class RuleExplainer(RowExplainer[Explanation]):
         threshold: float | None = None,
         positive: Any = None,
         tolerance: float | None = None,
+        between: tuple[float, float] | None = None,
         n_jobs: int | None = None,
     ) -> None:
         self._precision = check_between("precision", precision, 0, 1)
@@ -78,13 +81,14 @@ class RuleExplainer(RowExplainer[Explanation]):
         self._max_queries = check_count("max_queries", max_queries, least=50)
         super().__init__(
             model, X, categorical, random_state, one_hot=one_hot, derived=derived,
-            threshold=threshold, positive=positive, tolerance=tolerance, n_jobs=n_jobs,
+            threshold=threshold, positive=positive, tolerance=tolerance, between=between,
+            n_jobs=n_jobs,
         )  # fmt: skip
         self._finder = Finder(
-            self._oracle, n_counterfactuals, target, margin,
+            self._oracle, n_counterfactuals, target, margin, plausible,
             immutable=immutable, increase_only=increase_only, decrease_only=decrease_only,
             ordered=ordered, ranges=ranges, steps=steps, costs=costs, feasible=feasible,
-            max_changes=max_changes, within=within,
+            max_changes=max_changes, within=within, linked=linked,
         )  # fmt: skip
 
     def certify(self, rule: Rule, row: Any) -> Explanation:
@@ -115,7 +119,8 @@ class RuleExplainer(RowExplainer[Explanation]):
         bars = yield from self._bars(instance)
         # Counterfactuals come first, so that the rule is drawn to leave them out.
         reserved = instance.max_queries // 2
-        found, notes = yield from self._finder.find(instance, self._oracle, self._real, reserved)
+        ways = yield from self._finder.find(instance, self._oracle, self._real, reserved)
+        found, notes = ways.counterfactuals, list(ways.notes)
         flips = np.array([c._codes for c in found]).reshape(-1, len(instance.row))
         settings = self._settings
         search = RuleSearch(instance, self._real(instance), self._cuts, flips, settings)
@@ -136,6 +141,8 @@ class RuleExplainer(RowExplainer[Explanation]):
             (yield from self._measured(instance, rule, certificate, bars, notes)),
             counterfactuals=tuple(c for c, met in zip(found, inside, strict=True) if not met),
             reasons=reasons,
+            optimal=ways.optimal and not inside[0],
+            impossible=ways.impossible,
         )
 
     def _bars(self, instance: Instance) -> Search[list[str]]:

@@ -1,0 +1,1 @@
+"""The change of least effort, with a proof, for a model that is a sum of terms."""

@@ -1,0 +1,138 @@
+"""A wanted decision and its margin, as conditions on a model's totals."""
+
+from collections.abc import Callable
+from functools import cache, cached_property
+
+import numpy as np
+from scipy.special import logsumexp, softmax
+
+from whybox.counterfactuals.exact.branching import Aim
+from whybox.counterfactuals.goals import Goal
+from whybox.data.frames import Value, plain
+from whybox.models.additive.from_trees import last_at_most
+from whybox.models.additive.terms import Additive
+from whybox.models.outcome import Outcome
+
+_GRAIN = 1e-10  # of the totals' size
+_FAR = 1e30
+
+
+class Aims:
+    """`rows` are a sample of the reference, whose totals say what a clear decision is."""
+
+    def __init__(self, model: Additive, outcome: Outcome, classes: list[Value], rows: np.ndarray):
+        self._model, self._outcome, self._rows = model, outcome, rows
+        self._count = len(model.base)
+        self._positive = classes.index(outcome.positive) if outcome.positive in classes else -1
+        self._edge = cache(self._total_at)
+
+    def of(self, wanted: Callable[[Value], bool], centre: float, goal: Goal) -> list[Aim] | None:
+        """One for each wanted decision. None where the totals do not give its score simply."""
+        if self._count > 1 and self._link is None and (goal.margin or self._outcome.threshold):
+            return None
+        labels = self._labels if self._outcome.is_own_label else self._outcome.labels
+        aims = [
+            self._aim(k, centre, goal.margin) for k, label in enumerate(labels) if wanted(label)
+        ]
+        return (
+            [a._replace(needs=a.needs + goal.depth * self._usual(a)) for a in aims]
+            if goal.depth
+            else aims
+        )
+
+    def _aim(self, k: int, centre: float, margin: float) -> Aim:
+        outcome = self._outcome
+        if self._count == 1:
+            return self._on_one_total(k, centre, margin)
+        if outcome.is_own_label:
+            rivals = np.delete(np.arange(self._count), k)
+            if not margin:  # a tie goes to the earlier class
+                return self._leads([(k, r, 0.0, r < k) for r in rivals])
+            if self._link == "identity":
+                return self._leads([(k, r, 2 * margin, False) for r in rivals])
+            aim, rest = (
+                self._leads([(k, r, 0.0, False) for r in rivals]),
+                max(1 - 2 * margin, 1e-300),
+            )
+            return aim._replace(sign=1.0, by_most=1 / rest, by_sum=2 * margin / rest)
+        assert outcome.threshold is not None
+        own, side = self._positive, 2 * k - 1
+        cut, strict = outcome.threshold + side * margin, not (k or margin)
+        if self._link == "identity":
+            return self._leads([(own, -1, cut, strict) if k else (-1, own, -cut, strict)])
+        pairs = [(own, r)[::side] for r in range(self._count) if r != own]
+        aim = self._leads([(plus, minus, 0.0, strict) for plus, minus in pairs])
+        return aim._replace(sign=float(side), by_sum=max(cut, 0) / max(1 - cut, 1e-300))
+
+    def _on_one_total(self, k: int, centre: float, margin: float) -> Aim:
+        outcome, leads = self._outcome, []
+        edges = outcome.edges(centre) or (0.5,)
+        by_label = outcome.is_own_label and not margin
+        # A score may fall as the total rises: the probability of the first class does.
+        turn = -1 if self._positive == 0 and not outcome.is_own_label else 1
+        for edge, side in zip(edges[max(k - 1, 0) :], [1, -1][k == 0 :], strict=False):
+            # An edge belongs to the second class: the upper of two, or the middle of three.
+            with_edge = bool(margin) or k == 1
+            below = edge + side * margin
+            below = (
+                turn * below
+                if with_edge != (side * turn > 0)
+                else np.nextafter(turn * below, -_FAR)
+            )
+            total = self._edge(float(below), by_label, turn)
+            rises = side * turn > 0
+            leads.append((0, -1, total, not with_edge) if rises else (-1, 0, -total, not with_edge))
+        return self._leads(leads)
+
+    def _total_at(self, score: float, by_label: bool, turn: int) -> float:
+        """The greatest total whose score, times `turn`, is at most this."""
+        outputs = self._model.outputs
+
+        def scores(totals: np.ndarray) -> np.ndarray:
+            totals = totals.clip(-_FAR, _FAR)[:, None]
+            if by_label:
+                return outputs["predict"](totals) == self._labels[1]
+            if self._outcome.score == "number":
+                return outputs["predict"](totals).astype(float)
+            return turn * outputs["predict_proba"](totals)[:, int(turn > 0)].astype(float)
+
+        return float(last_at_most(scores, np.array([score]))[0])
+
+    def _leads(self, leads: list[tuple[int, int, float, bool]]) -> Aim:
+        """From (plus, minus, need, whether the lead must be above it)."""
+        plus, minus, needs, strict = map(np.array, zip(*leads, strict=True))
+        grain = _GRAIN * self._size
+        return Aim(plus, minus, needs + np.where(strict, 4, -4) * grain, grain)
+
+    def _usual(self, aim: Aim) -> float:
+        """The median by which the rows that meet the aim do so."""
+        totals, sign = self._totals, aim.sign or 1.0
+        short = sign * (aim.needs - totals[:, aim.plus] + totals[:, aim.minus])
+        past = -short.max(axis=1)
+        if aim.sign:
+            past = -sign * logsumexp(short, axis=1, b=aim.by_sum)
+        return float(np.median(past[past > 0] if (past > 0).any() else -past))
+
+    @cached_property
+    def _totals(self) -> np.ndarray:
+        return np.pad(self._model.totals(self._rows), ((0, 0), (0, 1)))
+
+    @cached_property
+    def _size(self) -> float:
+        return float(np.abs(self._model.totals(self._rows[:4])).max()) or 1.0
+
+    @cached_property
+    def _labels(self) -> list[Value]:
+        """Of a low and a high total, or of each total where it leads."""
+        totals = np.eye(self._count) if self._count > 1 else np.array([[-_FAR], [_FAR]])
+        with np.errstate(over="ignore"):
+            return [plain(label) for label in self._model.outputs["predict"](totals)]
+
+    @cached_property
+    def _link(self) -> str | None:
+        if "predict_proba" not in self._model.outputs:
+            return None
+        totals = softmax(np.arange(self._count)[None], axis=1)
+        said = self._model.outputs["predict_proba"](totals)
+        links = {"identity": totals, "softmax": softmax(totals, axis=1)}
+        return next((name for name, p in links.items() if np.allclose(said, p, 0, 1e-6)), None)

@@ -1,0 +1,160 @@
+"""Branch and bound over boxes of changed rows."""
+
+import math
+from typing import NamedTuple
+
+import numpy as np
+
+from whybox.core.compiled import kernel
+from whybox.counterfactuals.exact.boxes import Moves, excluded, keep_side, settle
+from whybox.counterfactuals.exact.gains import (
+    COLUMN,
+    EFFORT,
+    GAIN,
+    TARGET,
+    Scratch,
+    Terms,
+    add_totals,
+    knapsack,
+    line_offers,
+    tree_offers,
+)
+
+CLOSE = 1e-7  # two efforts this close are the same
+
+
+class Aim(NamedTuple):
+    """Each of the leads `totals[plus] - totals[minus]` must reach its need. -1 stands for 0.
+
+    A probability under a softmax weighs the leads together. Where `sign` is not 0, and e is
+    exp(sign * (need - lead)), the aim is that sign * log(by_most * max(e) + by_sum * sum(e)) <= 0.
+    """
+
+    plus: np.ndarray
+    minus: np.ndarray
+    needs: np.ndarray
+    grain: float  # a smaller difference in a lead is rounding
+    sign: float = 0.0
+    by_most: float = 0.0
+    by_sum: float = 0.0
+
+
+@kernel
+def _shortfall(aim: Aim, leads: np.ndarray) -> float:
+    sign, most, total = aim.sign or 1.0, -math.inf, 0.0
+    for k in range(len(aim.needs)):
+        short = sign * (aim.needs[k] - leads[k])
+        most, total = short if short > most else most, total + math.exp(short)
+    return sign * math.log(aim.by_most * math.exp(most) + aim.by_sum * total) if aim.sign else most
+
+
+@kernel
+def branch_and_bound(
+    model: Terms, moves: Moves, aim: Aim, s: Scratch, boxes: np.ndarray, tops: np.ndarray,
+    leads: np.ndarray, best: np.ndarray, budget: float, greedy: bool,
+) -> tuple[float, bool]:  # fmt: skip
+    """Put in `best` the cheapest row of the first box that meets the aim for less than `budget`.
+
+    Returns its effort, or else the budget, and whether every box was settled. That takes work
+    left in `s`, and proves nothing if it is `greedy`, which looks one move ahead.
+    """
+    top, complete, width = 0, True, len(best)
+    cheapest = math.inf
+    for j in range(width):
+        cheapest = moves.price[j] if 0 < moves.price[j] < cheapest else cheapest
+    while top >= 0 and s.counts[1] > 0:
+        box = boxes[top]
+        spent, spare = settle(moves, box, budget - CLOSE, s.row, s.level, s.efforts)
+        s.counts[1] -= width
+        if not spent < budget or top + 1 == len(boxes):
+            complete &= spent == math.inf
+            top -= 1
+            continue
+        room, start = budget - CLOSE - spent, -1
+        spare = int(room / cheapest) if room < spare * cheapest else spare
+        j, cut = excluded(moves, box, s.row)
+        if j < 0:
+            add_totals(model, moves, box, s, tops[top])
+            for k in range(len(aim.needs)):
+                leads[k] = s.totals[aim.plus[k]] - s.totals[aim.minus[k]]
+            short, worst, cut = _shortfall(aim, leads), -math.inf, math.nan
+            if short <= 0:
+                budget = spent
+                for i in range(width):
+                    best[i] = s.row[i]
+            for k in range(len(aim.needs) if short > 0 else 0):
+                lack, plus, minus = aim.needs[k] - leads[k], aim.plus[k], aim.minus[k]
+                if lack <= 0 and not aim.sign:
+                    continue
+                if tops.shape[1]:
+                    count, most = tree_offers(
+                        model, moves, box, s, tops[top], plus, minus, room, spare,
+                        1 if greedy else len(s.path),
+                    )  # fmt: skip
+                else:
+                    count, most = (
+                        line_offers(model, moves, box, s, plus, minus, aim.grain),
+                        math.inf,
+                    )
+                gain, price = knapsack(s, count, room, spare)
+                leads[k] += math.inf if budget == math.inf and greedy else min(gain, most)
+                if leads[k] < aim.needs[k] and not aim.sign:
+                    break
+                if count and lack > worst:
+                    worst, lack = lack, short if aim.sign else lack
+                    j, cut, start = _cut(
+                        model, moves, box, s, count, price, lack, aim.grain, greedy
+                    )
+            if _shortfall(aim, leads) > 0:
+                cut = math.nan
+        if math.isnan(cut):
+            top -= 1
+            continue
+        for i in range(len(box)):
+            boxes[top + 1, i] = box[i]
+        for t in range(tops.shape[1]):
+            tops[top + 1, t] = tops[top, t]
+        if start >= 0 and s.level[j] >= 0:
+            right = model.right[start + s.level[j]]
+        else:
+            right = cut == math.inf if math.isnan(s.row[j]) else s.row[j] > cut
+        keep_side(moves, box, j, cut, model.right, start, right)
+        keep_side(moves, boxes[top + 1], j, cut, model.right, start, not right)  # which goes first
+        top += 1
+    return budget, complete and top < 0
+
+
+@kernel
+def _cut(
+    model: Terms, moves: Moves, box: np.ndarray, s: Scratch, count: int, price: float,
+    lack: float, grain: float, greedy: bool,
+) -> tuple[int, float, int]:  # fmt: skip
+    """Where to part the box, as `keep_side` takes it: in the column of the best offer."""
+    offers, best, merit = s.offers, 0, -math.inf
+    for k in range(count):
+        gain, effort = offers[k, GAIN], offers[k, EFFORT]
+        own = min(gain, lack) / (effort + 0.3) if greedy else gain - 0.9 * price * effort
+        if own > merit:
+            best, merit = k, own
+    j, gain, target = int(offers[best, COLUMN]), offers[best, GAIN], offers[best, TARGET]
+    number, on_trees = s.row[j], len(model.first_total) > 0
+    up = model.cut[int(target)] >= number if on_trees else target > number
+    below = np.nextafter(number, -math.inf)
+    may_go_missing = box[2 * len(s.row) + moves.level_starts[j]] < math.inf
+    if moves.ordered[j] and may_go_missing:
+        return j, math.inf, -1
+    if moves.ordered[j] and moves.price[j] and not (greedy or s.efforts[j]):
+        return j, number if up else below, -1  # whether it moves that way at all
+    if on_trees:
+        while not greedy and best and offers[best - 1, COLUMN] == j:
+            if not gain / 2 <= offers[best - 1, GAIN] <= offers[best, GAIN]:
+                break
+            best -= 1
+        split = int(offers[best, TARGET])
+        return j, model.cut[split], model.start[split]
+    if math.isnan(number + target):
+        return j, math.inf, -1
+    if s.level[j] >= 0:
+        return j, number if up else below, -1
+    cut = number + (target - number) * ((lack + grain) / gain if gain > lack + 2 * grain else 0.5)
+    return j, cut if number <= cut < target or target <= cut < number else min(number, target), -1

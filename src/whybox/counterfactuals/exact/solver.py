@@ -1,0 +1,126 @@
+"""Run the branch and bound within a limit on its work, and say whether that is a proof."""
+
+import math
+from collections.abc import Sequence
+from itertools import combinations, count
+from typing import NamedTuple
+
+import numpy as np
+import pandas as pd
+
+from whybox.counterfactuals.exact.boxes import Moves
+from whybox.counterfactuals.exact.branching import Aim, branch_and_bound
+from whybox.counterfactuals.exact.gains import RUNGS, Scratch, Terms
+from whybox.models.additive.terms import LEAF, Additive
+from whybox.search.nearness import differs
+
+_DEEPEST = 400  # boxes that wait, beside two a column
+_MOST_CELLS = 20_000_000  # of those boxes
+_GREEDY_SHARE = 0.05  # of the work, for the first answer
+_MOST_PASSES = 3
+
+
+class Solution(NamedTuple):
+    row: np.ndarray | None
+    effort: float
+    proved: bool  # that no row is cheaper, or that there is none
+
+
+class Solver:
+    """Work is counted in steps down a tree, so that an answer never depends on the clock."""
+
+    def __init__(self, model: Additive) -> None:
+        self.model, trees, splits = model, model.trees, model.splits
+        most, least, depth = _extremes(trees.nodes, trees.values, trees.roots)
+        slopes, terms = (np.pad(a, ((0, 0), (0, 1))) for a in (model.slopes, model.terms))
+        self._terms = Terms(
+            trees.nodes, most, least, trees.first_total.astype(np.intp), *splits, model.base,
+            slopes, terms,
+        )  # fmt: skip
+        width, totals, leaves = len(model.ordered), len(model.base) + 1, len(trees.roots)
+        rungs, size = 2 * RUNGS * width, 2 * width + len(terms)
+        self._scratch = Scratch(
+            np.empty(width), np.empty(width, np.intp), np.empty(width), np.zeros(totals),
+            np.empty(leaves, np.int32), np.zeros((len(splits.cut), 4)),
+            np.zeros((rungs + len(terms), 4)), np.empty((rungs, 4)), np.zeros(rungs),
+            np.empty(2 * width, np.intp), np.empty((depth + 1, 3), np.intp),
+            np.empty((depth + 1, 5)), np.zeros((width, 2)), np.zeros(2, np.int64),
+        )  # fmt: skip
+        self._stamps = count(0, 2**32)
+        self._shapes = min(_DEEPEST + 2 * width, max(_MOST_CELLS // size, 50)), size
+
+    def cheapest(
+        self, moves: Moves, box: np.ndarray, aims: Sequence[Aim], work: int, most: float = math.inf
+    ) -> Solution:
+        """Of the box's rows that meet one of the aims for less effort than `most`."""
+        found = Solution(None, most, True)
+        for greedy in (True, False):
+            share = int(work * (_GREEDY_SHARE if greedy else 1))
+            for aim in aims:
+                found, left = self._run(moves, box, aim, found, share, greedy)
+                share = share if greedy else max(left, share // 2)
+        if found.proved or found.row is None:
+            return found
+        return self._improved(moves, box, aims, found, work)
+
+    def _improved(
+        self, moves: Moves, box: np.ndarray, aims: Sequence[Aim], found: Solution, work: int
+    ) -> Solution:
+        """Take back one change at a time, then two, and search anew with the others held."""
+        for size in (1, 2):
+            for _ in range(_MOST_PASSES):
+                before = found
+                changed = np.flatnonzero(differs(before.row, moves.own) & (moves.price > 0))
+                for freed in combinations(changed, size):
+                    held = differs(found.row, moves.own) & (moves.price > 0)
+                    held[list(freed)] = False
+                    part = narrowed(moves, box, found.row, found.row, held)
+                    for aim in aims if work > 0 else ():
+                        found, left = self._run(moves, part, aim, found, work // 4, False)
+                        work -= work // 4 - left
+                if found.effort == before.effort:
+                    break
+        return found._replace(proved=False)
+
+    def _run(
+        self, moves: Moves, box: np.ndarray, aim: Aim, known: Solution, work: int, greedy: bool
+    ) -> tuple[Solution, int]:
+        roots, row = self.model.trees.roots, np.empty(len(moves.own))
+        boxes, tops = np.empty(self._shapes), np.empty((self._shapes[0], len(roots)), np.int32)
+        boxes[0], tops[0] = box, roots
+        # Its own counts let threads share the rest, since a kernel holds the interpreter's lock.
+        counts = np.array([next(self._stamps), work])
+        effort, complete = branch_and_bound(
+            self._terms, moves, aim, self._scratch._replace(counts=counts), boxes, tops,
+            np.empty(len(aim.needs)), row, known.effort, greedy,
+        )  # fmt: skip
+        proved = known.proved and (greedy or complete)
+        return Solution(row if effort < known.effort else known.row, effort, proved), int(counts[1])
+
+
+def narrowed(
+    moves: Moves, box: np.ndarray, first: np.ndarray, second: np.ndarray, columns: np.ndarray
+) -> np.ndarray:
+    """The box with those columns between the two rows' values, or missing where one has that."""
+    box, width = box.copy(), len(first)
+    low, high, efforts = box[:width], box[width : 2 * width], box[2 * width :]
+    low[columns] = np.nan_to_num(np.fmin(first, second), nan=math.inf)[columns]
+    high[columns] = np.nan_to_num(np.fmax(first, second), nan=-math.inf)[columns]
+    efforts[moves.level_starts[1:][columns & ~np.isnan(first + second)] - 1] = math.inf
+    return box
+
+
+def _extremes(
+    nodes: np.ndarray, values: np.ndarray, roots: np.ndarray
+) -> tuple[np.ndarray, np.ndarray, int]:
+    """The most and the least of the leaves below each node, and the greatest depth."""
+    layers, at = [], roots
+    while len(at := at[nodes[at, 0] != LEAF]):
+        layers.append(at)
+        at = pd.unique(nodes[at, 1:].ravel())
+    most, least = values.copy(), values.copy()
+    for at in reversed(layers):
+        left, right = nodes[at, 1], nodes[at, 2]
+        most[at] = np.maximum(most.take(left, 0), most.take(right, 0))
+        least[at] = np.minimum(least.take(left, 0), least.take(right, 0))
+    return most, least, len(layers) + 1
