@@ -44,3 +44,4 @@ def compiled(function: Callable[..., Any] | None = None, /, **options: Any) -> A
 # For loops that allocate nothing. With no arrays to count references to, they compile in half
 # the time, and a call costs no more than its arguments. Dividing by 0 gives what NumPy gives.
 kernel = compiled(_nrt=False, error_model="numpy", no_cfunc_wrapper=True)
+inlined = compiled(_nrt=False, error_model="numpy", no_cfunc_wrapper=True, forceinline=True)

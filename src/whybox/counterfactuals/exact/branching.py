@@ -56,7 +56,8 @@ def branch_and_bound(
     """Put in `best` the cheapest row of the first box that meets the aim for less than `budget`.
 
     Returns its effort, or else the budget, and whether every box was settled. That takes work
-    left in `s`, and proves nothing if it is `greedy`, which looks one move ahead.
+    left in `s`, and proves nothing if it is `greedy`, which looks one move ahead and
+    stops at the first such row.
     """
     top, complete, width = 0, True, len(best)
     cheapest = math.inf
@@ -82,6 +83,8 @@ def branch_and_bound(
                 budget = spent
                 for i in range(width):
                     best[i] = s.row[i]
+                if greedy:
+                    break
             for k in range(len(aim.needs) if short > 0 else 0):
                 lack, plus, minus = aim.needs[k] - leads[k], aim.plus[k], aim.minus[k]
                 if lack <= 0 and not aim.sign:

@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from whybox.core.compiled import kernel
+from whybox.core.compiled import inlined, kernel
 from whybox.counterfactuals.exact.boxes import Moves, beyond, effort_at
 
 RUNGS = 8  # that the way from a number to each end of the box is cut into
@@ -186,7 +186,7 @@ def tree_offers(
     return count, bound
 
 
-@kernel
+@inlined
 def _extend(
     path: np.ndarray, length: int, j: int, splits: np.ndarray, split: int, efforts: np.ndarray
 ) -> int:
@@ -203,7 +203,7 @@ def _extend(
     return length + 1
 
 
-@kernel
+@inlined
 def _is_last(path: np.ndarray, k: int, length: int) -> bool:
     """Of the path's moves in that column."""
     later = k + 1
@@ -212,7 +212,7 @@ def _is_last(path: np.ndarray, k: int, length: int) -> bool:
     return later == length
 
 
-@kernel
+@inlined
 def _offer(offers: np.ndarray, count: int, j: int, effort: float, gain: float, to: float) -> int:
     offers[count, COLUMN], offers[count, EFFORT] = j, effort
     offers[count, GAIN], offers[count, TARGET] = gain, to

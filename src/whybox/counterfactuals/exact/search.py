@@ -24,6 +24,7 @@ from whybox.search.nearness import differs
 WORK = 3_000_000  # steps down a tree, for the first counterfactual at one goal
 _WORK_BESIDE = 100_000  # for each alternative
 _SHORT_STEPS = (3e-4, 3e-8)  # deviations that a number may move on, so as to have few digits
+_ROUNDING = 1e-3  # of a column's cost: the effort that this may add to a proved least
 _CLEARANCE = 1e5  # grains, which sums in single precision stay within
 _FEW_VALUES = 12  # a column with no more has no other round ones
 
@@ -81,15 +82,19 @@ class ExactSearch:
         self, moves: Moves, box: np.ndarray, aims: Sequence[Aim], goal: Goal, work: int
     ) -> Search[Solution]:
         """The model adds in its own precision, so a row on the very boundary may fail."""
-        for clearance in (0, _CLEARANCE):
-            clear = [aim._replace(needs=aim.needs + clearance * aim.grain) for aim in aims]
-            found = self._solver.cheapest(moves, box, clear, work)
+        proof = found = self._solver.cheapest(moves, box, aims, work)
+        for again in (False, True):
+            if again:
+                aims = [aim._replace(needs=aim.needs + _CLEARANCE * aim.grain) for aim in aims]
+                found = self._solver.cheapest(moves, box, aims, work)
             if found.row is None:
-                return found._replace(proved=found.proved and not clearance)
-            row = self._shortened(found, moves, box, clear)
+                return found._replace(proved=found.proved and not again)
+            row = self._shortened(found, moves, box, aims)
             with self._oracle.spending(1):
                 if (yield from self._oracle.meets(row[None], goal))[0] and self._is_permitted(row):
-                    return Solution(row, found.effort, found.proved and not clearance)
+                    effort = float(self._effort(row))
+                    rounding = _ROUNDING * self._constraints.costs[self._effort.changed(row)].sum()
+                    return Solution(row, effort, proof.proved and effort <= proof.effort + rounding)
         return Solution(None, math.inf, False)
 
     def _with_others(
@@ -112,7 +117,7 @@ class ExactSearch:
                 break
             rows.append(other.row)
         efforts = self._effort(np.array(rows))
-        efforts[0] -= 1e-3 * size  # the rounding of a number does not make it second
+        efforts[0] -= _ROUNDING * size  # the rounding of a number does not make it second
         ranked = np.array(rows)[np.argsort(efforts, kind="stable")]
         return (yield from different(ranked, self._row, self._oracle, self._effort))
 

@@ -16,7 +16,7 @@ from whybox.search.nearness import differs
 
 _DEEPEST = 400  # boxes that wait, beside two a column
 _MOST_CELLS = 20_000_000  # of those boxes
-_GREEDY_SHARE = 0.05  # of the work, for the first answer
+_EASY = 300_000  # steps of work, within which most proofs end
 _MOST_PASSES = 3
 
 
@@ -53,15 +53,25 @@ class Solver:
         self, moves: Moves, box: np.ndarray, aims: Sequence[Aim], work: int, most: float = math.inf
     ) -> Solution:
         """Of the box's rows that meet one of the aims for less effort than `most`."""
-        found = Solution(None, most, True)
-        for greedy in (True, False):
-            share = int(work * (_GREEDY_SHARE if greedy else 1))
-            for aim in aims:
-                found, left = self._run(moves, box, aim, found, share, greedy)
-                share = share if greedy else max(left, share // 2)
-        if found.proved or found.row is None:
+        found = Solution(None, most, False)
+        for aim in aims:
+            found = self._run(moves, box, aim, found, work // 4, greedy=True)[0]
+        found = self._proof(moves, box, aims, found, min(work // 4, _EASY))
+        if found.proved:
             return found
-        return self._improved(moves, box, aims, found, work)
+        if found.row is not None:  # a cheaper row leaves far less to rule out
+            found = self._improved(moves, box, aims, found, work // 4)
+        return self._proof(moves, box, aims, found, work // 2)
+
+    def _proof(
+        self, moves: Moves, box: np.ndarray, aims: Sequence[Aim], found: Solution, work: int
+    ) -> Solution:
+        proved = True
+        for k, aim in enumerate(aims):
+            share = work if k == len(aims) - 1 else work // 2
+            found, done = self._run(moves, box, aim, found, share)
+            proved, work = proved and found.proved, work - done
+        return found._replace(proved=proved)
 
     def _improved(
         self, moves: Moves, box: np.ndarray, aims: Sequence[Aim], found: Solution, work: int
@@ -76,14 +86,14 @@ class Solver:
                     held[list(freed)] = False
                     part = narrowed(moves, box, found.row, found.row, held)
                     for aim in aims if work > 0 else ():
-                        found, left = self._run(moves, part, aim, found, work // 4, False)
-                        work -= work // 4 - left
+                        found, done = self._run(moves, part, aim, found, min(work // 4, _EASY))
+                        work -= done
                 if found.effort == before.effort:
                     break
         return found._replace(proved=False)
 
     def _run(
-        self, moves: Moves, box: np.ndarray, aim: Aim, known: Solution, work: int, greedy: bool
+        self, moves: Moves, box: np.ndarray, aim: Aim, known: Solution, work: int, greedy: bool = False
     ) -> tuple[Solution, int]:
         roots, row = self.model.trees.roots, np.empty(len(moves.own))
         boxes, tops = np.empty(self._shapes), np.empty((self._shapes[0], len(roots)), np.int32)
@@ -94,8 +104,8 @@ class Solver:
             self._terms, moves, aim, self._scratch._replace(counts=counts), boxes, tops,
             np.empty(len(aim.needs)), row, known.effort, greedy,
         )  # fmt: skip
-        proved = known.proved and (greedy or complete)
-        return Solution(row if effort < known.effort else known.row, effort, proved), int(counts[1])
+        best = row if effort < known.effort else known.row
+        return Solution(best, effort, complete and not greedy), work - int(counts[1])
 
 
 def narrowed(
