@@ -83,7 +83,7 @@ CONSTRAINTS = st.fixed_dictionaries(
 
 
 @pytest.mark.parametrize("kind", KINDS)
-@settings(max_examples=int(__import__("os").environ.get("N", 4)))
+@settings(max_examples=4)
 @given(st.sampled_from([2, 3]), CONSTRAINTS, st.integers(0, 390), st.sampled_from([None, 0, 1]))
 def test_the_first_change_is_the_cheapest_of_all(kind, classes, options, start, target):
     model, X = fitted(kind, classes)
@@ -117,13 +117,14 @@ def test_it_is_the_cheapest_that_reaches_a_margin(kind, classes, threshold, posi
 
 
 @pytest.mark.parametrize("kind", ["forest", "bare lightgbm", "logistic"])
-def test_it_is_the_cheapest_that_keeps_the_datas_relations(kind, monkeypatch):
-    model, X = fitted(kind)
-    odd = (X["job"] == "nurse") & (X["rooms"] > 2)
-    X, rows = X[(X["years"] >= X["rooms"]) & ~(X["debt"] > X["years"]) & ~odd], every_row(2)
-    said = model.predict(rows)
-    kept = (rows["years"] >= rows["rooms"]) & ~(rows["debt"] > rows["years"])
-    kept &= ~((rows["job"] == "nurse") & (rows["rooms"] > 2))
+def test_it_is_the_cheapest_that_keeps_the_datas_relations(kind):
+    def is_real(f):
+        near = ~((f["years"] - f["debt"]).abs() > 4) & (f["years"] - f["rooms"]).between(-2, 4)
+        return near & ~((f["job"] == "nurse") & (f["rooms"] > 2))
+
+    model, rows = fitted(kind)[0], every_row(2)
+    kept, said = is_real(rows), model.predict(rows)
+    X = rows[kept].sample(frac=1, random_state=0)
     found = CounterfactualExplainer(model, X, margin=0).explain_many(X[:25])
     loose = CounterfactualExplainer(model, X, margin=0, plausible=False).explain_many(X[:25])
     for (_, own), one in zip(X.iterrows(), found, strict=False):
@@ -131,8 +132,7 @@ def test_it_is_the_cheapest_that_keeps_the_datas_relations(kind, monkeypatch):
         sizes = ((rows[NUMBERS] - own[NUMBERS].astype(float)).abs() / costs).assign(job=1).fillna(1)
         changed = (rows != own) & ~(rows.isna() & own.isna())
         effort = ((1 + sizes) * changed).sum(axis=1)[~(changed & rows.isna()).any(axis=1)]
-        (first, *_), best = one.counterfactuals, effort[kept & (said != one.prediction)].min()
-        assert one.optimal and first.effort == pytest.approx(best)
+        check(one, effort[kept & (said != one.prediction)].min())
     pairs = zip(found, loose, strict=True)
     assert any(a.counterfactuals[0].effort > b.counterfactuals[0].effort for a, b in pairs)
 
@@ -174,10 +174,10 @@ def test_a_prediction_is_brought_into_its_band(model):
 def test_nothing_is_claimed_past_the_limit_on_work_or_under_a_function(monkeypatch):
     model = RandomForestClassifier(20, random_state=0).fit(NORMAL, NORMAL.sum(axis=1) > 0)
     row = NORMAL.loc[NORMAL.sum(axis=1).idxmin()]
-    proved = CounterfactualExplainer(model, NORMAL).explain(row)
+    proved = CounterfactualExplainer(model, NORMAL, margin=0).explain(row)
     limited = CounterfactualExplainer(model, NORMAL, feasible=lambda f: f["x0"] < 9).explain(row)
-    monkeypatch.setattr(search, "WORK", 20_000)
-    hurried = CounterfactualExplainer(model, NORMAL).explain(row)
+    monkeypatch.setattr(search, "WORK", 5000)
+    hurried = CounterfactualExplainer(model, NORMAL, margin=0).explain(row)
     assert proved.optimal and not (limited.optimal or hurried.optimal)
     assert hurried.counterfactuals[0].effort >= proved.counterfactuals[0].effort
 

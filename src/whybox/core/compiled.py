@@ -41,7 +41,10 @@ def compiled(function: Callable[..., Any] | None = None, /, **options: Any) -> A
         return numba.njit(**options)(function)
 
 
-# For loops that allocate nothing. With no arrays to count references to, they compile in half
-# the time, and a call costs no more than its arguments. Dividing by 0 gives what NumPy gives.
-kernel = compiled(_nrt=False, error_model="numpy", no_cfunc_wrapper=True)
-inlined = compiled(_nrt=False, error_model="numpy", no_cfunc_wrapper=True, forceinline=True)
+# For functions that only other kernels call, and that allocate nothing. With no wrapper for Python
+# and no references to count, they compile in half the time. Numba renews a cached function only
+# when its own file changes, so after editing one of these, touch the file of its caller.
+_BARE = {"_nrt": False, "error_model": "numpy", "no_cfunc_wrapper": True}
+kernel = numba.njit(no_cpython_wrapper=True, **_BARE)
+inlined = numba.njit(no_cpython_wrapper=True, forceinline=True, **_BARE)
+calling_kernels = compiled(**_BARE)

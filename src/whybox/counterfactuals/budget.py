@@ -60,8 +60,7 @@ class BudgetedOracle:
         return np.array([label == self._target for label in self._instance.labels])[classes]
 
     def possible(self, rows: np.ndarray) -> np.ndarray:
-        return self._constraints.possible(rows, self._instance.row, self._instance.space
-        )
+        return self._constraints.possible(rows, self._instance.row, self._instance.space)
 
     def flips(self, rows: np.ndarray) -> Search[np.ndarray]:
         return self._flipped(rows, (yield from self.classify(rows)))

@@ -180,7 +180,7 @@ def _described(
     effort = Effort(instance, constraints)
     instance.reported.append(oracle.followed(least[None])[0])
     enough = changes_of(instance, least, effort.changed(least))
-    return replace(found, effort=float(effort(row)), least=enough)
+    return replace(found, effort=float(effort(row[None])[0]), least=enough)
 
 
 def _why_none(

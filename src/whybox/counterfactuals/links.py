@@ -29,7 +29,7 @@ class Links:
             names = " and ".join(repr(schema.names[j]) for j in dict.fromkeys(error.args[1]))
             raise InputError(f"In linked, {names} would follow itself. Link one way.") from None
         for j in filter(direct.__contains__, order):
-            self.rates[j] = own = {}
+            own = self.rates.setdefault(j, {})
             for step, rate in direct[j].items():
                 for leader, share in self.rates.get(step, {step: 1.0}).items():
                     own[leader] = own.get(leader, 0.0) + rate * share

@@ -37,7 +37,7 @@ class Realism(NamedTuple):
 
     def keeps(self, rows: np.ndarray) -> np.ndarray:
         """Which changed rows break no relation."""
-        changed = differs(rows, self.row).any(axis=0)
+        changed = np.asarray(differs(rows, self.row).any(axis=0))
 
         def touched(table: np.ndarray) -> tuple[np.ndarray, ...]:
             columns = table[:, [0, 2]].astype(np.intp)

@@ -60,13 +60,15 @@ class RobustSearch:
                 return
 
     def _try_scored(self, rows: np.ndarray) -> Search[np.ndarray]:
-        """Test the rows whose score is high enough. Each row's gain over the original."""
+        """Test the rows whose score is high enough. Each possible row's gain over the original."""
         leads, drive = yield from self._oracle.leads(np.vstack([rows, self._row]))
         leads = leads[:-1]
         self.hopeful = np.vstack([self.hopeful, rows[leads > 0]])
-        cleared = rows[leads >= self._oracle.needed_lead(self._goal)]
-        yield from self._test(cleared[self._oracle.possible(cleared)], scored=True)
-        return drive[:-1] - drive[-1]
+        possible = self._oracle.possible(rows)
+        yield from self._test(
+            rows[possible & (leads >= self._oracle.needed_lead(self._goal))], True
+        )
+        return np.where(possible, drive[:-1] - drive[-1], 0)
 
     def _test(self, rows: np.ndarray, scored: bool = False) -> Search[None]:
         if self._goal.needs_score and len(rows) and not scored:

@@ -1,5 +1,6 @@
 """Find changes to one row by asking the model. docs/counterfactuals.md describes the steps."""
 
+from collections.abc import Sequence
 from contextlib import suppress
 
 import numpy as np
@@ -114,7 +115,11 @@ class QuerySearch:
         kept = None if self.goal.is_flip else row
         try:
             row = kept = yield from pruned(row, self._row, *tools)
-            for j in self._moved_numbers(row):
+            numbers = self._moved_numbers(row)
+            # One number may have held another back, through a relation.
+            for j in (
+                numbers + numbers[: -1 if self.goal.is_flip and self._constraints.realism else 0]
+            ):
                 row = yield from drawn_near(
                     row, j, schema[j], self._row[j], self._constraints, *tools
                 )
@@ -149,7 +154,7 @@ class QuerySearch:
                 return leaner[met]
         return leaner
 
-    def _stacked(self, rows: list[np.ndarray | None]) -> np.ndarray:
+    def _stacked(self, rows: Sequence[np.ndarray | None]) -> np.ndarray:
         return np.array([row for row in rows if row is not None]).reshape(-1, len(self._row))
 
     def _least(self, row: np.ndarray) -> Search[np.ndarray]:

@@ -114,7 +114,7 @@ def leeway(counterfactual: Counterfactual) -> str:
 
 
 def _following(counterfactual: Counterfactual) -> str:
-    """What becomes of derived and linked columns. Dummies need no words, as their group has them."""
+    """What becomes of derived and linked columns. A group speaks for its dummies."""
     dummies = {name for group in counterfactual.changes for name in getattr(group, "dummies", ())}
     moved = [
         f"{name_text(name)} {value_words(change.after)}"

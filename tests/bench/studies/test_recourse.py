@@ -23,7 +23,8 @@ from whybox.bench.scoring.recourse import RecourseScorer
 from whybox.bench.studies.lore.rivals import opt_records
 from whybox.bench.studies.recourse import run, tables
 from whybox.bench.studies.recourse.claims import claims
-from whybox.bench.studies.recourse.methods import Whybox, method_groups, skipped
+from whybox.bench.studies.recourse.methods import method_groups, skipped
+from whybox.bench.studies.recourse.ours import Whybox
 from whybox.data.dataset import Dataset
 
 ROOT = Path(__file__).parents[3]

@@ -27,14 +27,25 @@ class Treecf(CounterfactualBaseline):
     """Its default, genetic search, on the model's own design matrix and under our distance.
 
     `margin` is the share of the way from the boundary to certainty that a score must go; for a
-    regressor, that many of the target's deviations. It gives one counterfactual.
+    regressor, that many of the target's deviations. It gives one counterfactual. With
+    `exact_seconds` it runs its exact search for at most that long, which is for timing alone.
     """
 
     def __init__(
-        self, model: Any, *args: Any, margin: float = 0, sparsity_weight: float = 0, **kwargs: Any
+        self,
+        model: Any,
+        *args: Any,
+        margin: float = 0,
+        sparsity_weight: float = 0,
+        exact_seconds: float | None = None,
+        **kwargs: Any,
     ) -> None:
         super().__init__(model, *args, **kwargs)
         self._treecf, self._sparsity_weight = require("treecf", "treecf"), sparsity_weight
+        # With no limit on time, the genetic search stops on its count of generations.
+        self._backend: dict[str, Any] = {"time_budget_s": exact_seconds or math.inf}
+        self._backend |= {"backend": "exact"} if exact_seconds else {}
+        self.proofs = 0
         encoded, margin = getattr(model, "regressor", model), margin + _CLEAR
         self._encoder, trees = encoded.encoder, encoded.estimator
         trees = getattr(trees, "stock", trees)  # treecf knows a model by its class's name
@@ -75,10 +86,11 @@ class Treecf(CounterfactualBaseline):
             found = explainer.explain(
                 start,
                 treecf.Target.raw(op=op, value=float(bound)),
-                time_budget_s=math.inf,  # it then stops on its count of generations
+                **self._backend,
                 sparsity_weight=self._sparsity_weight,
                 seed=seed_from(self._seed, row.tolist()) % 2**32,
             )
+        self.proofs += found.proof in ("optimal", "certified")
         if isinstance(found, treecf.Infeasible):
             return np.empty((0, len(row)))
         changed = row.copy()

@@ -45,7 +45,7 @@ class Aims:
         if self._count == 1:
             return self._on_one_total(k, centre, margin)
         if outcome.is_own_label:
-            rivals = np.delete(np.arange(self._count), k)
+            rivals = [r for r in range(self._count) if r != k]
             if not margin:  # a tie goes to the earlier class
                 return self._leads([(k, r, 0.0, r < k) for r in rivals])
             if self._link == "identity":

@@ -9,8 +9,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from whybox.core.compiled import kernel
+from whybox.core.compiled import inlined, kernel
 
+UP, DOWN = np.intp(1), np.intp(-1)  # a plain 1 or -1 would have its callee compiled anew
 _ON_STEP = 1e-9  # of a step
 _MOST_ROUNDS = 10_000
 
@@ -36,7 +37,7 @@ class Moves(NamedTuple):
 
 @kernel
 def nearest(moves: Moves, j: int, value: float, side: int) -> float:
-    """The first number that column j may hold from `value` on, upwards if `side` is 1."""
+    """The first number that column j may hold from `value` on, up or down by `side`."""
     step, found = moves.step[j], side * math.inf
     first, last = moves.span_starts[j], moves.span_starts[j + 1]
     for k in range(last - first):
@@ -90,7 +91,7 @@ def settle(
             if moves.ordered[j] and low <= high:
                 row[j] = moves.home[j]
                 if row[j] != moves.own[j] and low < row[j] < high:
-                    row[j] = nearest(moves, j, row[j], 1)
+                    row[j] = nearest(moves, j, row[j], UP)
                 row[j] = low if row[j] < low else high if row[j] > high else row[j]
                 efforts[j] = effort_at(moves, j, row[j])
             for k in range(moves.level_starts[j], moves.level_starts[j + 1]):
@@ -123,9 +124,9 @@ def _keep_within(moves: Moves, box: np.ndarray, j: int, effort: float) -> None:
             low, high = box[j], box[width + j]
             reach = (effort - moves.price[j]) / moves.rate[j] if moves.rate[j] else math.inf
             if low < moves.home[j] - reach:
-                low = nearest(moves, j, moves.home[j] - reach, 1)
+                low = nearest(moves, j, moves.home[j] - reach, UP)
             if high > moves.home[j] + reach:
-                high = nearest(moves, j, moves.home[j] + reach, -1)
+                high = nearest(moves, j, moves.home[j] + reach, DOWN)
     for k in range(moves.level_starts[j], moves.level_starts[j + 1]):
         if box[2 * width + k] > effort:
             box[2 * width + k] = math.inf
@@ -140,10 +141,8 @@ def _pushed(moves: Moves, box: np.ndarray, row: np.ndarray) -> bool:
     """Narrow the box by each bound. Whether that leaves `row` outside it."""
     width, pushed = len(row), False
     for k in range(2 * len(moves.bounds)):
-        bound, mine, other = k // 2, 2 * (k % 2), 2 - 2 * (k % 2)
-        j, weight = int(moves.bounds[bound, mine]), moves.bounds[bound, mine + 1]
-        i, theirs = int(moves.bounds[bound, other]), moves.bounds[bound, other + 1]
-        limit = (moves.bounds[bound, 4] - theirs * box[i + width * (theirs < 0)]) / weight
+        j, weight, i, theirs, most = _bound(moves, k)
+        limit = (most - theirs * box[i + width * (theirs < 0)]) / weight
         side, end = (-1, width + j) if weight > 0 else (1, j)
         # A missing value keeps every bound.
         if side * box[end] < side * limit and not math.isnan(row[i] + row[j]):
@@ -169,7 +168,21 @@ def excluded(moves: Moves, box: np.ndarray, row: np.ndarray) -> tuple[int, float
                 if box[width + j] > most:
                     return j, most
             return a, math.nan
+    for k in range(2 * len(moves.bounds)):  # a filled value has no own one to be pushed from
+        j, weight, i, theirs, most = _bound(moves, k)
+        if math.isnan(moves.own[j]) and weight * row[j] + theirs * row[i] > most:
+            limit = (most - theirs * row[i]) / weight
+            if box[j] <= limit <= box[width + j] and limit != row[j]:
+                return j, limit if weight > 0 else np.nextafter(limit, -math.inf)
     return -1, 0.0
+
+
+@inlined
+def _bound(moves: Moves, k: int) -> tuple[int, float, int, float, float]:
+    """Each bound comes twice, once with each of its columns first."""
+    bounds, at, mine, other = moves.bounds, k // 2, 2 * (k % 2), 2 - 2 * (k % 2)
+    j, i = int(bounds[at, mine]), int(bounds[at, other])
+    return j, bounds[at, mine + 1], i, bounds[at, other + 1], bounds[at, 4]
 
 
 @kernel
@@ -184,9 +197,9 @@ def keep_side(
     width = len(moves.own)
     if moves.ordered[j]:
         if right and box[j] <= cut:
-            box[j] = beyond(moves, j, cut, 1) if cut < math.inf else cut
+            box[j] = beyond(moves, j, cut, UP) if cut < math.inf else cut
         elif not right and box[width + j] > cut:
-            box[width + j] = beyond(moves, j, cut, -1)
+            box[width + j] = beyond(moves, j, cut, DOWN)
     for k in range(moves.level_starts[j], moves.level_starts[j + 1]):
         if start >= 0:
             side = goes_right[start + k - moves.level_starts[j]]

@@ -1,12 +1,12 @@
-"""Branch and bound over boxes of changed rows."""
+"""Branch and bound, over boxes of changed rows."""
 
 import math
 from typing import NamedTuple
 
 import numpy as np
 
-from whybox.core.compiled import kernel
-from whybox.counterfactuals.exact.boxes import Moves, excluded, keep_side, settle
+from whybox.core.compiled import calling_kernels, kernel
+from whybox.counterfactuals.exact.boxes import DOWN, UP, Moves, excluded, keep_side, nearest, settle
 from whybox.counterfactuals.exact.gains import (
     COLUMN,
     EFFORT,
@@ -48,7 +48,7 @@ def _shortfall(aim: Aim, leads: np.ndarray) -> float:
     return sign * math.log(aim.by_most * math.exp(most) + aim.by_sum * total) if aim.sign else most
 
 
-@kernel
+@calling_kernels
 def branch_and_bound(
     model: Terms, moves: Moves, aim: Aim, s: Scratch, boxes: np.ndarray, tops: np.ndarray,
     leads: np.ndarray, best: np.ndarray, budget: float, greedy: bool,
@@ -63,6 +63,9 @@ def branch_and_bound(
     cheapest = math.inf
     for j in range(width):
         cheapest = moves.price[j] if 0 < moves.price[j] < cheapest else cheapest
+        if moves.ordered[j]:
+            boxes[0, j] = nearest(moves, j, boxes[0, j], UP)
+            boxes[0, width + j] = nearest(moves, j, boxes[0, width + j], DOWN)
     while top >= 0 and s.counts[1] > 0:
         box = boxes[top]
         spent, spare = settle(moves, box, budget - CLOSE, s.row, s.level, s.efforts)
@@ -71,7 +74,7 @@ def branch_and_bound(
             complete &= spent == math.inf
             top -= 1
             continue
-        room, start = budget - CLOSE - spent, -1
+        room, start = budget - CLOSE - spent, np.intp(-1)
         spare = int(room / cheapest) if room < spare * cheapest else spare
         j, cut = excluded(moves, box, s.row)
         if j < 0:

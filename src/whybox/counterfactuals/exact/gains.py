@@ -17,6 +17,7 @@ RUNGS = 8  # that the way from a number to each end of the box is cut into
 EFFORT, GAIN, COLUMN, TARGET = range(4)  # of an offer. Its target is a split, or else a value
 _STAMP, _RIGHT, _EXTRA, _RUNG = range(4)  # what is known of a split in the current box
 _MOST_PRICES = 12
+_NONE = np.intp(0)  # a plain 0 would have its callee compiled anew
 
 
 class Terms(NamedTuple):
@@ -176,7 +177,7 @@ def tree_offers(
                 credit[rung] = 0.0
         bound += best
     s.counts[1] -= steps
-    count = 0
+    count = int(_NONE)
     for rung in range(len(rungs)):
         if rungs[rung, EFFORT] < math.inf and rungs[rung, GAIN] > 0:
             count = _offer(
@@ -224,7 +225,7 @@ def line_offers(
     model: Terms, moves: Moves, box: np.ndarray, s: Scratch, plus: int, minus: int, grain: float
 ) -> int:
     """For a linear model: each level, and the better end of each number."""
-    width, count, slopes, terms = len(s.row), 0, model.slopes, model.terms
+    width, count, slopes, terms = len(s.row), int(_NONE), model.slopes, model.terms
     for j in range(width):
         slope, first = slopes[j, plus] - slopes[j, minus], moves.level_starts[j]
         at = first + s.level[j]

@@ -10,7 +10,7 @@ from whybox.counterfactuals.budget import BudgetedOracle
 from whybox.counterfactuals.constraints import Constraints
 from whybox.counterfactuals.effort import Effort
 from whybox.counterfactuals.exact.aims import Aims
-from whybox.counterfactuals.exact.boxes import Moves, nearest
+from whybox.counterfactuals.exact.boxes import Moves
 from whybox.counterfactuals.exact.branching import Aim
 from whybox.counterfactuals.exact.moves import moves_of
 from whybox.counterfactuals.exact.solver import Solution, Solver, narrowed
@@ -21,7 +21,9 @@ from whybox.search.instance import Instance
 from whybox.search.lockstep import Search
 from whybox.search.nearness import differs
 
-WORK = 3_000_000  # steps down a tree, for the first counterfactual at one goal
+# Steps down a tree, for the first counterfactual at one goal. Whoever sets a margin wants the
+# least, and the default's advice gains little from a long proof.
+WORK, WORK_FOR_ADVICE = 30_000_000, 3_000_000
 _WORK_BESIDE = 100_000  # for each alternative
 _SHORT_STEPS = (3e-4, 3e-8)  # deviations that a number may move on, so as to have few digits
 _ROUNDING = 1e-3  # of a column's cost: the effort that this may add to a proved least
@@ -58,7 +60,8 @@ class ExactSearch:
                     return Ways(nothing, nothing, goal)
                 moves = self._on_steps(self._round_steps) if goal.is_round else self._moves
                 box = self._box(moves, blanks)
-                first = yield from self._confirmed(moves, box, aims, goal, WORK)
+                work = WORK_FOR_ADVICE if goal.is_round else WORK
+                first = yield from self._confirmed(moves, box, aims, goal, work)
                 proved = first.proved and (proved or first.row is None)
                 if first.row is not None:
                     rows = yield from self._with_others(first.row, moves, box, aims, goal, count)
@@ -149,12 +152,14 @@ class ExactSearch:
             steps = self._short_steps(attempt)
             short = self._on_steps(np.where(loose, steps, 0), moves)
             near = narrowed(moves, box, row, row, ~loose)
-            for j in np.flatnonzero(loose).tolist():
-                reach = 8 * steps[j] if steps[j] else math.inf
-                near[j] = nearest(short, j, max(box[j], row[j] - reach), 1)
-                near[len(row) + j] = nearest(short, j, min(box[len(row) + j], row[j] + reach), -1)
-            if (near := self._solver.cheapest(short, near, aims, _WORK_BESIDE).row) is not None:
-                return self._as_held(near)
+            reach = np.where(steps, 8 * steps, math.inf)
+            low, high = near[: 2 * len(row)].reshape(2, -1)
+            low[loose], high[loose] = (
+                np.fmax(low, row - reach)[loose],
+                np.fmin(high, row + reach)[loose],
+            )
+            if (tidy := self._solver.cheapest(short, near, aims, _WORK_BESIDE).row) is not None:
+                return self._as_held(tidy)
         return self._as_held(row, tidy=not loose.any())
 
     def _short_steps(self, attempt: int) -> np.ndarray:
@@ -185,11 +190,6 @@ class ExactSearch:
         box = np.concatenate(
             [np.full(width, -math.inf), np.full(width, math.inf), self._level_efforts]
         )
-        for j in np.flatnonzero(moves.ordered).tolist():
-            box[j], box[width + j] = (
-                nearest(moves, j, -math.inf, 1),
-                nearest(moves, j, math.inf, -1),
-            )
         for j in self._blanks if blanks else ():
             box[2 * width + moves.level_starts[j + 1] - 1] = 2 * self._constraints.costs[j]
         return box

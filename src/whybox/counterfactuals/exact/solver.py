@@ -17,6 +17,7 @@ from whybox.search.nearness import differs
 _DEEPEST = 400  # boxes that wait, beside two a column
 _MOST_CELLS = 20_000_000  # of those boxes
 _EASY = 300_000  # steps of work, within which most proofs end
+_LEAST_WORK = 4000  # that is worth another search
 _MOST_PASSES = 3
 
 
@@ -55,7 +56,7 @@ class Solver:
         """Of the box's rows that meet one of the aims for less effort than `most`."""
         found = Solution(None, most, False)
         for aim in aims:
-            found = self._run(moves, box, aim, found, work // 4, greedy=True)[0]
+            found = self._run(moves, box, aim, found, work, greedy=True)[0]
         found = self._proof(moves, box, aims, found, min(work // 4, _EASY))
         if found.proved:
             return found
@@ -77,23 +78,34 @@ class Solver:
         self, moves: Moves, box: np.ndarray, aims: Sequence[Aim], found: Solution, work: int
     ) -> Solution:
         """Take back one change at a time, then two, and search anew with the others held."""
+
+        def changed() -> np.ndarray:
+            assert found.row is not None
+            return differs(found.row, moves.own) & (moves.price > 0)
+
         for size in (1, 2):
             for _ in range(_MOST_PASSES):
-                before = found
-                changed = np.flatnonzero(differs(before.row, moves.own) & (moves.price > 0))
-                for freed in combinations(changed, size):
-                    held = differs(found.row, moves.own) & (moves.price > 0)
+                before = found.effort
+                for freed in combinations(np.flatnonzero(changed()), size):
+                    held, row = changed(), np.asarray(found.row)
                     held[list(freed)] = False
-                    part = narrowed(moves, box, found.row, found.row, held)
-                    for aim in aims if work > 0 else ():
+                    part = narrowed(moves, box, row, row, held)
+                    for aim in aims:
                         found, done = self._run(moves, part, aim, found, min(work // 4, _EASY))
-                        work -= done
-                if found.effort == before.effort:
+                        if (work := work - done) < _LEAST_WORK:
+                            return found._replace(proved=False)
+                if found.effort == before:
                     break
         return found._replace(proved=False)
 
     def _run(
-        self, moves: Moves, box: np.ndarray, aim: Aim, known: Solution, work: int, greedy: bool = False
+        self,
+        moves: Moves,
+        box: np.ndarray,
+        aim: Aim,
+        known: Solution,
+        work: int,
+        greedy: bool = False,
     ) -> tuple[Solution, int]:
         roots, row = self.model.trees.roots, np.empty(len(moves.own))
         boxes, tops = np.empty(self._shapes), np.empty((self._shapes[0], len(roots)), np.int32)

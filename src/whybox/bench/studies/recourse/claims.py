@@ -9,7 +9,7 @@ from whybox.bench.baselines import CONTROLS
 from whybox.bench.statistics.claims import Judge, Verdict, values_of
 from whybox.bench.statistics.comparisons import ROW
 from whybox.bench.statistics.intervals import design_of
-from whybox.bench.studies.recourse.measures import AGAINST_OPT, NEAREST, OURS
+from whybox.bench.studies.recourse.measures import AGAINST_OPT, BLIND, NEAREST, OURS
 from whybox.bench.studies.recourse.tables import boards
 
 _SUCCESS, _SURVIVAL = 0.99, 0.9
@@ -84,7 +84,9 @@ def _not_dominating(records: pd.DataFrame) -> pd.Series:
         return float((theirs - ours).groupby("dataset").mean().mean())
 
     peers = [
-        method for method in records["method"].unique() if method not in (OURS, NEAREST, *CONTROLS)
+        method
+        for method in records["method"].unique()
+        if method not in (OURS, NEAREST, BLIND, *CONTROLS)
     ]
     leads = pd.DataFrame(
         [(lead(peer, "retraining"), lead(peer, "distance")) for peer in peers],

@@ -3,10 +3,10 @@
 from whybox.bench.baselines import COUNTERFACTUAL_CONTROLS
 from whybox.bench.statistics.intervals import AMOUNT
 
-OURS, NEAREST = "whybox", "whybox-nearest"
+OURS, NEAREST, BLIND = "whybox", "whybox-nearest", "whybox-blind"
 SLOW = ["dice-random", "dice-genetic"]  # these get the first few rows
 _PEERS = [*SLOW, "treecf", "treecf-tuned", "nice", "wachter", "lore", "nearest-row"]
-NAMES = [OURS, NEAREST, *_PEERS, *COUNTERFACTUAL_CONTROLS]
+NAMES = [OURS, NEAREST, BLIND, *_PEERS, *COUNTERFACTUAL_CONTROLS]
 
 MEASURES = {
     "success": "success",
@@ -17,6 +17,9 @@ MEASURES = {
     "retraining": "survives retraining",
     "noise": "survives noise",
     "broken_relation": "breaks a relation",
+    "least_proved": "least is proved",
+    "over_least": "effort over the least",
+    "proved": "proves its own",
     "mad_distance": "MAD distance",
     "to_data": "to 5 real rows",
     "ynn": "yNN",
@@ -34,6 +37,8 @@ _SHARES = {
     "retraining",
     "noise",
     "ynn",
+    "least_proved",
+    "proved",
     "broken_relation",
 }
 AMOUNTS = dict.fromkeys(MEASURES.keys() - _SHARES, AMOUNT)

@@ -2,17 +2,14 @@
 
 from typing import Any
 
-import pandas as pd
-
 from whybox.bench.baselines import dice, treecf
 from whybox.bench.baselines.controls import FarJump, RandomRow
 from whybox.bench.baselines.neighbors import NearestRow, Nice
 from whybox.bench.baselines.wachter import LoreCounterfactuals, Wachter
 from whybox.bench.config import BUILT_IN, lore_settings
-from whybox.bench.contracts.counterfactuals import RecourseLimits
 from whybox.bench.plugins import address_of, params_of
 from whybox.bench.studies.recourse.measures import NAMES
-from whybox.counterfactuals.explainer import CounterfactualExplainer
+from whybox.bench.studies.recourse.ours import BARE, Blindfolded, Whybox
 
 Methods = dict[str, dict[str, Any]]
 
@@ -22,7 +19,8 @@ def method_groups(config: dict[str, Any]) -> dict[str, Methods]:
     section, lore = config["recourse"], lore_settings(config)
     built_in = [
         _entry(Whybox),
-        _entry(Whybox, margin=0),
+        _entry(Whybox, **BARE),
+        _entry(Blindfolded, **BARE),
         _entry(dice.Dice, method="random", **section["dice"]),
         _entry(dice.Dice, method="genetic", **section["dice"]),
         _entry(treecf.Treecf),
@@ -62,28 +60,3 @@ def _chosen(config: dict[str, Any], name: str) -> bool:
 
 def _entry(kind: Any, /, **params: Any) -> dict[str, Any]:
     return {"address": address_of(kind), "params": params}
-
-
-class Whybox:
-    """`options` are the explainer's own. As with the peers, one set-up serves every target."""
-
-    def __init__(
-        self,
-        model: Any,
-        X: pd.DataFrame,
-        y: pd.Series,
-        *,
-        constraints: RecourseLimits,
-        **options: Any,
-    ) -> None:
-        self._explainer = CounterfactualExplainer(model, X, **vars(constraints), **options)
-
-    def explain(self, row: pd.DataFrame, target: Any, count: int) -> pd.DataFrame:
-        return self.explain_many(row, target, count)[0]
-
-    def explain_many(self, rows: pd.DataFrame, target: Any, count: int) -> list[pd.DataFrame]:
-        self._explainer._finder = self._explainer._finder.towards(target, count)
-        return [
-            pd.DataFrame([c.values for c in r.counterfactuals], columns=rows.columns, dtype=object)
-            for r in self._explainer.explain_many(rows)
-        ]

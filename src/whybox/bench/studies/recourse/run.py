@@ -15,6 +15,7 @@ from whybox.bench.plugins import Plugin, address_of, load_plugin
 from whybox.bench.scoring.metrics import metered, with_measures
 from whybox.bench.scoring.recourse import RecourseScorer
 from whybox.bench.studies.recourse.measures import MEASURES, SLOW
+from whybox.bench.studies.recourse.ours import BARE, Blindfolded, Whybox
 from whybox.core.seeds import generator_from, seed_from
 from whybox.data.frames import plain
 
@@ -45,7 +46,7 @@ def recourse_records(
         if _applies(method, decided.model)
     }
     scorer = RecourseScorer(decided, constraints, refits(trained, sizes["refits"], seed), seed)
-    records = []
+    least, records = least_efforts(decided, constraints, targets), []
     for name, (results, cost) in answers.items():
         for position, found in sorted(results.items()):
             target = targets[position]
@@ -54,6 +55,9 @@ def recourse_records(
                 if isinstance(found, Failed)
                 else attempt(partial(scorer.score, found, position, target))
             )  # which fails on a value that the column cannot hold
+            if isinstance(scores, dict) and isinstance(found, pd.DataFrame):
+                scores["proved"] = found.attrs.get("proved", np.nan)
+                scores |= _against_least(scores, least.get(position))
             records.append(
                 {
                     **trained.key,
@@ -66,6 +70,37 @@ def recourse_records(
                 | ({"failure": scores.reason} if isinstance(scores, Failed) else scores)
             )
     return with_measures(records, [m for m in MEASURES if m != "attainable_success"])
+
+
+def least_efforts(
+    trained: TrainedModel, constraints: RecourseLimits, targets: Targets
+) -> dict[int, float]:
+    """Of any change that gets the target, or NaN if that is not proved. A black box has none."""
+    if None in targets.values() or not Blindfolded.applies_to(trained.model):
+        return {}
+    search = Whybox(
+        trained.model, trained.X_train, trained.y_train, constraints=constraints, **BARE
+    )
+    least = {}
+    for target in dict.fromkeys(targets.values()):
+        positions = [position for position, wanted in targets.items() if wanted == target]
+        found = search.recourse(trained.X_test.iloc[positions], target, 1)
+        for position, one in zip(positions, found, strict=True):
+            effort = one.counterfactuals[0].effort if one.optimal else None
+            least[position] = effort or (np.inf if one.impossible else np.nan)
+    return least
+
+
+def _against_least(scores: dict[str, Any], least: float | None) -> dict[str, Any]:
+    """Effort is the scorer's own: 1 for each change, and its distance."""
+    known = least is not None and np.isfinite(least)
+    found: dict[str, Any] = {} if least is None else {"least_proved": not np.isnan(least)}
+    if scores["success"] and known:
+        found["over_least"] = (scores["changes"] + scores["distance"]) / least
+    elif scores["success"]:
+        lacks = scores["undefined"], "no least effort is proved"
+        found["undefined"] = "; ".join(filter(None, lacks))
+    return found
 
 
 def wanted_decisions(trained: TrainedModel, rows: int) -> Targets:

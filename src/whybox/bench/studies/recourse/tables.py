@@ -34,20 +34,30 @@ from whybox.display.table import Table
 
 _HEADLINE = ["success", "changes", "distance", "retraining", "broken_relation"]
 _THEMES = {
+    "effort against the proved least": ["over_least", "least_proved", "proved"],
     "validity and noise": ["attainable_success", "invalid", "noise"],
     "plausibility": ["mad_distance", "to_data", "ynn", "redundancy"],
 }
 _COST = ["returned", "diversity", "cpu_seconds", "queries", "calls"]
 _COMPARED = [*_HEADLINE, "noise", "ynn"]
 _BEST = {"changes": -1, "distance": -1}  # any real row with the wanted decision would win the rest
-_DIGITS = {"changes": 2, "distance": 2, "redundancy": 2, "cpu_seconds": 3, "queries": 0, "calls": 1}
+_DIGITS = {
+    "changes": 2,
+    "distance": 2,
+    "redundancy": 2,
+    "over_least": 2,
+    "cpu_seconds": 3,
+    "queries": 0,
+    "calls": 1,
+}
 _READING = (
     "Cells are means with 95% intervals. Datasets weigh the same, and on the suite they are the "
     "units. A row with no answer counts against success. Invalid is the share of returned "
     "counterfactuals that fail the model or a constraint, or lie outside the data. Slow peers get "
     "only the first rows, so compare methods within a view that names its rows. Effort, survival "
     "and plausibility are of a method's own successes; recourse_comparison has them on the rows "
-    "where both succeed. The CSV has each dataset. "
+    "where both succeed. Effort is changes plus distance, and its least is proved for tree "
+    "ensembles alone, with no margin and no relation. The CSV has each dataset. "
     f"{COUNTS}"
 )
 _READING_OPT = (
