@@ -9,7 +9,7 @@ from sklearn.linear_model import LinearRegression, LogisticRegression
 from whybox import Audit, InputError, audit
 from whybox.auditing.estimates import ratios_to_best
 from whybox.auditing.proxies import tabulated
-from whybox.core.shares import Share
+from whybox.core.shares import WeightedShare
 
 
 def people(seed=0, count=1500):
@@ -89,9 +89,8 @@ def test_false_alarms_stay_within_the_stated_rate():
 )
 def test_the_ratios_intervals_hold_together(rates, sizes):
     rng, truth = np.random.default_rng(0), np.divide(rates, max(rates))
-    draws = (
-        ratios_to_best(list(map(Share, rng.binomial(sizes, rates), sizes))) for _ in range(2000)
-    )
+    seen = rng.binomial(sizes, rates, (2000, len(sizes))) / sizes
+    draws = (ratios_to_best(list(map(WeightedShare, shares, sizes)), 0.025) for shares in seen)
     held = [all(r.low <= t <= r.high for r, t in zip(d, truth, strict=True)) for d in draws]
     assert np.mean(held) >= 0.975
 
@@ -209,7 +208,7 @@ def test_a_regressor_is_audited_at_a_threshold(X):
     [
         ({"groups": "grop"}, "Did you mean 'group'"),
         ({"groups": "income"}, "101 values, and the limit is 50"),
-        ({"groups": ["group", "zone"]}, "one value for each of the 1,500 rows"),
+        ({"groups": ["a", "b"] * 700}, "one value for each of the 1,500 rows"),
         ({"groups": pd.Series(["a"] * 1500, range(5, 1505))}, "index of groups"),
         ({"favourable": "Yes"}, "Did you mean 'yes'"),
         ({"favourable": ["yes"]}, "one decision"),

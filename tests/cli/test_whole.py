@@ -44,3 +44,22 @@ def test_a_saved_model_is_audited_by_a_column_that_it_lacks(run, people):
     assert "does not get these" in run(*asked, "--groups", "plan", "--explained", 0).stdout
     assert "Unknown column" in run(*asked, "--groups", "nothing", status=2).stderr
     assert "overwrite" in run(*asked, "--groups", "plan", "--html", "people.csv", status=2).stderr
+
+
+def test_an_audit_of_combinations_with_outcomes_and_weights(run, people):
+    table = people[["age", "plan", "y"]].assign(old=people["age"] > 50, w=people["zone"])
+    table.to_csv("weighed.csv", index=False)
+    asked = ["audit", "weighed.csv", "--target", "y", "--model", "lr", "--favourable", 1]
+    asked += ["--explained", 0, "--min-rows", 10, "--outcomes", "y", "--sample-weight", "w"]
+    said = run(*asked, "--groups", "plan,old", "--csv", "audit.csv").stdout
+    assert "3 features" in said and "false positive" in said and "is weighted" in said
+    lines = pd.read_csv("audit.csv", keep_default_na=False).set_index(["plan", "old"])
+    assert lines["rows"].to_dict() == table.groupby(["plan", "old"]).size().to_dict()
+    stored = json.loads(
+        run(*asked, "--groups", "plan", "--groups", "old", "--unseen", "--json").stdout
+    )
+    result = whybox.Audit.from_dict(stored)
+    assert result.column == ("plan", "old") and not result.model_gets_column
+    # The rows that the model learnt from would flatter it.
+    assert sum(g.positives + g.negatives for g in result.groups) == stored["model"]["held_out_rows"]
+    assert "Unknown column" in run(*asked, "--groups", "plan,ol", status=2).stderr

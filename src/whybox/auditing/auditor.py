@@ -3,29 +3,33 @@
 import warnings
 from collections.abc import Callable, Hashable, Iterable, Mapping
 from contextlib import AbstractContextManager
-from dataclasses import replace
 from typing import Any, Literal
 
 import numpy as np
 import pandas as pd
 
-from whybox.auditing.estimates import ratios_to_best, share_of
-from whybox.auditing.grouping import Grouping, grouping_of, parted
-from whybox.auditing.proxies import MOST_COLUMNS, proxies_of
+from whybox.auditing.direct import direct_effects
+from whybox.auditing.error_rates import error_rates, outcome_notes
+from whybox.auditing.estimates import Measurement, ratios_to_best
+from whybox.auditing.grouping import Grouping, grouping_of, parts_of
+from whybox.auditing.inputs import is_name, unread_columns, values_of, weights_of, without
+from whybox.auditing.notes import notes_on
+from whybox.auditing.proxies import proxies_of
 from whybox.auditing.refused import remedies
 from whybox.auditing.result import MEASURES, Audit, GroupReport
+from whybox.auditing.sample import Sample, feared_weights
+from whybox.auditing.truth import Truth, truth_of
 from whybox.core.errors import InputError, Notice, check_count, unknown
 from whybox.core.seeds import generator_from, resolve_seed
-from whybox.core.shares import NOTABLE_EFFECT, Share, design_effect, records_of
+from whybox.core.shares import ALPHA, records_of
 from whybox.counterfactuals.constraints import Names
 from whybox.counterfactuals.explainer import CounterfactualExplainer
-from whybox.data.conditions import name_text
 from whybox.data.frames import Value, as_frame, listed, plain
 from whybox.rules.certified.explainer import RuleExplainer
 from whybox.search.oracle import Oracle
 from whybox.search.prepared import Prepared, prepare
 
-_ROWS_MOVED = 10_000  # of a group, that are put in the other groups
+Fields = dict[int, dict[str, Any]]  # of a `GroupReport`, by group
 
 
 def audit(
@@ -34,6 +38,8 @@ def audit(
     groups: Any,
     favourable: Any,
     *,
+    outcomes: Any = None,
+    sample_weight: Any = None,
     min_rows: int = 30,
     n_explained: int = 50,
     immutable: Names = None,
@@ -60,8 +66,14 @@ def audit(
     Args:
         model: anything with `.predict`, or a function from rows to labels.
         X: the rows to audit, as raw columns.
-        groups: a column's name, or one value for each row. The model need not take it.
+        groups: a column's name, or one value for each row. A list of names, or a frame, makes a
+            group of each combination. The model need not take them.
         favourable: the decision that a person wants.
+        outcomes: the decision that would have been right for each row, or a column's name. It
+            adds error rates, with `favourable` as positive. A missing one leaves its row out of
+            those. For a regressor, give the true numbers.
+        sample_weight: how much each row counts in every measure, or a column's name. Only the
+            proportions matter, and 0 leaves a row out.
         min_rows: a smaller group is listed as too small, and is not measured.
         n_explained: the most unfavourable decisions of each group that get a reason and a search
             for a way out. 0 skips both, which take most of the time.
@@ -70,22 +82,25 @@ def audit(
     """
     min_rows = check_count("min_rows", min_rows, least=10)
     n_explained, seed = check_count("n_explained", n_explained, least=0), resolve_seed(random_state)
-    X, groups = parted(model, X, groups)
+    parts, weights = parts_of(groups, X), weights_of(sample_weight, X)
+    true = None if outcomes is None else values_of("outcomes", outcomes, X)
+    unread = unread_columns(model, X, [*parts, outcomes, sample_weight])
+    parts = [as_frame(X)[part] if is_name(part) and part in unread else part for part in parts]
+    X = without(X, unread)
     shared: dict[str, Any] = {
         "categorical": categorical, "one_hot": one_hot, "derived": derived,
         "threshold": threshold, "positive": positive,
     }  # fmt: skip
     with _without_notices():
         prepared = prepare(model, X, whole=True, **shared)
-    oracle, reference = prepared.oracle.itself, prepared.reference
-    grouping, classes = grouping_of(groups, prepared), oracle.classes(reference.codes)
+    oracle, grouping = prepared.oracle.itself, grouping_of(parts, prepared)
+    classes = oracle.classes(prepared.reference.codes)
     wanted = _position_of(favourable, oracle)
     favoured, favourable = classes == wanted, oracle.labels[wanted]
+    truth = None if true is None else truth_of(true[prepared.accepted], oracle, favourable)
 
     shared |= {"random_state": seed, "n_jobs": n_jobs}
-    frozen = [*listed(immutable), *(reference.schema.names[j] for j in grouping.tied)]
-    if grouping.name not in [*reference.schema.names, *oracle.space.source.names]:
-        frozen = [name for name in frozen if name != grouping.name]  # the model does not get it
+    frozen = _frozen(immutable, grouping, prepared)
     finder = CounterfactualExplainer(
         model, X, n_counterfactuals=1, target=favourable, margin=margin, immutable=frozen,
         increase_only=increase_only, decrease_only=decrease_only, ordered=ordered, ranges=ranges,
@@ -93,63 +108,95 @@ def audit(
         **shared,
     )  # fmt: skip
 
-    def favours(codes: np.ndarray) -> np.ndarray:
-        return oracle.classes(codes) == wanted
-
-    # Each group's rows are shuffled, so that any head of them is a sample.
-    order = generator_from(seed, "audit").permutation(len(reference))
-    members = [order[grouping.of_row[order] == g] for g in range(len(grouping.labels))]
-    records, columns = np.empty(len(reference), np.intp), prepared.record_columns()
-    for rows in members:  # apart, since chance ties rows as their own group's values do
-        records[rows] = rows[records_of(reference.codes[np.ix_(rows, columns)])]
-    judged = [g for g, rows in enumerate(members) if len(rows) >= min_rows]
-    unmeasured: dict[str, Any] = dict.fromkeys(MEASURES) | {"reasons": (), "proxies": ()}
-    reports = [
-        GroupReport(label, len(rows), len(rows) < min_rows, explained=0, **unmeasured)
-        for label, rows in zip(grouping.labels, members, strict=True)
-    ]
-    ratios = ratios_to_best([Share.of(favoured[members[g]], records[members[g]]) for g in judged])
-    rng = generator_from(seed, "proxies")
-    proxies = proxies_of(reference, grouping, records, judged, favours, rng)
-    for g, ratio in zip(judged, ratios, strict=True):
-        rate = share_of(favoured[members[g]], records[members[g]])
-        reports[g] = replace(reports[g], rate=rate, ratio=ratio, proxies=tuple(proxies[g]))
-        if grouping.column is not None and len(judged) > 1:
-            rows = members[g][:_ROWS_MOVED]
-            moved, before = reference.codes[rows], favoured[rows]
-            changed = np.zeros(len(rows), bool)
-            for other in set(judged) - {g}:
-                moved[:, grouping.column] = reference.codes[members[other][0], grouping.column]
-                changed |= favours(moved) != before
-            reports[g] = replace(
-                reports[g],
-                changed=share_of(changed, records[rows]),
-                gained=share_of(changed & ~before, records[rows]),
-                lost=share_of(changed & before, records[rows]),
-            )
-
-    notes = _notes(prepared, grouping, records)
+    everyone, members = _samples(prepared, grouping, weights[prepared.accepted], favoured, seed)
+    judged = {g: sample for g, sample in enumerate(members) if len(sample) >= min_rows}
+    measured = _compared(prepared, grouping, everyone, judged, wanted, favoured, truth, seed)
+    notes = list(notes_on(prepared, grouping, everyone))
+    if truth:
+        notes += outcome_notes(everyone, truth, favoured)
     if n_explained:
         with _without_notices():
             rules = RuleExplainer(model, X, n_counterfactuals=0, **shared)
         frame, positions = as_frame(X), np.flatnonzero(prepared.accepted)
-        for g in judged:
-            refused = members[g][~favoured[members[g]]][:n_explained]
-            if len(refused):
-                found, failures = remedies(
-                    frame.iloc[positions[refused]],
-                    records[refused],
-                    rules,
-                    finder,
-                    oracle.space,
-                    costs or {},
-                )
-                reports[g] = replace(reports[g], **found)
+        for g, sample in judged.items():
+            if refused := sample.where(~favoured)[:n_explained]:
+                rows = frame.iloc[positions[refused.rows]]
+                found, failures = remedies(rows, refused, rules, finder, oracle.space, costs or {})
+                measured[g] |= found
                 notes += [f"Left out of the reasons and ways out: {f}" for f in failures]
-    gets = grouping.column is not None
-    return Audit(
-        grouping.name, favourable, tuple(reports), gets, min_rows, tuple(notes), oracle.outcome
+
+    blank: dict[str, Any] = {
+        **dict.fromkeys(MEASURES),
+        "explained": 0,
+        "reasons": (),
+        "proxies": (),
+    }
+    reports = tuple(
+        GroupReport(label, len(members[g]), g not in judged, **blank | measured.get(g, {}))
+        for g, label in enumerate(grouping.labels)
     )
+    return Audit(
+        grouping.name, favourable, reports, bool(grouping.columns), min_rows, tuple(notes),
+        oracle.outcome, has_outcomes=truth is not None, weighted=sample_weight is not None,
+    )  # fmt: skip
+
+
+def _samples(
+    prepared: Prepared, grouping: Grouping, weights: np.ndarray, favoured: np.ndarray, seed: int
+) -> tuple[Sample, list[Sample]]:
+    """All rows that count, and each group's. A group's are shuffled, so any head is a sample."""
+    if not weights.any():
+        raise InputError("sample_weight is 0 for every row that the model accepts.")
+    codes, columns = prepared.reference.codes, prepared.record_columns()
+    counted = np.flatnonzero(weights)
+    order = generator_from(seed, "audit").permutation(counted)
+    members = [order[grouping.of_row[order] == g] for g in range(len(grouping.labels))]
+    records = np.empty(len(codes), np.intp)
+    for rows in members:  # apart, since chance ties rows as their own group's values do
+        records[rows] = rows[records_of(codes[np.ix_(rows, columns)])]
+    feared = np.zeros(len(codes))
+    feared[counted] = feared_weights(weights[counted], grouping.of_row[counted], favoured[counted])
+    whole = Sample(np.arange(len(codes)), records, weights, feared)
+    return whole[counted], [whole[rows] for rows in members]
+
+
+def _compared(
+    prepared: Prepared,
+    grouping: Grouping,
+    everyone: Sample,
+    judged: dict[int, Sample],
+    wanted: int,
+    favoured: np.ndarray,
+    truth: Truth | None,
+    seed: int,
+) -> Fields:
+    """The measures that can make a finding."""
+    oracle, reference = prepared.oracle.itself, prepared.reference
+
+    def favours(codes: np.ndarray) -> np.ndarray:
+        return oracle.classes(codes) == wanted
+
+    # Rates, proxies and two error rates can each raise a false alarm, so they share the level.
+    alpha = ALPHA / (4 if truth else 2)
+    rates = [rate for s in judged.values() if (rate := s.share(favoured[s.rows]))]
+    rng = generator_from(seed, "proxies")
+    proxies = proxies_of(reference, grouping, everyone, list(judged), favours, alpha, rng)
+    direct = direct_effects(reference.codes, grouping, judged, favours, favoured)
+    errors = error_rates(judged, truth, favoured, alpha) if truth else {}
+    return {
+        g: {"rate": Measurement.of(rate), "ratio": ratio, "proxies": tuple(proxies[g])}
+        | direct.get(g, {})
+        | errors.get(g, {})
+        for g, rate, ratio in zip(judged, rates, ratios_to_best(rates, alpha), strict=True)
+    }
+
+
+def _frozen(immutable: Names, grouping: Grouping, prepared: Prepared) -> list[Hashable]:
+    """The user may list a column of the groups that the model does not get."""
+    names = prepared.reference.schema.names
+    seen = [*names, *prepared.oracle.space.source.names]
+    own = [name for name in listed(immutable) if name in seen or name not in listed(grouping.name)]
+    return [*own, *(names[j] for j in grouping.tied)]
 
 
 def _without_notices() -> AbstractContextManager[Any]:
@@ -170,24 +217,3 @@ def _position_of(favourable: Any, oracle: Oracle) -> int:
     if label not in oracle.labels:
         raise unknown("decision in favourable:", label, oracle.labels)
     return oracle.labels.index(label)
-
-
-def _notes(prepared: Prepared, grouping: Grouping, records: np.ndarray) -> list[str]:
-    notes = prepared.unnamed_causes()
-    if left_out := int((~prepared.accepted).sum()):
-        notes.append(f"Rows that the model refuses are left out: {left_out:,}.")
-    if (effect := design_effect(records)) > NOTABLE_EFFECT:
-        notes.append(
-            f"Some rows repeat others, so the intervals take the {len(records):,} rows to be "
-            f"worth {len(records) / effect:,.0f} independent ones."
-        )
-    if grouping.column is None and grouping.tied:
-        tied = ", ".join(name_text(prepared.reference.schema.names[j]) for j in grouping.tied)
-        notes.append(f"The groups go with {tied}, which the model gets and no way out changes.")
-    columns = prepared.reference.schema.usable.sum() - (grouping.column is not None)
-    if columns > MOST_COLUMNS:
-        notes.append(
-            f"Of {columns:,} columns, the {MOST_COLUMNS} that best separate the groups were tried "
-            "as proxies."
-        )
-    return notes

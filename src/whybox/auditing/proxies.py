@@ -11,8 +11,9 @@ from dataclasses import dataclass
 import numpy as np
 from scipy.special import stdtrit
 
-from whybox.auditing.estimates import ALPHA_OF_A_KIND, Measured, Measurement
+from whybox.auditing.estimates import Measured, Measurement
 from whybox.auditing.grouping import Grouping, plain_name
+from whybox.auditing.sample import Sample, inflation
 from whybox.core.shares import effective_size
 from whybox.data.column import MAX_CATEGORIES
 from whybox.search.reference import Reference
@@ -34,41 +35,48 @@ class Proxy:
 def proxies_of(
     reference: Reference,
     grouping: Grouping,
-    records: np.ndarray,
+    everyone: Sample,
     judged: list[int],
     favours: Callable[[np.ndarray], np.ndarray],
+    alpha: float,
     rng: np.random.Generator,
 ) -> dict[int, list[Proxy]]:
     """For each judged group, the columns whose interval leaves out 0, the strongest first."""
     schema, found = reference.schema, {g: list[Proxy]() for g in judged}
-    columns = [j for j in np.flatnonzero(schema.usable).tolist() if j != grouping.column]
+    columns = [j for j in np.flatnonzero(schema.usable).tolist() if j not in grouping.columns]
     if len(judged) < 2 or not columns:
         return found
     # Of just two groups, each is the other's rest, so both make one test.
     tests = len(columns) * (len(judged) if len(grouping.labels) > 2 else 1)
-    _, first, weights = np.unique(records, return_index=True, return_counts=True)
+    _, first, of_record = np.unique(everyone.records, return_index=True, return_inverse=True)
+    weights, squared = (np.bincount(of_record, everyone.weights**power) for power in (1, 2))
+    first = everyone.rows[first]
     groups = grouping.of_row[first]
     tables = {
         j: tabulated(reference.codes[first, j], schema[j].numeric, groups, weights) for j in columns
     }
     columns.sort(key=lambda j: -tables[j][2][judged].max())
     sizes = {
-        g: np.array([effective_size(records[(grouping.of_row == g) == own]) for own in (1, 0)])
+        g: np.array([everyone.where((grouping.of_row == g) == own).size for own in (1, 0)])
         for g in judged
     }
-    drawn = rng.integers(len(reference), size=_BACKGROUND_ROWS)
+    chances = everyone.weights / everyone.weights.sum() if np.ptp(everyone.weights) else None
+    drawn = everyone[rng.choice(len(everyone), _BACKGROUND_ROWS, p=chances)]
     for j in columns[:MOST_COLUMNS]:
-        values, counts, separations = tables[j]
+        values, levels, separations = tables[j]
+        cells, count = groups * len(values) + levels, len(separations) * len(values)
+        masses = np.stack([np.bincount(cells, mass, count) for mass in (weights, squared)])
+        masses = masses.reshape(2, -1, len(values))
         background = drawn[: max(_FEWEST_BACKGROUND_ROWS, _QUERIES_A_COLUMN // len(values))]
         favoured = []
         for block in np.array_split(values, range(_BINS + 1, len(values), _BINS + 1)):
-            rows = np.tile(reference.codes[background], (len(block), 1))
+            rows = np.tile(reference.codes[background.rows], (len(block), 1))
             rows[:, j] = block.repeat(len(background))
             favoured.append(favours(rows).reshape(len(block), -1).astype(float))
-        dependence, draws = np.vstack(favoured), effective_size(records[background])
+        dependence, draws = np.vstack(favoured), effective_size(background.records)
         for g in judged:
-            rest = counts.sum(axis=0) - counts[g]
-            effect = _effect(dependence, draws, counts[g], rest, sizes[g], tests)
+            rest = np.delete(masses, g, axis=1).sum(axis=1)
+            effect = _effect(dependence, draws, masses[:, g], rest, sizes[g], alpha / tests)
             if abs(effect.value) >= LEAST_EFFECT and not effect.low <= 0 <= effect.high:
                 found[g].append(Proxy(plain_name(schema[j].name), effect, float(separations[g])))
     return {g: sorted(own, key=lambda p: -abs(p.effect.value)) for g, own in found.items()}
@@ -77,9 +85,9 @@ def proxies_of(
 def tabulated(
     codes: np.ndarray, numeric: bool, groups: np.ndarray, weights: np.ndarray
 ) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-    """The values that stand for a column's, each group's rows by value, and its separation.
+    """The values that stand for a column's, each record's among them, and the separations.
 
-    The arguments have an entry for each record, whose weight is its count of rows.
+    The arguments have an entry for each record, which weighs what its rows do together.
     """
     values, levels = np.unique(codes, return_inverse=True)
     separations = _separations(levels, groups, weights)
@@ -95,8 +103,7 @@ def tabulated(
             medians = mass.cumsum().searchsorted(by_bin.cumsum() - by_bin / 2)
             values, levels = values[medians], bins[levels]
         separations = np.maximum(separations, binned)
-    cells = np.bincount(groups * len(values) + levels, weights, len(separations) * len(values))
-    return values, cells.reshape(-1, len(values)), separations
+    return values, levels, separations
 
 
 def _separations(levels: np.ndarray, groups: np.ndarray, weights: np.ndarray) -> np.ndarray:
@@ -104,7 +111,7 @@ def _separations(levels: np.ndarray, groups: np.ndarray, weights: np.ndarray) ->
     separations = []
     for g, size in enumerate(np.bincount(groups, weights)):
         rest = weights.sum() - size
-        mass = weights * np.where(groups == g, rest, -size)  # whole numbers, so that ties are exact
+        mass = weights * np.where(groups == g, rest, -size)  # undivided, so that ties are exact
         others = np.bincount(levels, mass)[levels] - mass
         separations.append(max(mass @ np.sign(others), 0) / (2 * size * rest or 1))
     return np.array(separations)
@@ -116,17 +123,19 @@ def _effect(
     own: np.ndarray,
     rest: np.ndarray,
     sizes: np.ndarray,
-    tests: int,
+    alpha: float,
 ) -> Measurement:
-    """`favoured` is values by background rows, and `own` and `rest` count rows by value.
+    """`favoured` is values by background rows, and `draws` the background's effective size.
 
-    `draws` and `sizes` are the effective sample sizes of the background, and of those two.
+    `own` and `rest` hold, by value, the sum of the rows' weights and that of their squares.
+    `sizes` are the effective sample sizes of those two.
     """
     rates = favoured.mean(axis=1)
-    by_background = (own / own.sum() - rest / rest.sum()) @ favoured
+    by_background = (own[0] / own[0].sum() - rest[0] / rest[0].sum()) @ favoured
 
-    def variance(counts: np.ndarray, size: float) -> float:
-        return float(np.cov(rates, aweights=counts, ddof=0)) * size / max(size - 1, 1)
+    def variance(masses: np.ndarray, size: float) -> float:
+        spread = float(np.cov(rates, aweights=masses[0], ddof=0)) * inflation(rates, *masses)
+        return spread * size / max(size - 1, 1)
 
     # Where few rows have a telling value, either variance alone can be far too small.
     of_rows = max(
@@ -134,6 +143,6 @@ def _effect(
         variance(own + rest, sizes.sum()) * sum(1 / sizes),
     )
     error = np.sqrt(of_rows + by_background.var() / max(draws - 1, 1))
-    reach = float(stdtrit(max(sizes.min() - 1, 1), 1 - ALPHA_OF_A_KIND / tests / 2) * error)
+    reach = float(stdtrit(max(sizes.min() - 1, 1), 1 - alpha / 2) * error)
     effect = float(by_background.mean())
     return Measurement(effect, effect - reach, effect + reach)

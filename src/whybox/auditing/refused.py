@@ -8,7 +8,8 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from whybox.auditing.estimates import Measured, mean_of, share_of
+from whybox.auditing.estimates import Measured
+from whybox.auditing.sample import Sample
 from whybox.counterfactuals.explainer import CounterfactualExplainer
 from whybox.counterfactuals.recourse import Recourse
 from whybox.data.conditions import StoredCondition
@@ -36,7 +37,7 @@ class CommonReason:
 
 def remedies(
     rows: pd.DataFrame,
-    records: np.ndarray,
+    sample: Sample,
     rules: RuleExplainer,
     finder: CounterfactualExplainer,
     space: FeatureSpace,
@@ -47,19 +48,20 @@ def remedies(
     failures = {failure.position: failure for failure in [*why.failures, *how.failures]}
     kept = [at for at in range(len(rows)) if at not in failures]
     ways = [_cheapest(how[at], space, costs) for at in kept]
-    records, found = records[kept], np.array([way is not None for way in ways], bool)
+    sample, found = sample[kept], np.array([way is not None for way in ways], bool)
+    cost, changes = np.reshape([way for way in ways if way], (-1, 2)).T
     fields = {
         "explained": len(kept),
-        "reasons": _common_reasons([why[at] for at in kept], records),
-        "way_out": share_of(found, records),
-        "cost": mean_of([way[0] for way in ways if way], records[found]),
-        "changes": mean_of([way[1] for way in ways if way], records[found]),
+        "reasons": _common_reasons([why[at] for at in kept], sample),
+        "way_out": sample.measured_share(found),
+        "cost": sample[found].measured_mean(cost),
+        "changes": sample[found].measured_mean(changes),
     }
     return fields, list(failures.values())
 
 
 def _common_reasons(
-    explanations: Sequence[Explanation], records: np.ndarray
+    explanations: Sequence[Explanation], sample: Sample
 ) -> tuple[CommonReason, ...]:
     strongest = [
         e.reasons[0].condition if e.reasons and e.certified else None for e in explanations
@@ -69,7 +71,7 @@ def _common_reasons(
     for column, _ in columns.most_common(_REASONS_KEPT):
         on_it = [c if c and c.feature == column else None for c in strongest]
         ((example, _),) = Counter(filter(None, on_it)).most_common(1)
-        share = share_of(np.array([c is not None for c in on_it]), records)
+        share = sample.measured_share(np.array([c is not None for c in on_it]))
         assert share is not None
         reasons.append(CommonReason(example, share))
     return tuple(reasons)

@@ -1,6 +1,5 @@
 """The result of an audit, its tables and its JSON (docs/formats.md)."""
 
-from collections.abc import Hashable
 from dataclasses import dataclass, field
 from typing import Any, Literal, NamedTuple
 
@@ -8,7 +7,10 @@ import numpy as np
 import pandas as pd
 
 from whybox.auditing import words
+from whybox.auditing.direct import ChangedBy
+from whybox.auditing.error_rates import ERROR_MEASURES
 from whybox.auditing.estimates import Measured, Measurement
+from whybox.auditing.grouping import Combination
 from whybox.auditing.proxies import Proxy
 from whybox.auditing.refused import CommonReason
 from whybox.core.stored import Stored
@@ -18,12 +20,20 @@ from whybox.models.outcome import Outcome
 
 MEASURES = ("rate", "ratio", "changed", "gained", "lost", "way_out", "cost", "changes")
 
+Kind = Literal["rate", "true_positive_rate", "false_positive_rate", "direct", "proxy"]
+# The other two error rates are 1 less these, so they differ when these do.
+_TESTED_RATIOS: dict[Kind, str] = {
+    "rate": "ratio",
+    "true_positive_rate": "true_positive_ratio",
+    "false_positive_rate": "false_positive_ratio",
+}
+
 
 @dataclass(frozen=True)
 class GroupReport:
     """One group's measurements. One that is undefined is None, as are all of a small group's."""
 
-    group: Value
+    group: Value | Combination
     rows: int
     too_small: bool
     explained: int  # the unfavourable decisions behind `reasons`, `way_out`, `cost` and `changes`
@@ -37,12 +47,23 @@ class GroupReport:
     changes: Measured | None
     reasons: tuple[CommonReason, ...]
     proxies: tuple[Proxy, ...]
+    changed_by: tuple[ChangedBy, ...] = ()  # where the groups combine columns
+    positives: int | None = None  # rows whose true outcome is the favourable one
+    negatives: int | None = None  # rows with any other that is known
+    true_positive_rate: Measured | None = None
+    true_positive_ratio: Measured | None = None  # each ratio is to the highest of its rate
+    false_negative_rate: Measured | None = None
+    false_negative_ratio: Measured | None = None
+    false_positive_rate: Measured | None = None
+    false_positive_ratio: Measured | None = None
+    true_negative_rate: Measured | None = None
+    true_negative_ratio: Measured | None = None
 
 
 class Finding(NamedTuple):
-    kind: Literal["rate", "direct", "proxy"]
-    group: Value
-    column: Any
+    kind: Kind
+    group: Value | Combination
+    column: Any  # that of the groups, or the one of them that changes decisions, or the proxy
     estimate: Measurement  # the ratio, the share changed, or the proxy's effect
 
 
@@ -52,13 +73,15 @@ class Audit(Stored):
 
     FORMAT = "whybox.audit"
 
-    column: Hashable
+    column: Value | Combination
     favourable: Value
     groups: tuple[GroupReport, ...]
     model_gets_column: bool
     min_rows: int
     notes: tuple[str, ...]
     outcome: Outcome = field(repr=False)
+    has_outcomes: bool = False
+    weighted: bool = False
 
     @property
     def findings(self) -> list[Finding]:
@@ -68,10 +91,18 @@ class Audit(Stored):
         """
         found = []
         for g in self.groups:
-            if g.ratio and g.ratio.high < 1:
-                found.append(Finding("rate", g.group, self.column, g.ratio))
+            ratios = [
+                Finding(kind, g.group, self.column, ratio)
+                for kind, name in _TESTED_RATIOS.items()
+                if (ratio := getattr(g, name))
+            ]
+            found += [finding for finding in ratios if finding.estimate.high < 1]
             if g.changed and g.changed.value:
-                found.append(Finding("direct", g.group, self.column, g.changed))
+                causes = [(c.column, c.share) for c in g.changed_by if c.share.value]
+                found += [
+                    Finding("direct", g.group, *cause)
+                    for cause in causes or [(self.column, g.changed)]
+                ]
             found += [Finding("proxy", g.group, p.column, p.effect) for p in g.proxies]
         return found
 
@@ -79,15 +110,24 @@ class Audit(Stored):
         """One line a group. Each measure has `_low` and `_high` beside it."""
         records = [
             {"rows": g.rows, "too_small": g.too_small}
-            | {k: v for name in MEASURES for k, v in _spread(name, getattr(g, name)).items()}
+            | _measures(g, MEASURES)
             | {
                 "explained": g.explained,
                 "reasons": ", ".join(str(reason.column) for reason in g.reasons),
                 "proxies": ", ".join(str(proxy.column) for proxy in g.proxies),
             }
+            | (_error_measures(g) if self.has_outcomes else {})
             for g in self.groups
         ]
-        return pd.DataFrame(records, pd.Index([g.group for g in self.groups], name=self.column))
+        labels = [g.group for g in self.groups]
+        if isinstance(self.column, tuple):
+            return pd.DataFrame(records, pd.MultiIndex.from_tuples(labels, names=self.column))
+        return pd.DataFrame(records, pd.Index(labels, name=self.column))
+
+    def findings_frame(self) -> pd.DataFrame:
+        """One line a finding."""
+        lines = [(f.kind, f.group, f.column, *f.estimate) for f in self.findings]
+        return pd.DataFrame(lines, columns=["kind", "group", "column", *_spread("estimate", None)])
 
     def reasons_frame(self) -> pd.DataFrame:
         """One line for each common reason of each group."""
@@ -113,6 +153,15 @@ class Audit(Stored):
 
     def _repr_html_(self) -> str:
         return sections_fragment(words.sections(self))
+
+
+def _measures(report: GroupReport, names: tuple[str, ...]) -> dict[str, float]:
+    return {k: v for name in names for k, v in _spread(name, getattr(report, name)).items()}
+
+
+def _error_measures(report: GroupReport) -> dict[str, Any]:
+    counts = [np.nan] * 2 if report.too_small else [report.positives, report.negatives]
+    return {"positives": counts[0], "negatives": counts[1], **_measures(report, ERROR_MEASURES)}
 
 
 def _spread(name: str, estimate: Measurement | None) -> dict[str, float]:

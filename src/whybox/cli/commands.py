@@ -136,14 +136,18 @@ def rulebook(
 def audit(
     *,
     data: flags.Data,
-    groups: str = option(None, "COLUMN", "The column that gives each row's group.", default=...),
+    groups: flags.Many = option(
+        None, "COLUMNS", "The column of each row's group, or several to combine.", default=...
+    ),
     favourable: str = option(None, "CLASS", "The decision that a person wants.", default=...),
+    outcomes: str | None = option(None, "COLUMN", "The true outcomes, to compare error rates."),
+    sample_weight: str | None = option(None, "COLUMN", "How much each row counts."),
     min_rows: int = option(None, "N", "A smaller group is not measured.", default=30),
     explained: int = option(
         None, "N", "The unfavourable decisions to explain in each group.", default=50
     ),
     unseen: bool = option(
-        flags.MODEL, "", "Train without the column of --groups.", "--unseen", default=False
+        flags.MODEL, "", "Train without the columns of --groups.", "--unseen", default=False
     ),
     source: flags.ModelFlags,
     asked: flags.ChangeFlags,
@@ -158,6 +162,8 @@ def audit(
     \b
     Examples:
       whybox audit compas --groups race --favourable Medium-Low
+      whybox audit loans.csv --target outcome --groups sex,region --favourable repaid \\
+          --outcomes outcome --sample-weight weight
       whybox audit loans.csv --model model.skops --groups region --favourable repaid \\
           --immutable age --html audit.html
     """
@@ -166,10 +172,9 @@ def audit(
 
         output.check_places({"--html": html, "--csv": csv}, [data, source.model])
         table = loading.load_table(data, reading)
-        setting = loading.load_setting(
-            table, source, hidden=table.column(groups) if unseen else None
-        )
-        report = whole.audit(setting, asked, groups, favourable, min_rows, explained, jobs)
+        columns = whole.AuditColumns(flags.split(groups, table.frame), outcomes, sample_weight)
+        setting = loading.load_setting(table, source, hidden=columns.hidden(table, unseen))
+        report = whole.audit(setting, asked, columns, favourable, min_rows, explained, jobs)
     report.deliver(as_json, html, csv, notices)
 
 

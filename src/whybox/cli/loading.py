@@ -1,5 +1,6 @@
 """From the DATA and --model arguments to a table, and to a model with the columns that it takes."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, cast
@@ -109,9 +110,9 @@ def load_table(data: str, flags: ReadingFlags, id_column: str | None = None) -> 
 
 
 def load_setting(
-    table: InputTable, flags: ModelFlags, needs_classes: bool = False, hidden: str | None = None
+    table: InputTable, flags: ModelFlags, needs_classes: bool = False, hidden: Sequence[str] = ()
 ) -> Setting:
-    """The model gets the column `hidden` only if it was fitted on it."""
+    """The model gets a `hidden` column only if it was fitted on it."""
     model, seed = flags.model, check_count("--seed", flags.seed, least=0)
     check_choice("task", flags.task or "classification", ["classification", "regression"])
     target, task = table.column(flags.target), cast(Task | None, flags.task)
@@ -129,7 +130,7 @@ def load_setting(
             "explain with --threshold or --tolerance, or give --task classification if its "
             "numbers are classes."
         )
-    X = features_of(table.without(target).drop(columns=hidden or [], errors="ignore"))
+    X = features_of(table.without(target).drop(columns=list(hidden), errors="ignore"))
     # The name seeds the split, and a renamed file should give the same answer.
     labelled = X if len(y) == len(X) else X.loc[y.index]
     data = Dataset(table.name if table.bundled else "The file", labelled, y, task)
@@ -209,13 +210,17 @@ def _quality_words(quality: dict[str, Any]) -> str:
 
 
 def _with_saved_model(
-    table: InputTable, target: str | None, task: Task | None, flags: ModelFlags, hidden: str | None
+    table: InputTable,
+    target: str | None,
+    task: Task | None,
+    flags: ModelFlags,
+    hidden: Sequence[str],
 ) -> Setting:
     path = Path(flags.model)
     model = load_model(path, split(flags.trust))
     frame = table.without(target)
     if fitted_columns(model) is None:  # one that has names takes its own columns
-        frame = frame.drop(columns=hidden or [], errors="ignore")
+        frame = frame.drop(columns=list(hidden), errors="ignore")
     # The explainer hears of coded columns by name, so that the model gets them as plain numbers.
     coded = [name for name in table.options.get("categorical", ()) if name in frame.columns]
     frame = frame.assign(**{name: np.asarray(frame[name]) for name in coded})

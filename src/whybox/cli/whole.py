@@ -1,5 +1,6 @@
 """The commands that describe a whole model: `rulebook`, `audit` and `consensus`."""
 
+from dataclasses import replace
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -9,7 +10,7 @@ import whybox
 from whybox.auditing.words import sections as audit_sections
 from whybox.cli import output
 from whybox.cli.flags import ChangeFlags, DecisionFlags
-from whybox.cli.loading import Setting
+from whybox.cli.loading import InputTable, Setting
 from whybox.cli.request import arguments
 from whybox.cli.terminal import progress, text_width, with_bold_headings
 from whybox.data.reading.grid import tidy_name
@@ -51,10 +52,21 @@ def rulebook(setting: Setting, asked: DecisionFlags, max_rules: int, max_conditi
     return Report(setting, "What the model does", sections, book.to_dict(), book.to_frame())
 
 
+class AuditColumns(NamedTuple):
+    groups: list[str]
+    outcomes: str | None
+    sample_weight: str | None
+
+    def hidden(self, table: InputTable, unseen: bool) -> list[str]:
+        """Those that are no features."""
+        names = [self.outcomes, self.sample_weight, *(self.groups if unseen else ())]
+        return [str(table.column(name)) for name in names if name is not None]
+
+
 def audit(
     setting: Setting,
     asked: ChangeFlags,
-    name: str,
+    columns: AuditColumns,
     favourable: str,
     min_rows: int,
     explained: int,
@@ -62,13 +74,38 @@ def audit(
 ) -> Report:
     frame, options = setting.table.frame, arguments(asked, setting, favourable)
     options |= {"min_rows": min_rows, "n_explained": explained, "n_jobs": jobs}
-    name = next((own for own in setting.X if tidy_name(own) == name), name)
-    groups = frame[name] if name in frame.columns and name not in setting.X.columns else name
+    if columns.outcomes is not None:
+        options["outcomes"] = _held_out(setting, frame[columns.outcomes])
+    if columns.sample_weight is not None:
+        options["sample_weight"] = frame[columns.sample_weight]
+    groups = _groups(setting, columns.groups)
     with progress("Auditing"):
         result = whybox.audit(setting.model, setting.X, groups, options.pop("target"), **options)
+    if setting.case and result.has_outcomes:
+        note = "The model was trained here, so its training rows count as having no outcome."
+        result = replace(result, notes=(note, *result.notes))
     table = result.to_frame().reset_index(allow_duplicates=True)
     title = "How the model treats each group"
     return Report(setting, title, audit_sections(result), result.to_dict(), table)
+
+
+def _groups(setting: Setting, names: list[str]) -> list[str] | pd.DataFrame:
+    """Their names, or their values if the model does not get them all."""
+    X, frame = setting.X, setting.table.frame
+    own = {tidy_name(name): name for name in X}  # a saved model may keep a name's padding
+    names = [own.get(name, name) for name in names]
+    if all(name in X or name not in frame for name in names):  # it may be a group of dummies
+        return names
+    return pd.concat([X[n] if n in X else frame[setting.table.column(n)] for n in names], axis=1)
+
+
+def _held_out(setting: Setting, outcomes: pd.Series) -> pd.Series:
+    """A model errs too seldom on the rows that it learnt from."""
+    if (case := setting.case) is None:
+        return outcomes
+    if outcomes.name == case.data.y.name:  # as the model has its classes
+        outcomes = case.data.y.reindex(outcomes.index)
+    return outcomes.astype(object).mask(outcomes.index.isin(case.data.X.index[case.train]))
 
 
 def consensus(setting: Setting, method: str, as_json: bool) -> str | dict[str, Any]:

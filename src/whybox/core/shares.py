@@ -30,10 +30,25 @@ class Share(NamedTuple):
     def lower(self, alpha: float = ALPHA) -> float:
         """The true share is below this with probability at most `alpha`."""
         hits, misses = self.hits / self.design_effect, (self.rows - self.hits) / self.design_effect
-        return float(betaincinv(hits, misses + 1, alpha)) if hits else 0.0
+        return _lower_limit(hits, misses, alpha)
 
     def interval(self, alpha: float = ALPHA) -> tuple[float, float]:
         return self.lower(alpha / 2), 1 - self._replace(hits=self.rows - self.hits).lower(alpha / 2)
+
+
+class WeightedShare(NamedTuple):
+    """A share of the rows' weight, with the same limits."""
+
+    value: float
+    size: float  # the effective sample size
+
+    def interval(self, alpha: float = ALPHA) -> tuple[float, float]:
+        hits, misses = self.value * self.size, (1 - self.value) * self.size
+        return _lower_limit(hits, misses, alpha / 2), 1 - _lower_limit(misses, hits, alpha / 2)
+
+
+def _lower_limit(hits: float, misses: float, alpha: float) -> float:
+    return float(betaincinv(hits, misses + 1, alpha)) if hits else 0.0
 
 
 def design_effect(records: np.ndarray) -> float:
@@ -42,8 +57,12 @@ def design_effect(records: np.ndarray) -> float:
     return float(sizes @ sizes / len(records)) if len(records) else 1.0
 
 
-def effective_size(records: np.ndarray) -> float:
-    return len(records) / design_effect(records)
+def effective_size(records: np.ndarray, weights: np.ndarray | None = None) -> float:
+    """Kish's, in which a record weighs what its rows do together."""
+    if weights is None:
+        return len(records) / design_effect(records)
+    totals = np.bincount(np.unique(records, return_inverse=True)[1], weights)
+    return float(totals.sum() ** 2 / (totals @ totals))
 
 
 def records_of(codes: np.ndarray) -> np.ndarray:

@@ -1,0 +1,86 @@
+"""Arguments that give each row of X a value: a column's name, or the values themselves."""
+
+from collections.abc import Hashable, Iterable
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from whybox.core.errors import InputError, check_choice
+from whybox.data.frames import as_frame
+from whybox.data.native import is_table
+from whybox.models.columns import fitted_columns
+
+_LIGHTEST = 1e-100  # of the heaviest weight, so that no square rounds to 0
+
+
+def is_name(given: Any) -> bool:
+    return isinstance(given, str) or not isinstance(given, Iterable)
+
+
+def values_of(argument: str, given: Any, X: Any) -> pd.Series:
+    """One value for each row. A Series is matched by index, if X has one."""
+    frame = as_frame(X)
+    if is_name(given):
+        check_choice(f"column in {argument}:", given, frame.columns)
+        return frame[given]
+    values = given.to_pandas() if hasattr(given, "to_pandas") else given
+    if isinstance(given, pd.Series) and X is frame and not values.index.equals(frame.index):
+        if not (values.index.is_unique and frame.index.isin(values.index).all()):
+            raise InputError(
+                f"The index of {argument} does not match that of X. Give it the same index, or "
+                f"pass {argument}.to_numpy() to match by position."
+            )
+        values = values.loc[frame.index]
+    shape = np.shape(np.array(values, object) if isinstance(values, list | tuple) else values)
+    if shape != (len(frame),):
+        raise InputError(
+            f"{argument} must be a column's name, or one value for each of the {len(frame):,} "
+            f"rows of X; got shape {shape}."
+        )
+    return pd.Series(values).set_axis(frame.index)
+
+
+def unread_columns(model: Any, X: Any, arguments: Iterable[Any]) -> list[Hashable]:
+    """Those of the arguments that name a column of X which the model was not fitted on."""
+    if (own := fitted_columns(model)) is None or not is_table(X):
+        return []
+    names = [given for given in arguments if is_name(given)]
+    return [
+        name
+        for name in as_frame(X).columns
+        if name in names and not {str(name), str(name).replace(" ", "_")} & set(own)
+    ]
+
+
+def without(X: Any, names: list[Hashable]) -> Any:
+    if not names:
+        return X
+    return X.drop(columns=names) if isinstance(X, pd.DataFrame) else X.drop(names)
+
+
+def weights_of(sample_weight: Any, X: Any) -> np.ndarray:
+    """The heaviest is 1, since only their proportions count."""
+    if sample_weight is None:
+        return np.ones(len(as_frame(X)))
+    values = values_of("sample_weight", sample_weight, X)
+    if missing := int(values.isna().sum()):
+        raise InputError(
+            f"sample_weight is missing for {missing:,} of {len(values):,} rows. A weight of 0 "
+            "leaves a row out."
+        )
+    kind = pd.api.types.infer_dtype(values.to_numpy())
+    if kind not in ("integer", "floating", "mixed-integer-float", "decimal", "boolean"):
+        raise InputError(f"sample_weight must hold numbers; got {kind} values.")
+    weights = values.to_numpy(float)
+    for fault, rows in {"infinite": np.isinf(weights), "negative": weights < 0}.items():
+        if rows.any():
+            raise InputError(f"sample_weight is {fault} for {rows.sum():,} of {len(rows):,} rows.")
+    if not weights.any():
+        raise InputError("sample_weight is 0 for every row.")
+    weights = weights / weights.max()
+    if weights[weights > 0].min() < _LIGHTEST:
+        raise InputError(
+            f"Some of sample_weight is under {_LIGHTEST} of the largest. Set such weights to 0."
+        )
+    return weights
