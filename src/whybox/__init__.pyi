@@ -24,6 +24,8 @@ from .geometry.interpreting import interpretation as interpretation
 from .geometry.placement import Placement as Placement
 from .geometry.taxonomy import explanation_kind as explanation_kind
 from .geometry.tracing import trace as trace
+from .reasons.explainer import AttributionExplainer as AttributionExplainer
+from .reasons.result import Attribution as Attribution
 from .rules.certified.explainer import RuleExplainer as RuleExplainer
 from .rules.explanation import Explanation as Explanation
 from .rules.lore.explainer import Lore as Lore

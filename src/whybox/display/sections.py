@@ -19,11 +19,19 @@ class Bar(NamedTuple):
     interval: tuple[float, float] | None = None
 
 
+class Step(NamedTuple):
+    """A cell whose HTML also draws a bar of a waterfall. Its ends are shares of the track."""
+
+    text: str
+    start: float
+    end: float
+
+
 class Section(NamedTuple):
     heading: str
     paragraphs: Sequence[str] = ()
     columns: Sequence[str] = ()
-    rows: Sequence[Sequence[str | Bar]] = ()  # a cell may have several lines
+    rows: Sequence[Sequence[str | Bar | Step]] = ()  # a cell may have several lines
 
 
 def sections_text(sections: Sequence[Section], width: int = WIDTH) -> str:

@@ -1,0 +1,1 @@
+"""Why a row got its decision: Shapley values against the rows that got another."""

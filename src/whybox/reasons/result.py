@@ -1,0 +1,207 @@
+"""How much each column counted toward one decision."""
+
+from collections.abc import Hashable, Sequence
+from dataclasses import dataclass, field
+from functools import cached_property
+from itertools import pairwise
+from math import fsum, hypot
+from typing import TYPE_CHECKING, Any, Self
+
+import pandas as pd
+
+from whybox.core.declared import from_data, to_data
+from whybox.core.stored import Stored
+from whybox.counterfactuals.recourse import StoredRow
+from whybox.data.frames import Value
+from whybox.data.group import Group
+from whybox.data.layout import Layout, StoredLayout
+from whybox.display.sections import sections_fragment, sections_page, sections_text
+from whybox.models.outcome import Outcome
+from whybox.reasons import words
+from whybox.reasons.players import Player
+from whybox.reasons.queried import LEADING
+
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
+
+_TIED = 2.0  # standard errors within which two estimates cannot be told apart
+
+
+@dataclass(frozen=True)
+class Reason:
+    """A column or group that counted toward the row's decision.
+
+    Attributes:
+        feature: its name.
+        contribution: how much it counted.
+        text: a sentence with the row's value and the usual one, or the user's own wording.
+        protected: whether it is, or holds, one of the `protected` columns.
+        rank: from 1. Reasons that cannot be told apart share one.
+    """
+
+    feature: Hashable
+    contribution: float
+    text: str
+    protected: bool
+    rank: int
+
+    def __str__(self) -> str:
+        return self.text
+
+
+@dataclass(frozen=True)
+class Attribution(Stored):
+    """The model's decision on one row, and each column's signed share in it.
+
+    With no row to compare with, there are no contributions, `value`, `base` and `scale` are None,
+    and `notes` says why.
+
+    Attributes:
+        prediction: the decision.
+        score: the probability or number behind it, if the model gives one.
+        against: the decisions of the rows that it is compared with.
+        n_reference: how many those rows are.
+        scale: what is shared out: "log-odds", "margin", "probability", "prediction" or
+            "decision". It is turned so that it grows toward the row's decision.
+        base: its mean over those rows.
+        queries: the rows that the model was asked about.
+        notes: what a reader must know.
+    """
+
+    FORMAT = "whybox.attribution"
+
+    prediction: Value
+    values: StoredRow = field(repr=False)
+    layout: StoredLayout = field(repr=False, compare=False)
+    score: float | None = None
+    outcome: Outcome = field(default_factory=Outcome, repr=False)
+    against: tuple[Value, ...] = ()
+    n_reference: int = 0
+    scale: str | None = None
+    base: float | None = None
+    players: tuple[Player, ...] = field(default=(), repr=False)
+    shares: tuple[float, ...] = field(default=(), repr=False)
+    share_errors: tuple[float, ...] | None = field(default=None, repr=False)
+    queries: int = 0
+    notes: tuple[str, ...] = ()
+
+    @property
+    def contributions(self) -> pd.Series:
+        """By column or group. A positive one pushed toward the row's decision."""
+        return self._by_player(self.shares, "contribution")
+
+    @property
+    def errors(self) -> pd.Series | None:
+        """The standard error of each contribution, or None where they are exact."""
+        return None if self.share_errors is None else self._by_player(self.share_errors, "error")
+
+    @property
+    def exact(self) -> bool:
+        return self.share_errors is None
+
+    @property
+    def value(self) -> float | None:
+        """The row's own score on `scale`: `base` plus the contributions."""
+        return None if self.base is None else self.base + fsum(self.shares)
+
+    @cached_property
+    def reasons(self) -> tuple[Reason, ...]:
+        """What counted toward the decision, strongest first."""
+        shares, errors = self.shares, self.share_errors or (0.0,) * len(self.shares)
+        order = sorted((k for k, s in enumerate(shares) if s > 0), key=lambda k: -shares[k])
+        ranks = [1] * bool(order)
+        for place, (a, b) in enumerate(pairwise(order), 2):
+            first = order[ranks[-1] - 1] if ranks[-1] < place - 1 else a
+            tied = shares[first] - shares[b] <= _TIED * hypot(errors[first], errors[b])
+            ranks.append(ranks[-1] if tied else place)
+        return tuple(
+            Reason(p.name, shares[k], words.reason_text(self, p), p.protected, rank)
+            for k, rank in zip(order, ranks, strict=True)
+            for p in [self.players[k]]
+        )
+
+    @property
+    def row(self) -> pd.DataFrame:
+        return self.layout.frame(self.values)
+
+    def plot(self, most: int | None = None) -> "Figure":
+        """Draw a waterfall from `base` to `value`.
+
+        Args:
+            most: the bars to draw, of which the last then joins the smallest contributions. By
+                default each has its own, up to 40.
+
+        Returns:
+            A matplotlib figure.
+        """
+        from whybox.reasons.plots import waterfall
+
+        return waterfall(self, most)
+
+    def to_html(self, about: Sequence[str] = (), notices: Sequence[str] = ()) -> str:
+        """A page that needs no other file.
+
+        Args:
+            about: lines that describe the model and the data.
+            notices: choices that were made along the way.
+        """
+        return sections_page(words.sections(self, True), "Why this decision", about, notices)
+
+    def __str__(self) -> str:
+        return sections_text(words.sections(self))
+
+    def _repr_html_(self) -> str:
+        return sections_fragment(words.sections(self, True))
+
+    def own_values(self, player: Player) -> dict[Hashable, Value]:
+        row = self._cells
+        return {c: c.value_in(row) if isinstance(c, Group) else row[c] for c in player.columns}
+
+    @cached_property
+    def _cells(self) -> dict[Hashable, Value]:
+        return dict(zip(self.layout.names, self.values, strict=True))
+
+    def _by_player(self, numbers: tuple[float, ...], name: str) -> pd.Series:
+        names = pd.Index([player.name for player in self.players], tupleize_cols=False)
+        return pd.Series(numbers, names, float, name)
+
+    def _fields(self) -> dict[str, Any]:
+        """With what follows from the fields, for readers that are not whybox."""
+        return to_data(self) | {
+            "value": self.value,
+            "exact": self.exact,
+            "reasons": [to_data(reason) for reason in self.reasons],
+            "columns": self.layout.to_list([self.values]),
+        }
+
+    @classmethod
+    def _from_fields(cls, stored: dict[str, Any]) -> Self:
+        Layout.from_list(stored["columns"]).checked(stored["row"])
+        result = from_data(stored | {"layout": stored["columns"]}, cls)
+        for player, *_ in zip(
+            result.players, result.shares, result.share_errors or result.shares, strict=True
+        ):
+            result.own_values(player)
+        if bool(result.players) == (result.base is None or result.scale not in words.SCALES):
+            raise ValueError("it must have players, a base and a known scale, or none of them")
+        return result
+
+    def _record(self) -> dict[str, Any]:
+        record: dict[str, Any] = {"prediction": self.prediction, "score": self.score}
+        for k in range(LEADING):
+            reason = self.reasons[k] if k < len(self.reasons) else None
+            record[f"feature_{k + 1}"] = reason and str(reason.feature)
+            record[f"reason_{k + 1}"] = reason and reason.text
+        return record | {
+            "protected": ", ".join(str(r.feature) for r in self.reasons if r.protected),
+            "scale": self.scale,
+            "base": self.base,
+            "value": self.value,
+            "exact": self.exact if self.players else None,
+            **{f"contribution_{p.name}": s for p, s in zip(self.players, self.shares, strict=True)},
+            "queries": self.queries,
+            "notes": " ".join(self.notes),
+        }
+
+    def _counterfactual_records(self) -> list[dict[str, Any]]:
+        return []
