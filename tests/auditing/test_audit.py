@@ -1,3 +1,5 @@
+from pathlib import Path
+
 import numpy as np
 import pandas as pd
 import polars as pl
@@ -223,6 +225,32 @@ def test_bad_arguments(X, options, message):
 
 def test_it_is_stored_whole(planted):
     assert Audit.from_json(planted.to_json()) == planted
+
+
+def test_an_audit_of_version_1_still_says_that_its_reasons_are_from_rules(planted):
+    old = Audit.from_json((Path(__file__).parents[1] / "release/v1/audit.json").read_text())
+    again = Audit.from_json(old.to_json())
+    assert again == old and again.reasons_from == "rules" and "row's rule" in str(again)
+    assert list(old.to_frame()) == list(planted.to_frame()) and "counts most" in str(planted)
+
+
+def test_the_commonest_reasons_are_a_linear_models_largest_terms():
+    X = people(count=80)[["income", "debt"]]
+    model = LinearRegression().fit(X, X["income"] - 0.8 * X["debt"])
+    result = audit(model, X, [0] * 80, "at least 10.1", threshold=10.1, max_changes=1)
+    favoured = model.predict(X) >= 10.1
+    against = (X[favoured].mean() - X[~favoured]) * model.coef_
+    shares = against.idxmax(axis=1).value_counts(normalize=True)
+    reasons = {reason.column: reason for reason in result.groups[0].reasons}
+    assert {name: r.share.value for name, r in reasons.items()} == pytest.approx(shares.to_dict())
+    assert reasons["income"].example.high < X["income"][favoured].median()
+    assert reasons["debt"].example.low > X["debt"][favoured].median()
+
+
+def test_a_reason_never_quotes_a_value_that_identifies_a_person():
+    X = people(count=300).assign(customer_id=np.arange(300) * 7919 % 10_007 + 7_000_000)
+    result = audit(lambda X: X["customer_id"] > 7_005_000, X, [0] * 300, True, n_explained=2)
+    assert list(result.reasons_frame()["example"]) == ["customer_id is not missing"]
 
 
 def test_users_text_stays_text(X):

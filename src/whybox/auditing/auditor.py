@@ -15,7 +15,7 @@ from whybox.auditing.grouping import Grouping, grouping_of, parts_of
 from whybox.auditing.inputs import is_name, unread_columns, values_of, weights_of, without
 from whybox.auditing.notes import notes_on
 from whybox.auditing.proxies import proxies_of
-from whybox.auditing.refused import remedies
+from whybox.auditing.refused import Remedies
 from whybox.auditing.result import MEASURES, Audit, GroupReport
 from whybox.auditing.sample import Sample, feared_weights
 from whybox.auditing.truth import Truth, truth_of
@@ -25,11 +25,11 @@ from whybox.core.shares import ALPHA, records_of
 from whybox.counterfactuals.constraints import Names
 from whybox.counterfactuals.explainer import CounterfactualExplainer
 from whybox.data.frames import Value, as_frame, listed, plain
-from whybox.rules.certified.explainer import RuleExplainer
+from whybox.reasons.explainer import AttributionExplainer
 from whybox.search.oracle import Oracle
 from whybox.search.prepared import Prepared, prepare
 
-Fields = dict[int, dict[str, Any]]  # of a `GroupReport`, by group
+_QUERIES_A_REASON = 20_000  # only the strongest is used, and it is the first to settle
 
 
 def audit(
@@ -115,15 +115,18 @@ def audit(
     if truth:
         notes += outcome_notes(everyone, truth, favoured)
     if n_explained:
+        against = favourable if favoured.any() else None  # no row has shown it that decision
         with _without_notices():
-            rules = RuleExplainer(model, X, n_counterfactuals=0, **shared)
-        frame, positions = as_frame(X), np.flatnonzero(prepared.accepted)
-        for g, sample in judged.items():
-            if refused := sample.where(~favoured)[:n_explained]:
-                rows = frame.iloc[positions[refused.rows]]
-                found, failures = remedies(rows, refused, rules, finder, oracle.space, costs or {})
-                measured[g] |= found
-                notes += [f"Left out of the reasons and ways out: {f}" for f in failures]
+            why = AttributionExplainer(
+                model, X, against=against, max_queries=_QUERIES_A_REASON, **shared
+            )
+        remedies = Remedies(as_frame(X), prepared, favoured, why, finder, costs or {})
+        refused = {g: own.where(~favoured)[:n_explained] for g, own in judged.items()}
+        for g, sample in refused.items():
+            measured[g] |= remedies.of(sample) if sample else {}
+        if failed := sum(len(s) - measured[g].get("explained", 0) for g, s in refused.items()):
+            # Only their count, since a row's label or its error may name a person.
+            notes.append(f"Rows that could not be explained have no reason or way out: {failed:,}.")
 
     blank: dict[str, Any] = {
         **dict.fromkeys(MEASURES),
@@ -169,8 +172,8 @@ def _compared(
     favoured: np.ndarray,
     truth: Truth | None,
     seed: int,
-) -> Fields:
-    """The measures that can make a finding."""
+) -> dict[int, dict[str, Any]]:
+    """The fields of each group's `GroupReport` that can make a finding."""
     oracle, reference = prepared.oracle.itself, prepared.reference
 
     def favours(codes: np.ndarray) -> np.ndarray:

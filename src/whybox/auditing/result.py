@@ -1,18 +1,18 @@
 """The result of an audit, its tables and its JSON (docs/formats.md)."""
 
 from dataclasses import dataclass, field
-from typing import Any, Literal, NamedTuple
+from typing import Any, Literal, NamedTuple, Self
 
 import numpy as np
 import pandas as pd
 
 from whybox.auditing import words
+from whybox.auditing.common_reasons import CommonReason
 from whybox.auditing.direct import ChangedBy
 from whybox.auditing.error_rates import ERROR_MEASURES
 from whybox.auditing.estimates import Measured, Measurement
 from whybox.auditing.grouping import Combination
 from whybox.auditing.proxies import Proxy
-from whybox.auditing.refused import CommonReason
 from whybox.core.stored import Stored
 from whybox.data.frames import Value
 from whybox.display.sections import sections_fragment, sections_page, sections_text
@@ -72,6 +72,7 @@ class Audit(Stored):
     """How a model treats each group. It holds measurements, and no legal conclusion."""
 
     FORMAT = "whybox.audit"
+    VERSION = 2  # from 2, reasons come from attributions, and a group may be a combination
 
     column: Value | Combination
     favourable: Value
@@ -82,6 +83,12 @@ class Audit(Stored):
     outcome: Outcome = field(repr=False)
     has_outcomes: bool = False
     weighted: bool = False
+    reasons_from: Literal["attributions", "rules"] = "attributions"
+
+    @classmethod
+    def _from_fields(cls, stored: dict[str, Any]) -> Self:
+        older = {"reasons_from": "rules"} if stored["version"] == 1 else {}
+        return super()._from_fields(stored | older)
 
     @property
     def findings(self) -> list[Finding]:

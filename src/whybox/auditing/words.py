@@ -27,7 +27,7 @@ def sections(audit: Audit) -> list[Section]:
     if len(judged) > 1:
         parts += [_direct(audit, judged), _proxies(judged)]
     if explained := [g for g in judged if g.explained]:
-        parts += [_reasons(explained), _ways_out(audit, explained)]
+        parts += [_reasons(audit, explained), _ways_out(audit, explained)]
     return parts
 
 
@@ -174,10 +174,15 @@ def _proxies(judged: list[GroupReport]) -> Section:
     return Section(heading, [lead], ["Group", "Column", "Effect", "Separation"], rows)
 
 
-def _reasons(explained: list[GroupReport]) -> Section:
-    lead = (
-        "The column that is a row's strongest reason, in a sample of each group's such decisions."
-    )
+def _reasons(audit: Audit, explained: list[GroupReport]) -> Section:
+    if audit.reasons_from == "rules":
+        lead = "The column that is the first condition of a row's rule"
+        none = "Their rules have no conditions: nearly every row gets that decision."
+    else:
+        others = f"the rows for which the model decides {value_text(audit.favourable)}"
+        lead = f"The column that counts most against a row when it is compared with {others}"
+        none = f"No column that can be named sets them apart from {others}, if there are any."
+    lead += ", in a sample of each group's unfavourable decisions."
     rows: Rows = [
         [
             _group(g.group) * (not k),
@@ -190,7 +195,7 @@ def _reasons(explained: list[GroupReport]) -> Section:
     ]
     return Section(
         "The commonest reasons for unfavourable decisions",
-        [lead if rows else "Their rules have no conditions: nearly every row gets that decision."],
+        [lead if rows else none],
         ["Group", "Column", "Share", "For example"],
         rows,
     )

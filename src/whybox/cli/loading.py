@@ -1,6 +1,5 @@
 """From the DATA and --model arguments to a table, and to a model with the columns that it takes."""
 
-from collections.abc import Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, cast
@@ -19,6 +18,7 @@ from whybox.data.catalogue import with_columns
 from whybox.data.conditions import printable
 from whybox.data.dataset import Dataset, Task
 from whybox.data.files import TableFile
+from whybox.data.frames import listed
 from whybox.data.from_file import features_of, target_of
 from whybox.data.reading.columns import Untidied
 from whybox.data.reading.grid import tidy_name
@@ -110,7 +110,10 @@ def load_table(data: str, flags: ReadingFlags, id_column: str | None = None) -> 
 
 
 def load_setting(
-    table: InputTable, flags: ModelFlags, needs_classes: bool = False, hidden: Sequence[str] = ()
+    table: InputTable,
+    flags: ModelFlags,
+    needs_classes: bool = False,
+    hidden: str | list[str] | None = None,
 ) -> Setting:
     """The model gets a `hidden` column only if it was fitted on it."""
     model, seed = flags.model, check_count("--seed", flags.seed, least=0)
@@ -119,7 +122,7 @@ def load_setting(
     if model not in MODELS:
         if not Path(model).suffix and not Path(model).exists():
             raise InputError(f"{unknown('model', model, MODELS)} Or give a saved model's path.")
-        return _with_saved_model(table, target, task, flags, hidden)
+        return _with_saved_model(table, target, task, flags, listed(hidden))
     if target is None:
         columns = ", ".join(table.frame.columns[:40])
         raise InputError(f"Name the column to predict with --target. The columns: {columns}.")
@@ -130,7 +133,7 @@ def load_setting(
             "explain with --threshold or --tolerance, or give --task classification if its "
             "numbers are classes."
         )
-    X = features_of(table.without(target).drop(columns=list(hidden), errors="ignore"))
+    X = features_of(table.without(target).drop(columns=listed(hidden), errors="ignore"))
     # The name seeds the split, and a renamed file should give the same answer.
     labelled = X if len(y) == len(X) else X.loc[y.index]
     data = Dataset(table.name if table.bundled else "The file", labelled, y, task)
@@ -214,13 +217,13 @@ def _with_saved_model(
     target: str | None,
     task: Task | None,
     flags: ModelFlags,
-    hidden: Sequence[str],
+    hidden: list[str],
 ) -> Setting:
     path = Path(flags.model)
     model = load_model(path, split(flags.trust))
     frame = table.without(target)
     if fitted_columns(model) is None:  # one that has names takes its own columns
-        frame = frame.drop(columns=list(hidden), errors="ignore")
+        frame = frame.drop(columns=hidden, errors="ignore")
     # The explainer hears of coded columns by name, so that the model gets them as plain numbers.
     coded = [name for name in table.options.get("categorical", ()) if name in frame.columns]
     frame = frame.assign(**{name: np.asarray(frame[name]) for name in coded})
