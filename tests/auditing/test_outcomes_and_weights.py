@@ -244,6 +244,7 @@ def test_a_list_with_a_value_a_row_is_not_taken_for_names():
     [
         ({"groups": ["sex", "rase"]}, "Did you mean 'race'"),
         ({"groups": ["sex", "sex"]}, "'sex' twice"),
+        ({"groups": [X["sex"], X["race"]]}, "pass pandas.concat"),
         ({"groups": []}, "groups is empty"),
         ({"groups": X[["sex"]].assign(band=X["income"] // 3)}, "68 combinations"),
         ({"groups": X[["sex", "race"]][:50]}, "index of groups"),

@@ -61,6 +61,8 @@ def _are_names(groups: Any, frame: pd.DataFrame) -> bool:
 def _columns_of(groups: Any, X: Any) -> list[pd.Series]:
     if isinstance(groups, pd.DataFrame):
         return [values_of("groups", column, X) for _, column in groups.items()]
+    if isinstance(groups, list | tuple) and any(isinstance(g, pd.Series) for g in groups):
+        raise InputError("To combine several Series in groups, pass pandas.concat(them, axis=1).")
     if isinstance(groups, np.ndarray) and groups.ndim == 2:
         columns = {f"group {j}": column for j, column in enumerate(groups.T, 1)}
     elif is_table(groups):  # it has no index to match by

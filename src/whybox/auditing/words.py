@@ -143,8 +143,8 @@ def _direct(audit: Audit, judged: list[GroupReport]) -> Section:
     )
     if isinstance(audit.column, tuple):
         lead += (
-            " Below each group is the share that one column turns by itself. A column that the "
-            "model does not get has no line."
+            " Below each group is the share that one column turns by itself, where the model gets "
+            "that column and another measured group differs only in it."
         )
     rows: Rows = []
     for g in judged:
