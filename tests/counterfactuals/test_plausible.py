@@ -122,6 +122,6 @@ def test_advice_is_round_and_says_what_is_enough_today(is_read):
 
 def test_a_change_that_is_only_for_safety_is_marked():
     options = {"within": {"income": 500, "age": 20}, "plausible": False}
-    found = advice("income + 20 * age", 1300, True, immutable=["price", "loan"], **options)
+    found = advice("income + 20 * age", 1000, True, immutable=["price", "loan"], **options)
     by_safety = [c for c in found.counterfactuals if len(c.least) < len(c.changes)]
     assert by_safety and all("only to be safe" in str(c) for c in by_safety)

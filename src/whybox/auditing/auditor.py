@@ -48,6 +48,8 @@ def audit(
     ordered: Mapping[Hashable, Iterable[Any]] | None = None,
     ranges: Mapping[Hashable, Any] | None = None,
     within: Mapping[Hashable, float | str] | None = None,
+    linked: Mapping[Hashable, Mapping[Hashable, float]] | None = None,
+    plausible: bool = True,
     steps: Mapping[Hashable, float] | None = None,
     costs: Mapping[Hashable, float] | None = None,
     feasible: Callable[[pd.DataFrame], Any] | None = None,
@@ -57,6 +59,7 @@ def audit(
     derived: Mapping[Hashable, Callable[[pd.DataFrame], Any]] | None = None,
     threshold: float | None = None,
     positive: Any = None,
+    between: tuple[float, float] | None = None,
     categorical: Names = None,
     random_state: Any = 0,
     n_jobs: int | None = None,
@@ -89,7 +92,7 @@ def audit(
     X = without(X, unread)
     shared: dict[str, Any] = {
         "categorical": categorical, "one_hot": one_hot, "derived": derived,
-        "threshold": threshold, "positive": positive,
+        "threshold": threshold, "positive": positive, "between": between,
     }  # fmt: skip
     with _without_notices():
         prepared = prepare(model, X, whole=True, **shared)
@@ -105,7 +108,7 @@ def audit(
         model, X, n_counterfactuals=1, target=favourable, margin=margin, immutable=frozen,
         increase_only=increase_only, decrease_only=decrease_only, ordered=ordered, ranges=ranges,
         steps=steps, costs=costs, feasible=feasible, max_changes=max_changes, within=within,
-        **shared,
+        linked=linked, plausible=plausible, **shared,
     )  # fmt: skip
 
     everyone, members = _samples(prepared, grouping, weights[prepared.accepted], favoured, seed)

@@ -42,6 +42,7 @@ class Remedies:
             "explained": len(kept),
             "reasons": common_reasons([why[at] for at in kept], sample, reference, self.favoured),
             "way_out": sample.measured_share(found),
+            "impossible": sum(how[at].impossible for at in kept),
             "cost": sample[found].measured_mean(cost),
             "changes": sample[found].measured_mean(changes),
         }

@@ -47,6 +47,7 @@ class GroupReport:
     changes: Measured | None
     reasons: tuple[CommonReason, ...]
     proxies: tuple[Proxy, ...]
+    impossible: int = 0  # of the explained rows, those that are proved to have no way out
     changed_by: tuple[ChangedBy, ...] = ()  # where the groups combine columns
     positives: int | None = None  # rows whose true outcome is the favourable one
     negatives: int | None = None  # rows with any other that is known
@@ -120,6 +121,7 @@ class Audit(Stored):
             | _measures(g, MEASURES)
             | {
                 "explained": g.explained,
+                "impossible": g.impossible,
                 "reasons": ", ".join(str(reason.column) for reason in g.reasons),
                 "proxies": ", ".join(str(proxy.column) for proxy in g.proxies),
             }

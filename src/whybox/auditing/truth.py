@@ -46,7 +46,7 @@ def _cut(values: list[Value], oracle: Oracle) -> list[Value]:
     sides, labels = oracle.outcome.classes(np.array(values, float)), oracle.outcome.labels
     if set(values) == {0, 1} and sides[0] == sides[1]:
         raise InputError(
-            f"outcomes holds 0 and 1, which the threshold {oracle.outcome.threshold:g} does not "
+            f"outcomes holds 0 and 1, which the threshold {oracle.outcome.edges()[0]:g} does not "
             f"part. Give the true numbers, or the right decisions: {labels[0]!r} or {labels[1]!r}."
         )
     return [labels[side] for side in sides]

@@ -204,7 +204,8 @@ def _reasons(audit: Audit, explained: list[GroupReport]) -> Section:
 def _ways_out(audit: Audit, explained: list[GroupReport]) -> Section:
     lead = (
         f"A way out is a change, within the constraints, on which the model decides "
-        f"{value_text(audit.favourable)}. The search can miss one. Its cost adds each number's "
+        f"{value_text(audit.favourable)}. The search can miss one, but for the rows that are proved "
+        "to have none, which takes a tree ensemble or a linear model. The cost adds each number's "
         "step as a share of its column's range, and 1 for a category, times the column's weight."
     )
     rows: Rows = [
@@ -212,12 +213,13 @@ def _ways_out(audit: Audit, explained: list[GroupReport]) -> Section:
             _group(g.group),
             f"{g.explained:,}",
             _bar(g.way_out),
+            f"{g.impossible:,}",
             _number(g.cost),
             _number(g.changes),
         ]
         for g in explained
     ]
-    columns = ["Group", "Rows", "Found one", "Mean cost", "Columns changed"]
+    columns = ["Group", "Rows", "Found one", "Proved none", "Mean cost", "Columns changed"]
     return Section("Ways out", [lead], columns, rows)
 
 

@@ -90,6 +90,7 @@ class AttributionExplainer(RowExplainer[Attribution]):
         threshold: float | None = None,
         positive: Any = None,
         tolerance: float | None = None,
+        between: tuple[float, float] | None = None,
         max_queries: int = 100_000,
         categorical: Iterable[Hashable] | None = None,
         random_state: Any = 0,
@@ -98,7 +99,8 @@ class AttributionExplainer(RowExplainer[Attribution]):
         self._max_queries = check_count("max_queries", max_queries, least=50)
         super().__init__(
             model, X, categorical, random_state, one_hot=one_hot, derived=derived,
-            threshold=threshold, positive=positive, tolerance=tolerance, n_jobs=n_jobs,
+            threshold=threshold, positive=positive, tolerance=tolerance, between=between,
+            n_jobs=n_jobs,
         )  # fmt: skip
         self._lineup = Lineup.of(self._oracle.space, groups, wording, protected)
         self._against = [plain(label) for label in listed(against)]
