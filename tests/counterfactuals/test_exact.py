@@ -6,7 +6,7 @@ from itertools import product
 import numpy as np
 import pandas as pd
 import pytest
-from hypothesis import given, settings
+from hypothesis import example, given, settings
 from hypothesis import strategies as st
 from open_models import KINDS, fitted, table
 from sklearn.ensemble import GradientBoostingRegressor, RandomForestClassifier
@@ -85,6 +85,7 @@ CONSTRAINTS = st.fixed_dictionaries(
 @pytest.mark.parametrize("kind", KINDS)
 @settings(max_examples=4)
 @given(st.sampled_from([2, 3]), CONSTRAINTS, st.integers(0, 390), st.sampled_from([None, 0, 1]))
+@example(3, {"linked": {"years": {"rooms": -1}}, "max_changes": 2}, 2, 1)
 def test_the_first_change_is_the_cheapest_of_all(kind, classes, options, start, target):
     model, X = fitted(kind, classes)
     said = model.predict(as_taken(every_row(classes), X))
@@ -190,3 +191,20 @@ def test_the_text_says_what_is_proved():
     assert "proved" in str(whybox.RuleExplainer(model, NORMAL).explain(row))
     guess = CounterfactualExplainer(model.predict, NORMAL, immutable=["x0"]).explain(row)
     assert not guess.impossible and "proved" not in str(guess)
+
+
+@pytest.mark.parametrize(("offset", "cost"), [(1e9, 1), (0, 1e-9)])
+def test_a_proof_holds_at_any_scale(offset, cost):
+    model, row = LinearRegression().fit(NORMAL, NORMAL["x0"] + offset), dict.fromkeys(NORMAL, 0.0)
+    options = {"margin": 0, "plausible": False, "costs": dict.fromkeys(NORMAL, cost)}
+    found = CounterfactualExplainer(model, NORMAL, threshold=offset - 1, **options).explain(row)
+    assert found.optimal
+    assert found.counterfactuals[0].changes["x0"].after == pytest.approx(-1, abs=1e-3)
+
+
+def test_steps_that_end_at_zero_end_there():
+    model, row = LinearRegression().fit(NORMAL, NORMAL["x0"]), dict.fromkeys(NORMAL, -0.3)
+    for each in (model, lambda f: model.predict(f)):
+        options = {"threshold": -0.05, "margin": 0, "steps": {"x0": 0.1}}
+        found = CounterfactualExplainer(each, NORMAL, **options).explain(row)
+        assert found.counterfactuals[0].changes == {"x0": (-0.3, 0)}

@@ -1,8 +1,10 @@
 """The decorator of every numba kernel."""
 
 import sys
+import zlib
 from collections.abc import Callable
 from functools import partial
+from pathlib import Path
 from typing import Any
 
 import numba
@@ -41,10 +43,20 @@ def compiled(function: Callable[..., Any] | None = None, /, **options: Any) -> A
         return numba.njit(**options)(function)
 
 
-# For functions that only other kernels call, and that allocate nothing. With no wrapper for Python
-# and no references to count, they compile in half the time. Numba renews a cached function only
-# when its own file changes, so after editing one of these, touch the file of its caller.
-_BARE = {"_nrt": False, "error_model": "numpy", "no_cfunc_wrapper": True}
+# For functions that only compiled ones call, and that allocate nothing. With no wrapper for Python
+# and no references to count, they compile in half the time.
+_BARE: dict[str, Any] = {"_nrt": False, "error_model": "numpy", "no_cfunc_wrapper": True}
 kernel = numba.njit(no_cpython_wrapper=True, **_BARE)
 inlined = numba.njit(no_cpython_wrapper=True, forceinline=True, **_BARE)
-calling_kernels = compiled(**_BARE)
+
+
+def calling_kernels(function: Callable[..., Any]) -> Any:
+    """`compiled`, for a function that calls kernels in other files of its folder.
+
+    Numba renews its cache only when the function's own file changes. It names the cache after the
+    function, so the name takes in the others.
+    """
+    files = sorted(Path(function.__code__.co_filename).parent.glob("*.py"))
+    sources = [source for source in map(Path.read_bytes, files) if b"@kernel" in source]
+    function.__qualname__ += f"_{zlib.crc32(b''.join(sources)):x}"
+    return compiled(function, **_BARE)

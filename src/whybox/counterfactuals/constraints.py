@@ -18,6 +18,7 @@ from whybox.data.column import Column
 from whybox.data.conditions import value_words
 from whybox.data.dates import Date
 from whybox.data.frames import plain
+from whybox.data.rounding import without_noise
 from whybox.data.schema import Schema
 from whybox.search.derived import one_a_row
 from whybox.search.dummies import dummy_code
@@ -193,7 +194,7 @@ class Constraints:
         low, high = self.reach(j, column, own)
         fewest, most = np.ceil((low - start) / step - 1e-9), np.floor((high - start) / step + 1e-9)
         taken = np.clip(np.rint((numbers - start) / step), fewest, most)
-        exact = [float(f"{number:.14g}") for number in (start + taken * step).tolist()]
+        exact = [without_noise(number, start) for number in (start + taken * step).tolist()]
         return np.where(taken == 0, start, column.stored(np.array(exact)))
 
     def possible(self, rows: np.ndarray, row: np.ndarray, space: FeatureSpace) -> np.ndarray:

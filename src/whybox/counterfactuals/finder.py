@@ -158,12 +158,13 @@ class Finder:
         model = instance.additive()
         if model is None or not model.covers(instance.row[None])[0]:
             return None
-        if not (self._reading and self._reading[0][0].model is model):
+        reading = next(iter(self._reading), None)  # another thread may put its own there
+        if not (reading and reading[0].model is model):
             classes = [plain(c) for c in getattr(oracle.black_box.model, "classes_", ())]
             rows = real(False).rows[:_ROWS_FOR_DEPTH]
-            aims = Aims(model, instance.outcome, classes, rows)
-            self._reading[:] = [(Solver(model), aims)]
-        return self._reading[0]
+            reading = Solver(model), Aims(model, instance.outcome, classes, rows)
+            self._reading[:] = [reading]
+        return reading
 
 
 def _described(

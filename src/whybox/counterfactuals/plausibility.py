@@ -51,7 +51,7 @@ class Realism(NamedTuple):
 
     def admits(self, row: np.ndarray, columns: np.ndarray) -> bool:
         """Whether the row is plausible, given the columns that were chosen to change."""
-        inside = all(np.isnan(row[j]) or self.has(j, row[[j]])[0] for j in columns)
+        inside = all(not np.isnan(row[j]) and self.has(j, row[[j]])[0] for j in columns)
         return inside and bool(self.keeps(row[None])[0])
 
 

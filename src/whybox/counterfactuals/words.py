@@ -42,7 +42,9 @@ def safety_words(counterfactual: Counterfactual, feature: Hashable) -> str:
 
 
 def proof_words(result: RowResult) -> str:
-    return "It is proved that no allowed change does as well for less effort." * result.optimal
+    return (
+        "It is proved to take the least effort that the limits and margin allow." * result.optimal
+    )
 
 
 def change_words(feature: object, change: Change) -> str:
@@ -54,12 +56,14 @@ def change_words(feature: object, change: Change) -> str:
 
 
 def from_and_to(change: Change) -> tuple[str, str]:
-    """Rounding never hides how far a number moves."""
+    """Rounding never hides how far a number moves, nor stops short of its new value."""
     start, end = cast(tuple[float, float], change)
-    slack = abs(end - start) / 100 if all(map(_is_number, change)) else math.inf
+    if not all(map(_is_number, change)):
+        return value_words(start), value_words(end)
+    slack, side = abs(end - start) / 100, math.copysign(1, end - start)
     return (
         value_words(start, same=lambda number: abs(number - start) <= slack),
-        value_words(end, same=lambda number: abs(number - end) <= slack),
+        value_words(end, same=lambda number: 0 <= side * (number - end) <= slack),
     )
 
 

@@ -18,6 +18,14 @@ def shown_decimals(value: object) -> int | None:
     return None if round(value, zeros + _TYPED_DECIMALS) == value else zeros + _SHOWN_DECIMALS
 
 
+def without_noise(number: float, start: float) -> float:
+    """A sum that began at `start`, without the last bits of adding: 0 for -.3 + 3 * .1."""
+    size = max(abs(number), 0.0 if math.isnan(start) else abs(start))
+    if not 0 < size < math.inf:
+        return number
+    return round(float(number), max(0, 14 - math.ceil(math.log10(size)))) + 0.0
+
+
 def short_between(low: float, high: float) -> float:
     """The number with the fewest digits strictly between the two; `low` if there is none."""
     low, high = float(low), float(high)

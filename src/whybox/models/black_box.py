@@ -56,13 +56,15 @@ class BlackBox:
         """The same model and usage count, for codes under a widened schema."""
         if schema is self.schema:
             return self
-        if self._latest is None or self._latest.schema is not schema:
-            self._latest = BlackBox(self.model, schema, self.usage, self._fast)
+        other = self._latest  # which another thread may replace
+        if other is None or other.schema is not schema:
+            other = BlackBox(self.model, schema, self.usage, self._fast)
             if self.predictor:
-                self._latest.predictor = self.predictor.under(schema)
-                if self._latest.predictor is self.predictor and len(schema) == len(self.schema):
-                    self._latest._same_as = self
-        return self._latest
+                other.predictor = self.predictor.under(schema)
+                if other.predictor is self.predictor and len(schema) == len(self.schema):
+                    other._same_as = self
+            self._latest = other
+        return other
 
     @cached_property
     def predictor(self) -> TreePredictor | None:

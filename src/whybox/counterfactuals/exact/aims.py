@@ -13,7 +13,7 @@ from whybox.models.additive.from_trees import last_at_most
 from whybox.models.additive.terms import Additive
 from whybox.models.outcome import Outcome
 
-_GRAIN = 1e-10  # of the totals' size
+_GRAIN = 1e-13  # of the totals' size
 _FAR = 1e30
 
 

@@ -79,8 +79,8 @@ def settle(
     """Narrow the box to what the bounds and the budget allow, and put its cheapest row in `row`.
 
     Returns that row's effort, which is NaN if the bounds do not come to rest, and how many more
-    columns may change. Once they rest, the nearest value of every column keeps them all, since
-    each bound only ever pushes a column away from its own value.
+    columns may change. Once they rest, the nearest number of every column keeps them all, since
+    a bound only ever pushes it away from its own. `excluded` sees to the other values.
     """
     width = len(row)
     for _ in range(_MOST_ROUNDS):
@@ -97,7 +97,10 @@ def settle(
             for k in range(moves.level_starts[j], moves.level_starts[j + 1]):
                 if moves.levels[k] < low or moves.levels[k] > high:
                     box[2 * width + k] = math.inf
-                elif box[2 * width + k] < efforts[j]:
+                elif box[2 * width + k] < efforts[j] or (
+                    box[2 * width + k] == efforts[j] == 0  # as for a column that follows
+                    and abs(moves.levels[k] - moves.home[j]) < abs(row[j] - moves.home[j])
+                ):
                     efforts[j], row[j] = box[2 * width + k], moves.levels[k]
                     level[j] = k - moves.level_starts[j]
             spent += efforts[j]
@@ -168,12 +171,14 @@ def excluded(moves: Moves, box: np.ndarray, row: np.ndarray) -> tuple[int, float
                 if box[width + j] > most:
                     return j, most
             return a, math.nan
-    for k in range(2 * len(moves.bounds)):  # a filled value has no own one to be pushed from
+    # A filled number, or a level whose own is gone, may start on the wrong side of a bound.
+    for k in range(2 * len(moves.bounds)):
         j, weight, i, theirs, most = _bound(moves, k)
-        if math.isnan(moves.own[j]) and weight * row[j] + theirs * row[i] > most:
-            limit = (most - theirs * row[i]) / weight
-            if box[j] <= limit <= box[width + j] and limit != row[j]:
-                return j, limit if weight > 0 else np.nextafter(limit, -math.inf)
+        if not (moves.ordered[j] and moves.own[j] == moves.own[j]):
+            cut = (most - theirs * row[i]) / weight
+            cut = cut if weight > 0 else np.nextafter(cut, -math.inf)
+            if (row[j] > cut if weight > 0 else row[j] <= cut) and box[j] <= cut < box[width + j]:
+                return j, cut
     return -1, 0.0
 
 

@@ -20,7 +20,7 @@ from whybox.counterfactuals.exact.gains import (
     tree_offers,
 )
 
-CLOSE = 1e-7  # two efforts this close are the same
+_CLOSE = 1e-7  # of the least price: two efforts this close are the same
 
 
 class Aim(NamedTuple):
@@ -51,30 +51,30 @@ def _shortfall(aim: Aim, leads: np.ndarray) -> float:
 @calling_kernels
 def branch_and_bound(
     model: Terms, moves: Moves, aim: Aim, s: Scratch, boxes: np.ndarray, tops: np.ndarray,
-    leads: np.ndarray, best: np.ndarray, budget: float, greedy: bool,
-) -> tuple[float, bool]:  # fmt: skip
+    leads: np.ndarray, best: np.ndarray, budget: float, work: int, greedy: bool,
+) -> tuple[float, bool, int]:  # fmt: skip
     """Put in `best` the cheapest row of the first box that meets the aim for less than `budget`.
 
-    Returns its effort, or else the budget, and whether every box was settled. That takes work
-    left in `s`, and proves nothing if it is `greedy`, which looks one move ahead and
-    stops at the first such row.
+    Returns its effort or else the budget, whether every box was settled, and the work that is left.
+    A `greedy` run looks one move ahead and stops at the first such row, so it proves nothing.
     """
     top, complete, width = 0, True, len(best)
-    cheapest = math.inf
+    cheapest, s.counts[1] = math.inf, work
     for j in range(width):
         cheapest = moves.price[j] if 0 < moves.price[j] < cheapest else cheapest
         if moves.ordered[j]:
             boxes[0, j] = nearest(moves, j, boxes[0, j], UP)
             boxes[0, width + j] = nearest(moves, j, boxes[0, width + j], DOWN)
+    close = _CLOSE * min(cheapest, 1.0)
     while top >= 0 and s.counts[1] > 0:
         box = boxes[top]
-        spent, spare = settle(moves, box, budget - CLOSE, s.row, s.level, s.efforts)
+        spent, spare = settle(moves, box, budget - close, s.row, s.level, s.efforts)
         s.counts[1] -= width
         if not spent < budget or top + 1 == len(boxes):
             complete &= spent == math.inf
             top -= 1
             continue
-        room, start = budget - CLOSE - spent, np.intp(-1)
+        room, start = budget - close - spent, np.intp(-1)
         spare = int(room / cheapest) if room < spare * cheapest else spare
         j, cut = excluded(moves, box, s.row)
         if j < 0:
@@ -127,7 +127,7 @@ def branch_and_bound(
         keep_side(moves, box, j, cut, model.right, start, right)
         keep_side(moves, boxes[top + 1], j, cut, model.right, start, not right)  # which goes first
         top += 1
-    return budget, complete and top < 0
+    return budget, complete and top < 0, s.counts[1]
 
 
 @kernel
@@ -162,5 +162,7 @@ def _cut(
         return j, math.inf, -1
     if s.level[j] >= 0:
         return j, number if up else below, -1
+    if greedy and gain <= lack + 2 * grain:
+        return j, np.nextafter(target, number) if up else target, -1
     cut = number + (target - number) * ((lack + grain) / gain if gain > lack + 2 * grain else 0.5)
     return j, cut if number <= cut < target or target <= cut < number else min(number, target), -1

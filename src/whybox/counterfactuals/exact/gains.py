@@ -17,6 +17,7 @@ RUNGS = 8  # that the way from a number to each end of the box is cut into
 EFFORT, GAIN, COLUMN, TARGET = range(4)  # of an offer. Its target is a split, or else a value
 _STAMP, _RIGHT, _EXTRA, _RUNG = range(4)  # what is known of a split in the current box
 _MOST_PRICES = 12
+_FEW = 16  # a limit on more new columns than this costs more to keep than it gains
 _NONE = np.intp(0)  # a plain 0 would have its callee compiled anew
 
 
@@ -264,7 +265,7 @@ def knapsack(s: Scratch, count: int, room: float, spare: int) -> tuple[float, fl
             best = -1
             for j in range(len(chosen)):
                 k = int(chosen[j, 1])
-                if chosen[j, 0] and (s.efforts[j] or not offers[k, EFFORT] or left >= len(chosen)):
+                if chosen[j, 0] and (s.efforts[j] or not offers[k, EFFORT] or spare > _FEW):
                     gain, effort, chosen[j, 0] = (
                         gain + offers[k, GAIN],
                         effort + offers[k, EFFORT],

@@ -29,7 +29,7 @@ def moves_of(
             if not column.numeric and permitted.any():
                 seen, counts = reference.tally(j)
                 shares = np.interp(levels[permitted], np.nan_to_num(seen, nan=math.inf), counts)
-                efforts[j][permitted] -= _COMMONER * shares / len(reference)
+                efforts[j][permitted] -= _COMMONER * effort.prices[j] * shares / len(reference)
             spans.append(np.empty((0, 2)))
         elif column.numeric:
             spans.append(constraints.spans(j, column, own)[: 0 if j in idle else None])

@@ -17,6 +17,7 @@ from whybox.counterfactuals.exact.solver import Solution, Solver, narrowed
 from whybox.counterfactuals.goals import Goal
 from whybox.counterfactuals.ways import Ways, different
 from whybox.data.frames import Value
+from whybox.data.rounding import without_noise
 from whybox.search.instance import Instance
 from whybox.search.lockstep import Search
 from whybox.search.nearness import differs
@@ -27,7 +28,7 @@ WORK, WORK_FOR_ADVICE = 30_000_000, 3_000_000
 _WORK_BESIDE = 100_000  # for each alternative
 _SHORT_STEPS = (3e-4, 3e-8)  # deviations that a number may move on, so as to have few digits
 _ROUNDING = 1e-3  # of a column's cost: the effort that this may add to a proved least
-_CLEARANCE = 1e5  # grains, which sums in single precision stay within
+_CLEARANCE = 1e8  # grains, which sums in single precision stay within
 _FEW_VALUES = 12  # a column with no more has no other round ones
 
 
@@ -207,7 +208,7 @@ class ExactSearch:
         """Without the last bits that whole steps pick up, and with its followers."""
         row = row.copy()
         for j in np.flatnonzero(differs(row, self._row)).tolist():
-            number = float(f"{row[j]:.14g}") + 0.0 if tidy and abs(row[j]) < 1e14 else row[j]
+            number = without_noise(row[j], self._row[j]) if tidy else row[j]
             row[j] = self._instance.schema[j].stored(np.array([number]))[0]
         return self._oracle.followed(row[None])[0]
 

@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Sequence
-from itertools import combinations, count
+from itertools import combinations
 from typing import NamedTuple
 
 import numpy as np
@@ -47,7 +47,6 @@ class Solver:
             np.empty(2 * width, np.intp), np.empty((depth + 1, 3), np.intp),
             np.empty((depth + 1, 5)), np.zeros((width, 2)), np.zeros(2, np.int64),
         )  # fmt: skip
-        self._stamps = count(0, 2**32)
         self._shapes = min(_DEEPEST + 2 * width, max(_MOST_CELLS // size, 50)), size
 
     def cheapest(
@@ -110,14 +109,13 @@ class Solver:
         roots, row = self.model.trees.roots, np.empty(len(moves.own))
         boxes, tops = np.empty(self._shapes), np.empty((self._shapes[0], len(roots)), np.int32)
         boxes[0], tops[0] = box, roots
-        # Its own counts let threads share the rest, since a kernel holds the interpreter's lock.
-        counts = np.array([next(self._stamps), work])
-        effort, complete = branch_and_bound(
-            self._terms, moves, aim, self._scratch._replace(counts=counts), boxes, tops,
-            np.empty(len(aim.needs)), row, known.effort, greedy,
+        # Threads can share the scratch, since a kernel holds the interpreter's lock.
+        effort, complete, left = branch_and_bound(
+            self._terms, moves, aim, self._scratch, boxes, tops, np.empty(len(aim.needs)), row,
+            known.effort, work, greedy,
         )  # fmt: skip
         best = row if effort < known.effort else known.row
-        return Solution(best, effort, complete and not greedy), work - int(counts[1])
+        return Solution(best, effort, complete and not greedy), work - left
 
 
 def narrowed(
