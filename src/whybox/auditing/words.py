@@ -204,9 +204,10 @@ def _reasons(audit: Audit, explained: list[GroupReport]) -> Section:
 def _ways_out(audit: Audit, explained: list[GroupReport]) -> Section:
     lead = (
         f"A way out is a change, within the constraints, on which the model decides "
-        f"{value_text(audit.favourable)}. The search can miss one, but for the rows that are proved "
-        "to have none, which takes a tree ensemble or a linear model. The cost adds each number's "
-        "step as a share of its column's range, and 1 for a category, times the column's weight."
+        f"{value_text(audit.favourable)}. The search can miss one, but for the rows that are "
+        "proved to have none, which takes a tree ensemble or a linear model. The cost adds each "
+        "number's step as a share of its column's range, and 1 for a category, times the column's "
+        "weight."
     )
     rows: Rows = [
         [

@@ -2,11 +2,12 @@
 
 import math
 from collections.abc import Sequence
+from contextlib import suppress
 from functools import cached_property
 
 import numpy as np
 
-from whybox.counterfactuals.budget import BudgetedOracle
+from whybox.counterfactuals.budget import BudgetedOracle, OutOfQueries
 from whybox.counterfactuals.constraints import Constraints
 from whybox.counterfactuals.effort import Effort
 from whybox.counterfactuals.exact.aims import Aims
@@ -19,7 +20,7 @@ from whybox.counterfactuals.ways import Ways, different
 from whybox.data.frames import Value
 from whybox.data.rounding import without_noise
 from whybox.search.instance import Instance
-from whybox.search.lockstep import Search
+from whybox.search.lockstep import Search, together
 from whybox.search.nearness import differs
 
 # Steps down a tree, for the first counterfactual at one goal. Whoever sets a margin wants the
@@ -66,11 +67,8 @@ class ExactSearch:
                 proved = first.proved and (proved or first.row is None)
                 if first.row is not None:
                     rows = yield from self._with_others(first.row, moves, box, aims, goal, count)
-                    least = np.array([self._least(row, goal) for row in rows])
-                    with self._oracle.spending(1):
-                        flips = yield from self._oracle.flips(least)
-                        return Ways(rows, np.where(flips[:, None], least, rows), goal, proved)
-                    return Ways(rows, rows, goal, proved)
+                    least = yield from together(self._least(row, goal) for row in rows)
+                    return Ways(rows, np.array(least), goal, proved)
             if not proved:
                 break
         return Ways(nothing, nothing, goals[-1], proved)
@@ -94,7 +92,7 @@ class ExactSearch:
             if found.row is None:
                 return found._replace(proved=found.proved and not again)
             row = self._shortened(found, moves, box, aims)
-            with self._oracle.spending(1):
+            with suppress(OutOfQueries):
                 if (yield from self._oracle.meets(row[None], goal))[0] and self._is_permitted(row):
                     effort = float(self._effort(row))
                     rounding = _ROUNDING * self._constraints.costs[self._effort.changed(row)].sum()
@@ -128,7 +126,7 @@ class ExactSearch:
     def _largest_change(self, row: np.ndarray) -> int:
         return int(np.argmax(np.where(self._effort.changed(row), self._effort.steps(row), -1)))
 
-    def _least(self, row: np.ndarray, goal: Goal) -> np.ndarray:
+    def _least(self, row: np.ndarray, goal: Goal) -> Search[np.ndarray]:
         """The cheapest row on the way to this one that gets the decision."""
         if goal.is_flip or not (aims := self._aims_at(Goal())):
             return row
@@ -138,9 +136,8 @@ class ExactSearch:
         theirs = moves.levels == row.repeat(np.diff(moves.level_starts))
         efforts = box[2 * len(row) :]
         efforts[labelled & ~theirs & (efforts > 0) & ~np.isnan(moves.levels)] = math.inf
-        most = float(self._effort(row)) - 1e-6
-        found = self._solver.cheapest(moves, box, aims, _WORK_BESIDE, most)
-        return row if found.row is None else self._as_held(found.row)
+        found = yield from self._confirmed(moves, box, aims, Goal(), _WORK_BESIDE)
+        return row if found.row is None else found.row
 
     def _shortened(
         self, found: Solution, moves: Moves, box: np.ndarray, aims: Sequence[Aim]
