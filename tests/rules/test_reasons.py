@@ -2,6 +2,7 @@
 
 import json
 from pathlib import Path
+from types import SimpleNamespace
 
 import numpy as np
 import pandas as pd
@@ -11,6 +12,11 @@ from typer.testing import CliRunner
 
 import whybox
 from whybox.cli.commands import app
+from whybox.rules.certified.reasons import rank_reasons
+from whybox.rules.certified.settings import SearchSettings
+from whybox.search.instance import Instance
+from whybox.search.lockstep import run
+from whybox.search.prepared import prepare
 
 # All six must be over their limits. The higher the limit, the more a column's value tells.
 LIMITS = pd.Series({"c": 0.4, "f": 0.1, "a": 0.8, "e": 0.2, "b": 0.6, "d": 0.3})
@@ -46,8 +52,24 @@ def test_text_and_html_say_how_much_the_first_four_leave_out(e):
     fourth = f"{e.reasons[3].precision:.0%}"
     for shown in (str(e), e.to_html(), e.to_html(X), e._repr_html_()):
         shown = " ".join(shown.split())
-        assert "strongest first" in shown and f"{fourth} so far" in shown
+        assert "not what counted against the row" in shown and f"{fourth} so far" in shown
         assert f"The first 4 reasons reach {fourth}; with the other 2, it is 100%." in shown
+
+
+def test_a_condition_that_nearly_every_row_meets_comes_last():
+    def decide(rows):  # `a` decides for few rows, but its own value is worth much to this one
+        return (rows["a"] > 0.04) & (rows["b"] + 3 * (rows["a"] > 0.85) > 0.3) & (rows["c"] > 0.4)
+
+    oracle, reference, _ = prepare(decide, X)
+    instance = Instance(
+        np.full(6, 0.9), [False, True], reference, 0, 1, space=oracle.space, values=()
+    )
+    box = {2: whybox.Interval("a", low=0.04), 4: whybox.Interval("b", low=0.3)}
+    certificate = SimpleNamespace(box=box, row_precision=SimpleNamespace(share=0.6))
+    search = rank_reasons(instance, certificate, SearchSettings())
+    first, last = run(search, lambda codes: oracle.black_box.predict(codes).astype(int))
+    assert (first.condition, last.condition) == (box[4], box[2])
+    assert first.precision == pytest.approx(decide(X.assign(b=0.9)).mean(), abs=0.08)
 
 
 def test_json_keeps_the_reasons(e):

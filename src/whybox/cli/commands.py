@@ -79,6 +79,7 @@ def explain(
     \b
     Examples:
       whybox explain german --row 1
+      whybox explain german --row 1 --method attributions --protected age
       whybox explain loans.csv --target outcome --row 0-9 --json
       whybox explain loans.csv --model model.skops --row 7 --html row7.html
       whybox explain loans.csv --target outcome --row 7 \\
@@ -89,7 +90,7 @@ def explain(
     with reporting() as notices:
         from whybox.cli import explaining, loading, output, request, rows
 
-        request.check_method(asked, html)
+        request.check_method(asked, html, counterfactuals_csv)
         files = {"--csv": csv, "--counterfactuals-csv": counterfactuals_csv, "--html": html}
         output.check_places(files, [data, source.model, reference or data])
         table, chosen = rows.choose(data, reference, row, id_column, reading)

@@ -21,12 +21,16 @@ from whybox.counterfactuals.words import recourse_text
 from whybox.data.conditions import name_text, value_text
 from whybox.data.frames import plain
 from whybox.display.phrases import WIDTH
+from whybox.display.sections import sections_page, sections_text
+from whybox.reasons.result import Attribution
+from whybox.reasons.words import headed_sections, sections
 from whybox.rules.text import explanation_text
 from whybox.search.batch import Batch, Failure
 from whybox.search.explainer import RowExplainer
 
 _EXPLAINERS = {
     "certified": "RuleExplainer",
+    "attributions": "AttributionExplainer",
     "counterfactuals": "CounterfactualExplainer",
     "lore": "Lore",
 }
@@ -59,9 +63,7 @@ class Explained:
         width = text_width(WIDTH)
         parts = [
             with_bold_headings(f"{heading}\n{'=' * min(len(heading), width)}\n")
-            + with_bold_headings(
-                recourse_text(e, width) if isinstance(e, Recourse) else explanation_text(e, width)
-            )
+            + with_bold_headings(_text(e, width))
             for heading, e in self._by_heading().items()
         ]
         return "\n\n".join([self.setting.introduction(), *parts])
@@ -115,7 +117,10 @@ class Explained:
         title = f"Why the model decides as it does: {self.chosen.table.name}"
         skipped = [f"{self.chosen.name_of(row)} is skipped. {e}" for row, e in self.errors.items()]
         told = [*output.impersonal(notices, [*setting.table.frame, *setting.X]), *skipped]
-        return explanation_page(self._by_heading(), setting.X, title, setting.summary, told)
+        headed = self._by_heading()
+        if any(isinstance(e, Attribution) for e in headed.values()):
+            return sections_page(headed_sections(headed), title, setting.summary, told)
+        return explanation_page(headed, setting.X, title, setting.summary, told)
 
     def _by_heading(self) -> dict[str, Any]:
         y, case = self.setting.y, self.setting.case
@@ -161,6 +166,12 @@ def explain(setting: Setting, chosen: Chosen, asked: ExplainFlags, jobs: int) ->
     elif not answer.results:
         raise InputError("None of the rows can be explained.")
     return answer
+
+
+def _text(result: Any, width: int) -> str:
+    if isinstance(result, Attribution):
+        return sections_text(sections(result), width)
+    return (recourse_text if isinstance(result, Recourse) else explanation_text)(result, width)
 
 
 def _check_reference(explainer: RowExplainer[Any], setting: Setting) -> None:

@@ -10,6 +10,7 @@ import typer
 
 READING, MODEL, OUTPUT = "Reading the file (all detected by default)", "Model", "Output"
 DECISION, RULE, CHANGES = "The decision", "The rule", "What a counterfactual may change"
+REASONS = "Signed reasons (--method attributions)"
 
 Many = list[str] | None
 
@@ -116,7 +117,8 @@ class ExplainFlags(ChangeFlags):
     method: str = option(
         RULE,
         "NAME",
-        "certified; counterfactuals, with no rule; or lore, as published.",
+        "certified; attributions, for signed reasons; counterfactuals, with no rule; or lore, as "
+        "published.",
         default="certified",
     )
     precision: float | None = option(RULE, "SHARE", "The precision to certify; 0.95 by default.")
@@ -124,6 +126,10 @@ class ExplainFlags(ChangeFlags):
     max_queries: int | None = option(
         RULE, "N", "The most rows to send the model for one explanation."
     )
+    against: Many = option(REASONS, "CLASS", "The decision to compare with; any other by default.")
+    group: Many = option(REASONS, "NAME=A,B,C", "Columns that count as one reason.")
+    wording: Many = option(REASONS, "COLUMN=TEXT", "Your own text or code for a reason.")
+    protected: Many = option(REASONS, "COLUMNS", "Columns whose reasons are flagged.")
 
 
 def with_flag_groups(command: Callable[..., None]) -> Callable[..., None]:

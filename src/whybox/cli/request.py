@@ -20,13 +20,25 @@ from whybox.models.outcome import outcome_for
 _SAMPLE = 5000  # rows whose labels tell the classes of a model that lists none
 _FOR_LORE = ("method", "threshold", "positive", "tolerance", "one_hot")
 _FOR_RULES = ("precision", "max_conditions")
+_FOR_ATTRIBUTIONS = ("against", "group", "wording", "protected")
 
 
-def check_method(asked: ExplainFlags, page: Path | None) -> None:
+def check_method(asked: ExplainFlags, page: Path | None, changes: Path | None = None) -> None:
     """A flag that the method would ignore is a mistake."""
-    check_choice("method", asked.method, ["certified", "counterfactuals", "lore"])
+    check_choice("method", asked.method, ["certified", "attributions", "counterfactuals", "lore"])
+    if asked.method == "attributions":
+        taken = (*_FOR_LORE, *_FOR_ATTRIBUTIONS, "max_queries")
+        for name in given(vars(asked) | {"counterfactuals_csv": changes}):
+            if name not in taken:
+                raise InputError(
+                    "--method attributions finds no rule or counterfactual, so takes no "
+                    f"--{name.replace('_', '-')}."
+                )
+        return
     for name in given(vars(asked) | {"html": page}):
         flag = name.replace("_", "-")
+        if name in _FOR_ATTRIBUTIONS:
+            raise InputError(f"--{flag} is for --method attributions.")
         if asked.method == "lore" and name not in (*_FOR_LORE, "html"):
             raise InputError(f"LORE takes no --{flag}. It is for --method certified, the default.")
         if asked.method == "counterfactuals" and name in (*_FOR_RULES, "html"):
@@ -50,9 +62,25 @@ def arguments(asked: DecisionFlags, setting: Setting, to: str | None = None) -> 
     if isinstance(asked, ExplainFlags):
         found |= {name: getattr(asked, name) for name in (*_FOR_RULES, "max_queries")}
         found["n_counterfactuals"] = asked.counterfactuals
+        if asked.method == "attributions":
+            return given(found | _for_reasons(asked, setting, decision))
     if isinstance(asked, ChangeFlags) and getattr(asked, "method", None) != "lore":
         found |= _constraints(asked, setting)
     return given(found)
+
+
+def _for_reasons(asked: ExplainFlags, setting: Setting, decision: dict[str, Any]) -> dict[str, Any]:
+    X, decisions = setting.X, _decisions(setting, decision) if asked.against else []
+    own = {tidy_name(name): name for name in X}  # a saved model may keep a name's padding
+    groups = (_group(flag, "--group") for flag in asked.group or ())
+    wording = (_assignment(flag, "--wording", X) for flag in asked.wording or ())
+    against = split(asked.against, set(map(str, decisions)))
+    return {
+        "against": [_match(text, decisions, "class") for text in against],
+        "groups": {name: [own.get(c, c) for c in columns] for name, columns in groups},
+        "wording": {own.get(name, name): text for name, text in wording},
+        "protected": [own.get(name, name) for name in split(asked.protected, X.columns)],
+    }
 
 
 def _constraints(asked: ChangeFlags, setting: Setting) -> dict[str, Any]:
@@ -88,10 +116,10 @@ def _constraints(asked: ChangeFlags, setting: Setting) -> dict[str, Any]:
     }
 
 
-def _group(flag: str) -> tuple[str, list[str]]:
+def _group(flag: str, option: str = "--one-hot") -> tuple[str, list[str]]:
     name, equals, members = flag.partition("=")
     if not equals:
-        raise InputError(f"--one-hot takes a name, then =, then its columns; got {flag!r}.")
+        raise InputError(f"{option} takes a name, then =, then its columns; got {flag!r}.")
     return name.strip(), split([members])
 
 

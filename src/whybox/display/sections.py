@@ -32,6 +32,7 @@ class Section(NamedTuple):
     paragraphs: Sequence[str] = ()
     columns: Sequence[str] = ()
     rows: Sequence[Sequence[str | Bar | Step]] = ()  # a cell may have several lines
+    minor: bool = False  # in HTML, it belongs to the section before
 
 
 def sections_text(sections: Sequence[Section], width: int = WIDTH) -> str:

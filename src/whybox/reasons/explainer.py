@@ -18,12 +18,14 @@ from whybox.reasons.players import Lineup, Player, with_usual
 from whybox.reasons.result import Attribution
 from whybox.reasons.words import method_notes
 from whybox.search.caveats import far_values
-from whybox.search.explainer import RowExplainer
+from whybox.search.explainer import Method, RowExplainer, T
 from whybox.search.instance import Instance
 from whybox.search.lockstep import Search
 from whybox.search.reference import Labelled
 
-_CELLS_TOGETHER = 20_000  # a row whose model is read asks it nothing, so many can share a part
+_MOST_TOGETHER = (
+    250  # rows; where the model is read, it only confirms them, at a cost for each call
+)
 
 
 @dataclass
@@ -193,8 +195,12 @@ class AttributionExplainer(RowExplainer[Attribution]):
         ]
         return rows, self._oracle.ask(rows)
 
+    def _together(self, frame: pd.DataFrame, method: Method[T]) -> list[T]:
+        """In parts, also when the rows are only checked, so that memory does not grow with them."""
+        if len(frame) > _MOST_TOGETHER:
+            return list(self._each(frame, method))
+        return super()._together(frame, method)
+
     @property
     def _part_size(self) -> int:
-        if self._oracle.additive is None:
-            return super()._part_size
-        return max(1, _CELLS_TOGETHER // len(self._reference.schema))
+        return super()._part_size if self._oracle.additive is None else _MOST_TOGETHER

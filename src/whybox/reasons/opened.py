@@ -52,9 +52,8 @@ class Background:
             blocks = np.array_split(
                 reference, 1 + len(reference) * terms.slopes.size // _CELLS_A_BLOCK
             )
-            self.mean_terms = sum(terms.column_terms(b).sum(axis=0) for b in blocks) / len(
-                reference
-            )
+            sums = [terms.column_terms(block).sum(axis=0) for block in blocks]
+            self.mean_terms = np.sum(sums, axis=0) / len(reference)
         if counted and len(terms.splits.cut) and len(model.paths.trees):
             self.patterns = Patterns(model.paths, reference, _MOST_REMEMBERED // model.decisions)
             deep = np.setdiff1d(deep, model.paths.trees)

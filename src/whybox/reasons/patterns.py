@@ -112,7 +112,7 @@ class Patterns:
     def __init__(self, paths: Paths, reference: np.ndarray, most_remembered: int) -> None:
         self._paths, self._size, sizes = paths, len(reference), 1 << paths.widths
         self._count_starts, self._counts = sizes.cumsum() - sizes, np.zeros(sizes.sum(), np.int32)
-        longest = np.diff(paths.starts).max()
+        self._longest = longest = np.diff(paths.starts).max()
         step = int(np.clip(_CELLS_A_BLOCK // max(len(paths.splits), longest), 1, _ROWS_A_BLOCK))
         for block in np.array_split(reference, -(-len(reference) // step)):
             _count(
@@ -135,7 +135,7 @@ class Patterns:
         _add_leaves(
             paths.starts, paths.steps, paths.leaf_starts, paths.leaf_steps, paths.players,
             paths.widths, worths, right,
-            np.zeros(len(paths.steps), np.uint16), self._count_starts, self._counts,
+            np.zeros(self._longest, np.intp), self._count_starts, self._counts,
             self._memo_starts, self._memo, _ORDER_SHARES, values,
         )  # fmt: skip
         return values / self._size
@@ -159,10 +159,18 @@ def _count(
             side, bit = step[2] == 1, np.uint16(step[3])
             for i in range(len(after)):
                 after[i] = before[i] | (bit * np.uint16(goes[i] != side))
-        for leaf in range(leaf_starts[tree], leaf_starts[tree + 1]):
-            own, seen = counts[count_starts[leaf] :], patterns[leaf_steps[leaf]]
-            for i in range(len(seen)):
-                own[seen[i]] += 1
+        # Rows often repeat a pattern, and each would wait for the last one's count to be stored.
+        # So three leaves take turns. Past the tree's last leaf, they add nothing.
+        last = leaf_starts[tree + 1] - 1
+        for a in range(leaf_starts[tree], last + 1, 3):
+            b, c = min(a + 1, last), min(a + 2, last)
+            of_a, at_a = counts[count_starts[a] :], patterns[leaf_steps[a]]
+            of_b, at_b = counts[count_starts[b] :], patterns[leaf_steps[b]]
+            of_c, at_c = counts[count_starts[c] :], patterns[leaf_steps[c]]
+            for i in range(len(at_a)):
+                of_a[at_a[i]] += 1
+                of_b[at_b[i]] += a < b
+                of_c[at_c[i]] += b < c
 
 
 @compiled
@@ -195,7 +203,7 @@ def _add_leaves(
         for leaf in range(np.uintp(leaf_starts[tree]), np.uintp(leaf_starts[tree + 1])):
             if worths[leaf] == 0:
                 continue
-            own, width = np.intp(patterns[np.uintp(leaf_steps[leaf])]), widths[leaf]
+            own, width = patterns[np.uintp(leaf_steps[leaf])], widths[leaf]
             line = memo_starts[leaf] + own * (width + 1) if memo_starts[leaf] else 0
             if line == 0 or memo[np.uintp(line + width)] == 0:
                 lost = 0

@@ -59,7 +59,7 @@ class Lineup:
                 shared = min(map(repr, joined[other] & members))
                 raise InputError(f"Column {shared} is in two groups, {other!r} and {name!r}.")
             joined[name] = members
-        sources |= joined
+        sources.update(joined.items())
         lineup = cls(joined, named(listed(protected), "protected"), {})
         names = [player.name for player in lineup.players(space)[0]]
         for name, text in _mapping(wording, "wording", "{column or group: text}").items():

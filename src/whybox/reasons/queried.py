@@ -102,7 +102,7 @@ class QueriedGame:
         drawn: dict[int, tuple[np.ndarray, float]] = {}
         for player in np.flatnonzero(wanted).tolist():
             own, ranked = self._player_of == player, self._ranked[player]
-            ranked = ranked[_differs(self._reference[:, own], row[own]).any(axis=1)[ranked]]
+            ranked = ranked[_differs(self._reference[:, own][ranked], row[own]).any(axis=1)]
             places = (np.arange(wanted[player]) + rng.random(wanted[player])) / wanted[player]
             donors = ranked if len(ranked) else self._ranked[player]
             drawn[player] = donors[(places * len(donors)).astype(np.intp)], len(ranked)

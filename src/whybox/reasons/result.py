@@ -3,7 +3,6 @@
 from collections.abc import Hashable, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
-from itertools import pairwise
 from math import fsum, hypot
 from typing import TYPE_CHECKING, Any, Self
 
@@ -110,9 +109,9 @@ class Attribution(Stored):
         shares, errors = self.shares, self.share_errors or (0.0,) * len(self.shares)
         order = sorted((k for k, s in enumerate(shares) if s > 0), key=lambda k: -shares[k])
         ranks = [1] * bool(order)
-        for place, (a, b) in enumerate(pairwise(order), 2):
-            first = order[ranks[-1] - 1] if ranks[-1] < place - 1 else a
-            tied = shares[first] - shares[b] <= _TIED * hypot(errors[first], errors[b])
+        for place, k in enumerate(order[1:], 2):
+            first = order[ranks[-1] - 1]  # of those that share the last rank
+            tied = shares[first] - shares[k] <= _TIED * hypot(errors[first], errors[k])
             ranks.append(ranks[-1] if tied else place)
         return tuple(
             Reason(p.name, shares[k], words.reason_text(self, p), p.protected, rank)

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import math
+from collections.abc import Mapping
 from typing import TYPE_CHECKING
 
 from whybox.counterfactuals.words import decision_words
@@ -45,9 +46,7 @@ def reason_text(a: Attribution, player: Player) -> str:
     if player.name not in player.usual:
         return f"{name} is {value_words(value)}."
     if (usual := player.usual[player.name]) == value:
-        return (
-            f"{name} is {value_words(value)}; so is the usual one of the {them}, but others differ."
-        )
+        return f"{name} is {value_words(value)}; that is usual among {them}, but not for all."
     return f"{name} is {_apart(value, usual)}; among {them} it is usually {_apart(usual, value)}."
 
 
@@ -103,6 +102,14 @@ def sections(a: Attribution, drawn: bool = False) -> list[Section]:
     if a.players:
         found.append(_contributions(a, drawn))
     return found + [Section("Notes", a.notes)] * bool(a.notes)
+
+
+def headed_sections(attributions: Mapping[str, Attribution]) -> list[Section]:
+    """For a page of several rows, each under its heading."""
+    found = []
+    for heading, a in attributions.items():
+        found += [Section(heading), *(s._replace(minor=True) for s in sections(a, drawn=True))]
+    return found
 
 
 def _reason_line(a: Attribution, reason: Reason) -> str:

@@ -41,8 +41,7 @@ def rule_lead(e: Explanation) -> str:
         return f"The rule has no conditions: it says {outcome} for every row."
     count = len(e.rule.conditions)
     when = "this holds" if count == 1 else "both hold" if count == 2 else "all of these hold"
-    order = ", strongest first" if len(e.reasons) > 1 else ""
-    return f"The rule says {outcome} when {when}{order}:"
+    return f"The rule says {outcome} when {when}:"
 
 
 def shares_so_far(e: Explanation) -> list[str]:
@@ -59,7 +58,8 @@ def reasons_key(e: Explanation) -> str:
         return ""
     key = (
         f'"So far" is about how often the model decides {value_text(e.prediction)} for the '
-        "data's rows, once they have this row's values for that reason and those above it."
+        "data's rows, once they have this row's values for that reason and those above it. The "
+        "order shows what settles the decision soonest, not what counted against the row."
     )
     if (rest := len(shares) - MAIN_REASONS) <= 0:
         return key

@@ -2,12 +2,16 @@
 
 import numpy as np
 
+from whybox.data.boxes import holds
+from whybox.data.conditions import Condition
 from whybox.rules.certified.certificate import Certificate
 from whybox.rules.certified.settings import SearchSettings
 from whybox.rules.explanation import Reason
 from whybox.rules.words import MAIN_REASONS
 from whybox.search.instance import Instance
 from whybox.search.lockstep import Search
+
+_NEARLY_ALL = 0.95  # of the reference rows
 
 
 def rank_reasons(
@@ -16,9 +20,12 @@ def rank_reasons(
     """Greedily, on one sample for all. The next few in the rule's order compete for each place.
 
     Past the main reasons, gains are too small for this sample to rank, so the rule's order stands.
+    A condition that nearly every row meets tells a person little, so it waits until the end.
     """
-    box, waiting = certificate.box, list(certificate.box)
-    contested = min(len(box) - 1, MAIN_REASONS)
+    box = certificate.box
+    common = [j for j in box if _share_meeting(instance, j, box[j]) >= _NEARLY_ALL]
+    waiting = [j for j in box if j not in common]
+    contested = min(len(box) - 1, len(waiting), MAIN_REASONS)
     trials = len(box) - 1 + contested * settings.challengers
     count = min(settings.ranking_rows, instance.queries_left // max(trials, 1))
     ranked: list[int] = []
@@ -33,10 +40,16 @@ def rank_reasons(
             waiting.remove(j)
             ranked.append(j)
             shares.append(share)
-        prefixes = [waiting[:length] for length in range(1, len(waiting))]
+        rest = waiting + common
+        prefixes = [rest[:length] for length in range(1, len(rest))]
         shares += (yield from _shares(instance, rows, prefixes)).tolist()
     shares += [None] * (len(box) - 1 - len(shares)) + [certificate.row_precision.share]
-    return tuple(map(Reason, (box[j] for j in ranked + waiting), shares))
+    return tuple(map(Reason, (box[j] for j in ranked + waiting + common), shares))
+
+
+def _share_meeting(instance: Instance, j: int, condition: Condition) -> float:
+    values, counts = instance.reference.tally(j)
+    return float(counts[holds(condition, instance.schema[j], values)].sum() / counts.sum())
 
 
 def _strongest(
