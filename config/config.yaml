@@ -4,7 +4,7 @@ version: 1
 run: full            # results go to results/<run>/
 seed: 0
 data_dir: downloads  # where `snakemake download` keeps its files
-studies: [lore, rules, recourse, wisca, spex, geometry, whole]  # what the default target builds
+studies: [lore, rules, recourse, attributions, wisca, spex, geometry, whole]  # the default target
 
 datasets:
   adult: {bundled: adult}
@@ -183,6 +183,17 @@ recourse:  # LORE runs here too with the settings above
   wachter: {generations: 30}
   suite: {datasets: *suite, models: [rf, xgb, mlp], rows: 34, slow_rows: 8}
   opt: {datasets: [german, compas], models: [svm, rf, mlp], rows: 40}  # for lore_vs_opt
+
+attributions:
+  datasets: [compas, german]
+  models: [rf, xgb, mlp]
+  methods: all         # or a list of ours and yours
+  rows: 8              # test rows of the second commonest decision, for each dataset and model
+  reference_rows: 300  # training rows of the commonest; brute force pays for each
+  truth_columns: 9     # the widest table on which brute force gives the truth
+  max_queries: 100000  # for a row, of ours and of shap-permutation-all
+  suite: {datasets: *suite, models: [rf, xgb, mlp], rows: 8}
+  speed: {datasets: [adult], rows: 1000, reference_rows: 10000, trees: 500}
 
 wisca:
   datasets: [ratio, cubic, tertiles, argmax, waves, powers, proxy, xor, cardinality,

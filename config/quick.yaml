@@ -40,6 +40,13 @@ recourse:
   suite: {datasets: []}
   opt: {datasets: [german], models: [rf], rows: 5}
 
+attributions:
+  datasets: []
+  rows: 3
+  reference_rows: 40
+  suite: {datasets: [maternal], models: [rf], rows: 3}
+  speed: {datasets: [german], rows: 20, reference_rows: 200, trees: 20}
+
 wisca:
   datasets: [powers, xor, wine]
   models: [lr, rf]

@@ -27,6 +27,7 @@ TABLES = """
     spex_price spex_leaves spex_neighbors spex_refine geometry_agreement claims
     rule_suite rule_frontier rule_comparison rule_ablation
     recourse_leaderboard recourse_comparison lore_vs_opt
+    attribution_leaderboard
     rulebook_leaderboard audit_groups
 """
 FIGURES = """

@@ -2,6 +2,7 @@
 
 from whybox.bench.report import tables
 from whybox.bench.studies.speed import batches, others
+from whybox.bench.studies.speed.attributions import attribution_speed
 from whybox.bench.studies.speed.lore import lore_speed
 from whybox.bench.studies.speed.rules import rules_speed
 from whybox.bench.studies.speed.spex import spex_speed
@@ -15,6 +16,7 @@ TIMINGS = {
         batches.batch_speed, entry=timed["datasets"][-1], **pick(timed, "rows", "trees"), seed=SEED
     ),
     "recourse": Recipe(others.recourse_speed, **COUNTERFACTUALS),
+    "attributions": Recipe(attribution_speed, **timed_on(SIGNED["speed"]), seed=SEED),
     "wisca": Recipe(others.consensus_speed, **WISCA["speed"], seed=SEED),
     "spex": Recipe(spex_speed, **SPEX["speed"], seed=SEED),
     "geometry": Recipe(others.geometry_speed, **pick(GEOMETRY, "boundary_points"), seed=SEED),
@@ -29,7 +31,7 @@ rule measure_speed:
         data=data_files(
             *(
                 item
-                for part in (LORE, RULES, WHOLE)
+                for part in (LORE, RULES, SIGNED, WHOLE)
                 for item in timed_on(part["speed"])["datasets"]
             )
         ),

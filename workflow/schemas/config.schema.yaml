@@ -97,6 +97,7 @@ properties:
   lore: {$ref: lore.schema.yaml}
   rules: {$ref: rules.schema.yaml}
   recourse: {$ref: recourse.schema.yaml}
+  attributions: {$ref: attributions.schema.yaml}
   wisca: {$ref: wisca.schema.yaml}
   spex: {$ref: spex.schema.yaml}
   geometry: {$ref: geometry.schema.yaml}

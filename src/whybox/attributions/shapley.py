@@ -1,5 +1,6 @@
 """Interventional SHAP values: exact where the model's form allows, and sampled otherwise."""
 
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -7,13 +8,22 @@ from sklearn.linear_model import ElasticNet, LinearRegression, Ridge
 
 from whybox.attributions.explanandum import Explanandum
 from whybox.attributions.inside import Inside, final_estimator, is_boosted, is_forest, look_inside
-from whybox.core.compiled import compiled
 from whybox.core.errors import require
 from whybox.core.seeds import global_seed
+from whybox.models.additive.terms import LEAF, Additive, Splits, Trees
+from whybox.reasons.walk import Walk
 
 BACKGROUND_ROWS = 100
 _MOST_ENUMERATED = 10  # columns, for trees whose output is no sum of leaves
 _FLOAT32_ERROR = 1e-5  # of a sum of leaves, as a share of the largest output
+_TREE_FIELDS = (
+    "features",
+    "children_left",
+    "children_right",
+    "children_default",
+    "thresholds",
+    "values",
+)
 
 
 def shap_values(explanandum: Explanandum) -> np.ndarray:
@@ -57,62 +67,33 @@ def _tree_values(
 ) -> np.ndarray:
     """shap's own algorithm would make each dummy a player, which gives other values."""
     owned = inside.owner[:, None] == inside.columns
-    players = np.where(owned.any(axis=1), owned.argmax(axis=1), -1)
-    rows, background = (np.ascontiguousarray(a, np.float32) for a in (rows, background))
-    values = np.zeros((len(rows), len(inside.columns)))
-    for tree in trees:
-        links = (tree.features, tree.children_left, tree.children_right, tree.children_default)
-        nodes, thresholds = np.column_stack(links).astype(np.intp), tree.thresholds.astype(float)
-        for row, output, own in zip(rows, outputs, values, strict=True):
-            leaves = tree.values[:, output].astype(float)
-            _add_tree(nodes, thresholds, leaves, players, row, background, own)
-    return values / len(background)
+    rows, background = (np.asarray(a, np.float32).astype(float) for a in (rows, background))
+    model, count = _as_terms(trees, len(owned)), len(inside.columns)
+    every, plays, weights = np.arange(len(trees)), owned.any(axis=1), np.eye(len(model.base))
+    walk = partial(Walk, model, every, np.where(plays, owned.argmax(axis=1), count))
+    shared = walk(background)
+
+    def values(row: np.ndarray, output: int) -> np.ndarray:
+        own = shared if plays.all() else walk(np.where(plays, background, row))
+        return own.shapley(row, weights[output], count + 1)[:count]
+
+    return np.array(list(map(values, rows, outputs)))
 
 
-@compiled
-def _add_tree(
-    nodes: np.ndarray,
-    thresholds: np.ndarray,
-    leaves: np.ndarray,
-    players: np.ndarray,
-    row: np.ndarray,
-    background: np.ndarray,
-    values: np.ndarray,
-) -> None:
-    """Interventional Tree SHAP: walk to each leaf that a mix of the row and a donor reaches.
-
-    A leaf is reached if the players on its `path` are `present` or absent just so.
-    """
-    path, present = np.empty(len(values), np.intp), np.empty(len(values), np.bool_)
-    for donor in background:
-        forks, node, depth = [(0, 0, 0)][:0], 0, 0
-        while True:
-            while nodes[node, 1] >= 0:
-                feature = nodes[node, 0]
-                own = _child(nodes, node, thresholds[node], row[feature])
-                other = _child(nodes, node, thresholds[node], donor[feature])
-                node, player, k = own, players[feature], 0
-                if own != other and player >= 0:
-                    while k < depth and path[k] != player:
-                        k += 1
-                    if k == depth:
-                        forks.append((other, depth, player))
-                        path[k], present[k], depth = player, True, depth + 1
-                    node = own if present[k] else other
-            kept, worth = present[:depth].sum(), leaves[node]
-            for k in range(kept):  # the share of orders in which all those come first
-                worth *= (k + 1) / (depth - k)
-            for k in range(depth):
-                values[path[k]] += worth / (kept if present[k] else kept - depth)
-            if not forks:
-                break
-            node, k, player = forks.pop()
-            path[k], present[k], depth = player, False, k + 1
-
-
-@compiled
-def _child(nodes: np.ndarray, node: int, threshold: float, value: float) -> int:
-    return nodes[node, 3 if np.isnan(value) else 1 if value <= threshold else 2]
+def _as_terms(trees: list[Any], columns: int) -> Additive:
+    """shap's trees, on the columns that they read. Each node has a split of its own."""
+    sizes = np.array([len(tree.features) for tree in trees])
+    roots, each = sizes.cumsum() - sizes, np.arange(sizes.sum())
+    features, left, right, missing, cuts, values = (
+        np.concatenate([getattr(tree, name) for tree in trees]) for name in _TREE_FIELDS
+    )
+    nodes = np.c_[np.where(left < 0, LEAF, each), np.c_[left, right] + roots.repeat(sizes)[:, None]]
+    none = np.zeros((columns, values.shape[1]))
+    return Additive(
+        none[0], np.ones(columns, bool), [np.array([np.nan])] * columns, {}, none, none,
+        Splits(features.astype(np.int32), cuts.astype(float), each, missing == right),
+        Trees(nodes.astype(np.int32), values.astype(float), roots, np.zeros_like(roots)),
+    )  # fmt: skip
 
 
 def _add_up(values: np.ndarray, explanandum: Explanandum) -> bool:

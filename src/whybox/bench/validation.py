@@ -17,6 +17,7 @@ from whybox.bench.config import BUILT_IN
 from whybox.bench.failures import Failed, attempt
 from whybox.bench.models.zoo import build_estimator
 from whybox.bench.plugins import address_of, load_plugin, params_of, plugin_file
+from whybox.bench.studies.attributions.names import NAMES as ATTRIBUTORS
 from whybox.bench.studies.recourse.measures import NAMES
 from whybox.bench.studies.rules.measures import KEY, MEASURES, OURS
 from whybox.core.errors import InputError, notify, unknown
@@ -143,6 +144,12 @@ def _conflicts(config: dict[str, Any]) -> Iterator[str]:
         known = [*NAMES, *methods["counterfactuals"]]
         for name in sorted(set(config["recourse"]["methods"]) - set(known)):
             yield f"recourse.methods: {unknown('method', name, known)}"
+    for name in sorted(methods["attributions"].keys() & {*ATTRIBUTORS, BUILT_IN}):
+        yield f"methods.attributions: the name {name!r} is taken. Choose another."
+    if config["attributions"]["methods"] != "all":
+        known = [*ATTRIBUTORS, *methods["attributions"]]
+        for name in sorted(set(config["attributions"]["methods"]) - set(known)):
+            yield f"attributions.methods: {unknown('method', name, known)}"
     for name in sorted(methods["metrics"].keys() & _RECORDED):
         yield f"methods.metrics: the name {name!r} is taken. Choose another."
     for kind, plugins in methods.items():

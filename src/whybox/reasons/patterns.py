@@ -88,9 +88,9 @@ class Paths:
         )  # fmt: skip
 
     def right(self, rows: np.ndarray) -> np.ndarray:
-        """By split and row, whether it goes right. Few cells are looked up, so they come second."""
+        """By split and row, 1 where it goes right. This is `goes_right`, a column at a time."""
         splits, level = self.model.splits, self.model.level_of(rows)
-        right = np.empty((len(self.splits), len(rows)), bool)
+        right = np.empty((len(self.splits), len(rows)), np.uint8)
         for j in np.unique(splits.column[self.splits]):
             at = np.flatnonzero(splits.column[self.splits] == j)
             own, listed = self.splits[at, None], np.flatnonzero(level[:, j] >= 0)
@@ -156,21 +156,13 @@ def _count(
         for k in range(1, starts[tree + 1] - starts[tree]):
             step = steps[starts[tree] + k]
             before, after, goes = patterns[step[0]], patterns[k], right[step[1]]
-            side, bit = step[2] == 1, np.uint16(step[3])
-            for i in range(len(after)):
-                after[i] = before[i] | (bit * np.uint16(goes[i] != side))
-        # Rows often repeat a pattern, and each would wait for the last one's count to be stored.
-        # So three leaves take turns. Past the tree's last leaf, they add nothing.
-        last = leaf_starts[tree + 1] - 1
-        for a in range(leaf_starts[tree], last + 1, 3):
-            b, c = min(a + 1, last), min(a + 2, last)
-            of_a, at_a = counts[count_starts[a] :], patterns[leaf_steps[a]]
-            of_b, at_b = counts[count_starts[b] :], patterns[leaf_steps[b]]
-            of_c, at_c = counts[count_starts[c] :], patterns[leaf_steps[c]]
-            for i in range(len(at_a)):
-                of_a[at_a[i]] += 1
-                of_b[at_b[i]] += a < b
-                of_c[at_c[i]] += b < c
+            side, bit = np.uint8(step[2]), np.uint16(step[3])
+            for i in range(len(after)):  # with bytes and no comparison, this loop is vectorized
+                after[i] = before[i] | (bit * (goes[i] ^ side))
+        for leaf in range(leaf_starts[tree], leaf_starts[tree + 1]):
+            own, seen = counts[count_starts[leaf] :], patterns[leaf_steps[leaf]]
+            for i in range(len(seen)):
+                own[seen[i]] += 1
 
 
 @compiled

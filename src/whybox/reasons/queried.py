@@ -13,8 +13,8 @@ Score = Callable[[np.ndarray], np.ndarray]
 LEADING = 4  # the reasons that a notice gives, whose order the queries are spent on
 _APART = 3.0  # standard errors between two estimates whose order is no longer in doubt
 _ROUNDS = 5  # that share the queries; the first is for all players alike
-_QUERIES_A_DRAW = 4  # with and without the player, in a coalition and in its complement
-_FEWEST_DRAWS, _MOST_FIRST_DRAWS = 4, 512  # for a player in a round
+_STRATA = 8
+_FEWEST_DRAWS, _MOST_FIRST_DRAWS = 4, 1024
 _CELLS_A_BLOCK = 2_000_000
 _GOLDEN = (5**0.5 - 1) / 2  # its multiples fill the unit interval evenly
 
@@ -31,9 +31,7 @@ class QueriedGame:
     ) -> Shapley:
         """Exact if every coalition can be asked about within `budget` queries."""
         donors, shares = self._distinct
-        differs = np.zeros((len(donors), self._count), bool)
-        for j, player in enumerate(self._player_of):
-            differs[:, player] |= _differs(donors[:, j], row[j])
+        differs = self._differing(donors, row)
         needed = (2.0 ** differs.sum(axis=1).clip(max=64)).sum()
         if needed > budget:
             return self._estimated(row, score, budget, rng)
@@ -56,71 +54,95 @@ class QueriedGame:
         return rows[firsts], np.diff(firsts, append=len(rows)) / len(rows)
 
     @cached_property
-    def _ranked(self) -> list[np.ndarray]:
-        """For each player, the reference rows in the order of its values."""
+    def _strata(self) -> np.ndarray:
+        """By reference row and player: in which equal part of the player's values it lies."""
         columns = (self._reference.T[self._player_of == k] for k in range(self._count))
-        return [np.lexsort(own).astype(np.int32) for own in columns]
+        ranks = (np.lexsort(own).argsort() for own in columns)
+        return np.column_stack([(rank * _STRATA // len(rank)).astype(np.int8) for rank in ranks])
 
     def _estimated(
         self, row: np.ndarray, score: Score, budget: int, rng: np.random.Generator
     ) -> Shapley:
         """Every player is sampled once, and then only those whose rank is in doubt."""
-        left = (budget - 1) // _QUERIES_A_DRAW
-        if left < _FEWEST_DRAWS * self._count:
+        players, asked = np.arange(self._count), 1
+        if budget <= (least := _FEWEST_DRAWS * 2 * (self._count + 1)):
             raise InputError(
-                f"max_queries must be over {_FEWEST_DRAWS * _QUERIES_A_DRAW * self._count:,} to "
-                f"estimate {self._count:,} contributions; got {budget:,}. Raise it, or join "
-                "columns in groups."
+                f"max_queries is too small to estimate {self._count:,} contributions, which takes "
+                f"over {least:,} queries. Raise it, or join columns in groups."
             )
-        gap = float(score(row[None])[0]) - self._base
-        first = np.clip(left // _ROUNDS // self._count, _FEWEST_DRAWS, _MOST_FIRST_DRAWS)
-        wanted, (draws, sums, spreads) = np.full(self._count, first), np.zeros((3, self._count))
-        for rounds_left in range(_ROUNDS - 1, -1, -1):
-            for player, gains in self._gains(row, score, wanted, rng):
-                draws[player] += len(gains)
-                sums[player] += gains.sum()
-                # Neighbours are of nearly the same stratum, so their differences show the noise.
-                spreads[player] += len(gains) * (np.diff(gains) ** 2).mean() / 2
-            left -= wanted.sum()
-            values, errors = _adding_up(sums / draws, spreads / draws**2, gap)
-            need = np.sqrt(spreads / draws) * _in_doubt(values, errors)
-            if not (rounds_left and need.any()):
+        gap, moments = float(score(row[None])[0]) - self._base, np.zeros((3, self._count, _STRATA))
+        sizes = np.array([np.bincount(own, minlength=_STRATA) for own in self._strata.T])
+        for rounds_left in range(_ROUNDS, 0, -1):
+            draws = (budget - asked) // rounds_left // (2 * (len(players) + 1))
+            if rounds_left == _ROUNDS:
+                draws = min(max(draws, _FEWEST_DRAWS), _MOST_FIRST_DRAWS)
+            for donors, gains, queries in self._gains(row, score, players, draws, rng):
+                at = (players * _STRATA + self._strata[donors][:, players]).ravel()
+                for power, moment in enumerate(moments):
+                    moment += np.bincount(at, gains.ravel() ** power, moment.size).reshape(
+                        sizes.shape
+                    )
+                asked += queries
+            values, errors = _adding_up(*_stratified(moments, sizes / len(self._reference)), gap)
+            if not len(players := np.flatnonzero(_in_doubt(values, errors))):
                 break
-            wanted = (left / rounds_left * need / need.sum()).astype(np.intp)
-            wanted[wanted < _FEWEST_DRAWS] = 0
-        return Shapley(values, self._base, errors, int(draws.sum()) * _QUERIES_A_DRAW + 1)
+        return Shapley(values, self._base, errors, asked)
 
     def _gains(
-        self, row: np.ndarray, score: Score, wanted: np.ndarray, rng: np.random.Generator
-    ) -> Iterator[tuple[int, np.ndarray]]:
-        """For each player, so many unbiased draws of its value.
+        self,
+        row: np.ndarray,
+        score: Score,
+        players: np.ndarray,
+        draws: int,
+        rng: np.random.Generator,
+    ) -> Iterator[tuple[np.ndarray, np.ndarray, int]]:
+        """In blocks: donors, each with an unbiased draw of each player's value, and the queries.
 
-        The donors are spread evenly over the player's values, and those that have the row's own
-        are passed over, since they give 0. Each other player joins a coalition with a chance that
-        is itself uniform, which weighs coalitions as Shapley does (Owen 1972).
+        Players join a coalition with a chance that is itself uniform, which weighs coalitions as
+        Shapley does (Owen 1972). Each then changes sides alone, there and in the complement. So
+        all meet the same luck, and their differences are surer than their values.
         """
-        drawn: dict[int, tuple[np.ndarray, float]] = {}
-        for player in np.flatnonzero(wanted).tolist():
-            own, ranked = self._player_of == player, self._ranked[player]
-            ranked = ranked[_differs(self._reference[:, own][ranked], row[own]).any(axis=1)]
-            places = (np.arange(wanted[player]) + rng.random(wanted[player])) / wanted[player]
-            donors = ranked if len(ranked) else self._ranked[player]
-            drawn[player] = donors[(places * len(donors)).astype(np.intp)], len(ranked)
-        if not drawn:
-            return
-        players = np.arange(self._count).repeat(wanted)
-        donors = np.concatenate([donors for donors, _ in drawn.values()])
-        chances = (rng.random() + _GOLDEN * np.arange(len(players))) % 1
-        gains, step = np.empty(len(players)), max(1, _CELLS_A_BLOCK // (4 * len(row)))
-        for at in (slice(start, start + step) for start in range(0, len(players), step)):
-            inside = rng.random((len(players[at]), self._count)) < chances[at, None]
-            taken = np.stack([inside, inside, ~inside, ~inside])
-            taken[:, np.arange(len(inside)), players[at]] = [[True], [False], [True], [False]]
-            mixes = np.where(taken[..., self._player_of], row, self._reference[donors[at]])
-            scores = score(mixes.reshape(-1, len(row))).reshape(4, -1)
-            gains[at] = ((scores[0] - scores[1]) + (scores[2] - scores[3])) / 2
-        for player, (_, differing) in drawn.items():
-            yield player, gains[players == player] * differing / len(self._reference)
+        size = len(self._reference)
+        turns = [rng.permutation(size) for _ in range(draws // size)]
+        order = np.concatenate([*turns, rng.choice(size, draws % size, replace=False)])
+        chances = (rng.random() + _GOLDEN * np.arange(draws)) % 1
+        step = max(1, _CELLS_A_BLOCK // (2 * (len(players) + 1) * len(row)))
+        for at in (slice(start, start + step) for start in range(0, draws, step)):
+            donors = self._reference[order[at]]
+            inside = rng.random((len(donors), self._count)) < chances[at, None]
+            inside = np.stack([inside, ~inside])
+            draw, k = np.nonzero(self._differing(donors, row)[:, players])  # the others gain 0
+            changed = inside[:, draw]
+            changed[:, np.arange(len(k)), players[k]] ^= True
+            taken = np.concatenate([inside, changed], axis=1)[..., self._player_of]
+            mixes = np.where(taken, row, np.vstack([donors, donors[draw]]))
+            scores = score(mixes.reshape(-1, len(row))).reshape(2, -1)
+            moves = scores[:, len(donors) :] - scores[:, draw]
+            gains = np.zeros((len(donors), len(players)))
+            gains[draw, k] = np.where(inside[:, draw, players[k]], -moves, moves).mean(axis=0)
+            yield order[at], gains, scores.size
+
+    def _differing(self, donors: np.ndarray, row: np.ndarray) -> np.ndarray:
+        """By donor and player."""
+        differs, (at, column) = (
+            np.zeros((len(donors), self._count), bool),
+            _differs(donors, row).nonzero(),
+        )
+        differs[at, self._player_of[column]] = True
+        return differs
+
+
+def _stratified(moments: np.ndarray, shares: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """Each player's mean and its variance, from the count, sum and squares of each stratum.
+
+    Strata count by their true shares, and not by the luck of the draw, once each has enough.
+    """
+    enough = ((moments[0] >= _FEWEST_DRAWS) | (shares == 0)).all(axis=1, keepdims=True)
+    count, total, squares = np.where(enough, moments, moments.sum(axis=2, keepdims=True))
+    count = count.clip(min=2)  # a stratum with no draws has no share
+    variances = (squares - total**2 / count).clip(min=0) / (count - 1) / count
+    weights = np.where(enough, shares**2, shares)
+    return (shares * total / count).sum(axis=1), (weights * variances).sum(axis=1)
 
 
 def _differs(codes: np.ndarray, others: np.ndarray) -> np.ndarray:

@@ -3,7 +3,8 @@
 NEIGHBORHOOD_BASELINES = ["crn", "rnd", "ris", "ros"]  # what LORE's is compared with
 RULE_CONTROLS = ["empty", "own-values", "random-box"]
 COUNTERFACTUAL_CONTROLS = ["far-jump", "random-row"]
-CONTROLS = [*RULE_CONTROLS, *COUNTERFACTUAL_CONTROLS]
+ATTRIBUTION_CONTROLS = ["random-numbers", "global-ranking"]
+CONTROLS = [*RULE_CONTROLS, *COUNTERFACTUAL_CONTROLS, *ATTRIBUTION_CONTROLS]
 
 
 def shown(method: str) -> str:

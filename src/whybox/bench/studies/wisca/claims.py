@@ -24,7 +24,8 @@ class _Results:
         for column, value in where.items():
             records = records[records[column] == value]
         self.records, self.measure = records.set_index(names.CASE), measure
-        self.explainers = list(records.loc[records["kind"] == names.EXPLAINER, "method"].unique())
+        explainers = records.loc[records["kind"] == names.EXPLAINER, "method"].unique()
+        self.explainers = [name for name in explainers if name != names.OURS]  # no panel has it
 
     def __call__(self, method: str, variant: str = AS_IS) -> pd.Series:
         own = (self.records["method"] == method) & (self.records["variant"] == variant)

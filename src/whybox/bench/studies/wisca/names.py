@@ -5,6 +5,7 @@ LINEAR = "linear"
 RANDOM_GLOBAL, RANDOM_LOCAL, SCRAMBLED = "random (global)", "random (local)", "shap (scrambled)"
 DECOYS = (RANDOM_GLOBAL, RANDOM_LOCAL, SCRAMBLED)
 SHAP = "shap"
+OURS = "whybox"  # scored as one more explainer on the synthetic sets, and in no panel
 
 # The kinds of method, and the groups of datasets.
 CONSENSUS, EXPLAINER = "consensus", "explainer"

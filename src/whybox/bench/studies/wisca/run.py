@@ -20,7 +20,15 @@ from whybox.attributions.explanandum import Explanandum
 from whybox.bench.models.trained import TrainedModel, train_black_box
 from whybox.bench.models.zoo import train_model
 from whybox.bench.plugins import Plugin, load_plugin
-from whybox.bench.studies.wisca.names import LINEAR, RANDOM_GLOBAL, RANDOM_LOCAL, SCRAMBLED, SHAP
+from whybox.bench.studies.wisca.names import (
+    LINEAR,
+    OURS,
+    RANDOM_GLOBAL,
+    RANDOM_LOCAL,
+    SCRAMBLED,
+    SHAP,
+)
+from whybox.bench.studies.wisca.ours import signed_reasons
 from whybox.core.errors import InputError
 from whybox.core.seeds import generator_from
 
@@ -44,7 +52,8 @@ def attribute(
     cases, members = [], []
     for case, explanandum, y in _explananda(dataset, model, seeds, rows, samples, trained):
         panel = run_explainers(explanandum, {name: EXPLAINERS[name] for name in explainers})
-        others = run_explainers(explanandum, _decoys(case, panel.get(SHAP)))
+        ours = {OURS: signed_reasons} if "synthetic" in dataset else {}
+        others = run_explainers(explanandum, ours | _decoys(case, panel.get(SHAP)))
         members += _member_records(case, explanandum, panel | others)
         certainty, quality = explanandum.certainty(y), case.quality()[0]
         features = _features(explanandum)
@@ -80,7 +89,7 @@ def attribute_with_plugin(
     trained: TrainedModel | None = None,
 ) -> pd.DataFrame:
     """The same for a user's method, on the same models and rows."""
-    if name in (*EXPLAINERS, LINEAR):
+    if name in (*EXPLAINERS, LINEAR, OURS):
         raise InputError(f"methods.attributions.{name} has the name of one of ours. Rename it.")
     explainers = {name: from_method(load_plugin(address))}
     records = []

@@ -1,0 +1,1 @@
+"""Attribution methods on equal terms: are the reasons true, stable and cheap?"""

@@ -1,0 +1,201 @@
+"""Put one question to every method, and score each row's answer."""
+
+import time
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import replace
+from functools import partial
+from typing import Any, NamedTuple
+
+import numpy as np
+import pandas as pd
+
+from whybox.attributions.explainers import from_method
+from whybox.attributions.lime_weights import lime_weights
+from whybox.bench.baselines import attributions as peers
+from whybox.bench.baselines.attributions import Attribute, Question
+from whybox.bench.failures import Failed, attempt
+from whybox.bench.models.trained import TrainedModel
+from whybox.bench.plugins import Plugin, load_plugin
+from whybox.bench.studies.attributions import names, scoring
+from whybox.core.errors import InputError
+from whybox.core.seeds import generator_from, seed_from
+from whybox.models.black_box import BlackBox
+from whybox.reasons.explainer import AttributionExplainer
+from whybox.reasons.result import Attribution
+
+Method = Callable[[Question], Attribute]
+Record = dict[str, Any]
+
+_NOT_SHAPLEY = "its weights are no Shapley values, so it has no error"
+
+
+class Whybox:
+    """Its `X` is the reference and the other training rows, so that it knows every value."""
+
+    def __init__(self, question: Question, max_queries: int) -> None:
+        trained, self._decode = question.trained, question.trained.schema.decode
+        training = trained.schema.encode(trained.X_train)
+        X = np.vstack(
+            [question.reference, training[question.decisions(training) != question.other]]
+        )
+        asked: dict[str, Any] = {"threshold": question.threshold}
+        if question.threshold is None:
+            asked = {"against": question.classes[question.other]}
+        self._explainer = AttributionExplainer(
+            trained.model, self._decode(X), one_hot={},
+            max_queries=max_queries, random_state=question.seed, **asked,
+        )  # fmt: skip
+        self.found: list[Attribution] = []
+
+    def __call__(self, rows: np.ndarray) -> np.ndarray:
+        self.found = self._explainer.explain_many(self._decode(rows))
+        return np.array([a.shares for a in self.found])
+
+
+class _Answer(NamedTuple):
+    values: np.ndarray
+    facts: list[Record]  # for each row
+
+
+def methods_of(chosen: dict[str, Plugin | None], max_queries: int) -> dict[str, Method]:
+    """Ours are chosen by name alone, and a user's with its address."""
+    built_in: list[Method] = [
+        partial(Whybox, max_queries=max_queries),
+        peers.shap_tree,
+        partial(peers.shap_tree, whole=True),
+        peers.shap_permutation,
+        partial(peers.shap_permutation, queries=max_queries),
+        peers.woodelf,
+        partial(peers.panel_member, explainer=lime_weights),
+        peers.random_numbers,
+        peers.global_ranking,
+    ]
+    return {
+        name: partial(peers.panel_member, explainer=from_method(load_plugin(plugin)))
+        if plugin
+        else built_in[names.NAMES.index(name)]
+        for name, plugin in chosen.items()
+    }
+
+
+def attribution_records(
+    models: Iterable[TrainedModel],
+    chosen: dict[str, Plugin | None],
+    rows: int,
+    reference_rows: int,
+    truth_columns: int,
+    max_queries: int,
+    seed: int,
+) -> pd.DataFrame:
+    """A record for each model, method that applies to it, and row."""
+    methods, warm, records = methods_of(chosen, max_queries), set[str](), list[Record]()
+    for trained in models:
+        posed = attempt(partial(pose, trained, rows, reference_rows, seed))
+        if isinstance(posed, Failed):
+            records += [_record(trained, name, -1, failure=posed.reason) for name in methods]
+        else:
+            records += _scored(*posed, methods, truth_columns, warm)
+    columns = [*names.CASE, "method", "exact", "failure", "undefined", *names.MEASURES]
+    numbers = dict.fromkeys(["exact", *names.MEASURES], float)
+    return pd.DataFrame(records, columns=columns).astype(numbers)
+
+
+def pose(
+    trained: TrainedModel, rows: int, reference_rows: int, seed: int
+) -> tuple[Question, np.ndarray]:
+    """Test rows of the second commonest decision, against training rows of the commonest.
+
+    Also, the numbers of those test rows.
+    """
+    training, test, threshold = trained.schema.encode(trained.X_train), trained.test_codes, None
+    if trained.data.task == "regression":
+        threshold = float(np.median(trained.model.predict(trained.X_train)))
+    question = Question(trained, threshold, 0, 0, test, training, seed)
+    decided, tested = question.decisions(training), question.decisions(test)
+    other, *rest = np.argsort(-np.bincount(decided, minlength=tested.max() + 1), kind="stable")
+    if (own := next((k for k in rest if k in tested), None)) is None:
+        raise InputError("the model gives every test row the commonest decision")
+    at = np.flatnonzero(tested == own)[:rows]
+    reference = training[decided == other][:reference_rows]
+    question = replace(question, own=int(own), other=int(other), rows=test[at], reference=reference)
+    # The truth is on the scale that is documented for the kind of model.
+    terms = BlackBox(trained.model, trained.schema).additive
+    margins = terms is not None and not np.allclose(terms.totals(reference).sum(axis=1), 1)
+    return replace(question, margins=margins and threshold is None), trained.test[at]
+
+
+def _scored(
+    question: Question,
+    numbers: np.ndarray,
+    methods: dict[str, Method],
+    truth_columns: int,
+    warm: set[str],
+) -> Iterator[Record]:
+    trained, rows = question.trained, question.rows
+    narrow = rows.shape[1] <= truth_columns
+    truths = [scoring.brute_force(question, row) for row in rows] if narrow else []
+    order = generator_from(question.seed, "shuffle").permutation(len(question.reference))
+    repeats = (
+        replace(question, seed=seed_from(question.seed, "again")),
+        replace(question, reference=question.reference[order]),
+    )
+    record = partial(_record, trained)
+    for name, method in methods.items():
+        answer = attempt(partial(_timed, method, question, name in warm))
+        if answer is None:
+            continue
+        warm.add(name)
+        again = attempt(partial(_again, method, repeats))
+        if isinstance(answer, Failed) or isinstance(again, Failed):
+            failure = next(one.reason for one in (answer, again) if isinstance(one, Failed))
+            yield from (record(name, number, failure=failure) for number in numbers)
+            continue
+        for i, (number, values) in enumerate(zip(numbers, answer.values, strict=True)):
+            if np.isnan(values).all():
+                yield record(name, number, failure="all its values are missing")
+                continue
+            values, found = np.nan_to_num(values), dict(answer.facts[i])
+            leading = scoring.reasons(values)
+            found |= scoring.flip_rates(question, rows[i], leading)
+            found |= scoring.stability(leading, *(np.nan_to_num(other[i]) for other in again))
+            if not narrow:
+                found["undefined"] = f"brute force is for at most {truth_columns} columns"
+            else:
+                found |= scoring.against_truth(values, truths[i])
+                if name == names.LIME:
+                    found |= {"error": np.nan, "undefined": _NOT_SHAPLEY}
+            yield record(name, number, **found)
+
+
+def _timed(method: Method, question: Question, warm: bool) -> _Answer | None:
+    """None if it does not apply. The set-up includes one row, since a method may put it off."""
+    rows, usage = question.rows, question.box.usage
+    try:
+        if not warm:  # imports and compiling are paid once a process
+            method(question)(rows[:1])
+        started = time.process_time()
+        attribute = method(question)
+        attribute(rows[:1])
+        ready, asked = time.process_time(), usage.rows
+        values = np.asarray(attribute(rows), float)
+    except NotImplementedError:
+        return None
+    cost = {
+        "setup_cpu_seconds": ready - started,
+        "cpu_seconds": (time.process_time() - ready) / len(rows),
+        "queries": (usage.rows - asked) / len(rows),
+    }
+    if isinstance(attribute, Whybox):
+        return _Answer(
+            values, [cost | {"queries": a.queries, "exact": a.exact} for a in attribute.found]
+        )
+    return _Answer(values, [cost] * len(rows))
+
+
+def _again(method: Method, questions: tuple[Question, ...]) -> list[np.ndarray]:
+    return [np.asarray(method(question)(question.rows), float) for question in questions]
+
+
+def _record(trained: TrainedModel, method: str, row: int, **found: Any) -> Record:
+    case = {"dataset": trained.data.name, "model": trained.model_name, "row": int(row)}
+    return case | {"method": method, "failure": "", "undefined": ""} | found

@@ -1,0 +1,26 @@
+$schema: "https://json-schema.org/draft/2020-12/schema"
+type: object
+additionalProperties: false
+properties:
+  datasets: {$ref: "config.schema.yaml#/$defs/datasets"}
+  models: {$ref: "config.schema.yaml#/$defs/models"}
+  methods: {$ref: "config.schema.yaml#/$defs/methods"}
+  rows: {$ref: "config.schema.yaml#/$defs/count"}
+  reference_rows: {$ref: "config.schema.yaml#/$defs/count"}
+  truth_columns: {type: integer, minimum: 0, maximum: 14}
+  max_queries: {type: integer, minimum: 50}
+  suite:
+    type: object
+    additionalProperties: false
+    properties:
+      datasets: {$ref: "config.schema.yaml#/$defs/datasets"}
+      models: {$ref: "config.schema.yaml#/$defs/models"}
+      rows: {$ref: "config.schema.yaml#/$defs/count"}
+  speed:
+    type: object
+    additionalProperties: false
+    properties:
+      datasets: {$ref: "config.schema.yaml#/$defs/datasets"}
+      rows: {$ref: "config.schema.yaml#/$defs/count"}
+      reference_rows: {$ref: "config.schema.yaml#/$defs/count"}
+      trees: {$ref: "config.schema.yaml#/$defs/count"}
