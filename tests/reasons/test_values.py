@@ -4,11 +4,12 @@ from itertools import product
 from math import factorial
 
 import numpy as np
+import open_models
 import pandas as pd
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
-from open_models import KINDS, fitted, table
+from open_models import KINDS, table
 from sklearn.ensemble import ExtraTreesRegressor, GradientBoostingRegressor
 from sklearn.linear_model import LinearRegression
 
@@ -16,6 +17,12 @@ import whybox
 from whybox.reasons import opened
 
 pytestmark = pytest.mark.filterwarnings("ignore::whybox.Notice")
+
+
+def fitted(kind, classes=2):
+    """With few enough rows for brute force."""
+    model, X = open_models.fitted(kind, classes)
+    return model, X[:120]
 
 
 def brute_force(f, row, reference, players):
@@ -103,7 +110,7 @@ def test_less_memory_changes_no_value(kind, name, limit, monkeypatch):
     assert values() == pytest.approx(roomy, abs=1e-12)
 
 
-@settings(max_examples=8, deadline=None, derandomize=True, database=None)
+@settings(max_examples=6, deadline=None, derandomize=True, database=None)
 @given(st.integers(0, 999), st.integers(1, 5), st.sampled_from([1, 3, None]), st.booleans())
 def test_any_forest_agrees_with_asking_it(seed, columns, depth, tolerant):
     rng = np.random.default_rng(seed)

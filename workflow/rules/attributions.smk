@@ -38,7 +38,11 @@ rule score_attributions:
     params:
         methods=lambda wildcards: SIGNED_GROUPS[wildcards.group],
         settings=lambda wildcards: pick(
-            SIGNED_BOARDS[wildcards.board], "rows", "reference_rows", "truth_columns", "max_queries"
+            SIGNED_BOARDS[wildcards.board],
+            "rows",
+            "reference_rows",
+            "truth_columns",
+            "max_queries",
         ),
         seed=SEED,
         code=lambda wildcards: code_of(

@@ -26,7 +26,7 @@ from whybox.reasons.result import Attribution
 Method = Callable[[Question], Attribute]
 Record = dict[str, Any]
 
-_NOT_SHAPLEY = "its weights are no Shapley values, so it has no error"
+_NOT_SHAPLEY = "LIME's weights are no Shapley values"
 
 
 class Whybox:
@@ -159,7 +159,7 @@ def _scored(
             found |= scoring.flip_rates(question, rows[i], leading)
             found |= scoring.stability(leading, *(np.nan_to_num(other[i]) for other in again))
             if not narrow:
-                found["undefined"] = f"brute force is for at most {truth_columns} columns"
+                found["undefined"] = f"brute force takes at most {truth_columns} columns"
             else:
                 found |= scoring.against_truth(values, truths[i])
                 if name == names.LIME:

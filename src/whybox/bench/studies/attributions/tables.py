@@ -1,5 +1,6 @@
 """The leaderboard of attribution methods."""
 
+import numpy as np
 import pandas as pd
 
 from whybox.bench.failures import counting_failures, failure_notes
@@ -35,8 +36,11 @@ def attribution_leaderboard(suite: pd.DataFrame, selected: pd.DataFrame) -> Tabl
     for board, records in {"suite": suite, "selected": selected}.items():
         if records.empty:
             continue
-        notes += [f"On the {board} datasets: {note}" for note in failure_notes(records)]
-        records = with_failures_counted(records)
+        undefined = sorted(set(records["undefined"]) - {""})
+        told = failure_notes(records.drop(columns="undefined"))
+        told += [f"Where a measure is undefined, {', or '.join(undefined)}."] * bool(undefined)
+        notes.append(f"The {board} datasets. {' '.join(told)}")
+        records = _in_order(counting_failures(records, [*names.STABILITY, *_FLIPS]))
         overall, by_dataset = (
             summarize(
                 rows, ["dataset_", "model", "method"], names.MEASURES, INTERVALS, design_of, _BOUNDS
@@ -58,10 +62,8 @@ def attribution_leaderboard(suite: pd.DataFrame, selected: pd.DataFrame) -> Tabl
     return Table(data.set_index("board").reset_index(), views, notes)
 
 
-def with_failures_counted(records: pd.DataFrame) -> pd.DataFrame:
-    """In the order of the models, and for each in that of the methods."""
-    counted = counting_failures(records, [*names.STABILITY, *names.FLIPS.values()])
-    places = [pd.factorize(counted[key])[0] for key in ("model", "method")]
-    return counted.assign(first=places[0], second=places[1]).sort_values(
-        ["first", "second"], kind="stable"
-    )
+def _in_order(records: pd.DataFrame) -> pd.DataFrame:
+    """By model, and for each with a user's methods after ours."""
+    methods = pd.Index(dict.fromkeys([*names.NAMES, *records["method"]]).keys())
+    places = methods.get_indexer(pd.Index(records["method"])), pd.factorize(records["model"])[0]
+    return records.iloc[np.lexsort(places)]

@@ -1,0 +1,173 @@
+"""What a user reads, stores and gets wrong."""
+
+import json
+import pickle
+
+import numpy as np
+import pandas as pd
+import pytest
+from sklearn.linear_model import LinearRegression
+from typer.testing import CliRunner
+
+import whybox
+from whybox.cli.commands import app
+
+pytestmark = pytest.mark.filterwarnings("ignore::whybox.Notice")
+
+ODD = "<b>$x$"
+rng = np.random.default_rng(0)
+X = pd.DataFrame(
+    {
+        "income": rng.integers(10, 90, 200),
+        "debt": rng.integers(0, 40, 200),
+        "sex": rng.choice(["f", "m"], 200, p=[0.3, 0.7]),
+        ODD: rng.integers(0, 3, 200),
+        "name": [
+            f"Ann Lee{'abcdefghijklmnopqrst'[k % 20]}{'abcdefghij'[k // 20]}" for k in range(200)
+        ],
+    }
+)
+ROW = {"income": 20, "debt": 2, "sex": "f", ODD: 0, "name": "Bo Wu"}
+
+
+def points(rows):
+    return rows["income"] - rows["debt"] + 8 * (rows["sex"] == "m") + rows[ODD]
+
+
+def explainer(**options):
+    return whybox.AttributionExplainer(points, X, threshold=40, positive="yes", **options)
+
+
+APPROVED = X[points(X) >= 40]
+
+
+@pytest.fixture(scope="module")
+def a():
+    return explainer(protected=["sex"], wording={ODD: "R7"}).explain(ROW)
+
+
+def test_reasons_are_what_counted_against_the_row_strongest_first(a):
+    assert [r.feature for r in a.reasons] == ["income", "sex", ODD]
+    assert a.contributions["debt"] == pytest.approx(2 - APPROVED["debt"].mean())
+    assert a.reasons[0].contribution == pytest.approx(APPROVED["income"].mean() - 20)
+    usual = APPROVED["income"].quantile(0.5, interpolation="lower")
+    assert a.reasons[0].text == f'income is 20; among rows decided "yes" it is usually {usual}.'
+    assert [(r.protected, r.rank) for r in a.reasons] == [(False, 1), (True, 2), (False, 3)]
+    assert a.reasons[2].text == "R7" and "[protected]" in str(a)
+
+
+def test_a_group_that_holds_a_protected_column_is_flagged():
+    a = explainer(groups={"person": ["sex", ODD]}, protected="sex").explain(ROW)
+    assert list(a.contributions.index) == ["income", "debt", "person", "name"]
+    assert a.reasons[1].protected and 'sex is "f" (usually "m")' in a.reasons[1].text
+
+
+def test_equal_reasons_share_a_rank():
+    rows = pd.DataFrame({"a": [0, 2, 3], "b": [0, 3, 2], "c": [0, 1, 1]})
+    a = whybox.AttributionExplainer(lambda t: t.sum(axis=1), rows, threshold=1).explain(rows[:1])
+    assert [r.rank for r in a.reasons] == [1, 1, 3] and "[tied]" in str(a)
+
+
+def test_json_opens_whole_and_holds_no_other_persons_name(a):
+    again = whybox.Attribution.from_json(a.to_json())
+    assert (again, again.reasons, str(again)) == (a, a.reasons, str(a))
+    assert again.row.to_dict("records") == [ROW]
+    reads_names = whybox.AttributionExplainer(
+        lambda t: t["name"].str.len() > 6,
+        X[:50].assign(name=["Al " + n[-2:] for n in X["name"][:5]] + list(X["name"][5:50])),
+    )
+    named = reads_names.explain(ROW)
+    assert named.reasons[0].text == 'name is "Bo Wu".'
+    assert "Ann" not in a.to_json() + named.to_json() + named.to_html() + str(named)
+
+
+@pytest.mark.parametrize(
+    "damage", [{"shares": [1.0]}, {"base": "3"}, {"base": None}, {"scale": "x"}]
+)
+def test_a_damaged_file_is_refused(a, damage):
+    with pytest.raises(whybox.InputError, match="damaged"):
+        whybox.Attribution.from_dict(a.to_dict() | damage)
+
+
+def test_a_users_text_stays_text(a):
+    assert ODD not in a.to_html() + a._repr_html_() and "&lt;b&gt;$x$" in a.to_html()
+    (axes,) = a.plot().axes
+    assert f"{ODD} = 0" in [label.get_text() for label in axes.get_yticklabels()]
+
+
+@pytest.mark.parametrize(("most", "bars"), [(None, 5), (2, 3)])
+def test_the_waterfall_runs_from_the_base_to_the_value(a, most, bars):
+    drawn = a.plot(most).axes[0].patches
+    assert len(drawn) == bars and drawn[0].get_x() == pytest.approx(a.base)
+    assert drawn[-1].get_x() + drawn[-1].get_width() == pytest.approx(a.value)
+
+
+def test_a_row_with_nothing_to_compare_with_says_so_and_claims_no_number():
+    rows = pd.DataFrame([ROW, ROW | {"income": 80}, ROW | {"income": "much"}])
+    batch = explainer(against="yes").explain_many(rows, errors="record")
+    assert (batch[1].reasons, batch[1].value) == ((), None) and "already" in str(batch[1])
+    assert whybox.Attribution.from_json(batch[1].to_json()) == batch[1]
+    frame = batch.to_frame()
+    assert frame["feature_1"][0] == "income" and frame["error"].notna().tolist() == [0, 0, 1]
+    assert frame["contribution_income"].notna().tolist() == [1, 0, 0]
+
+
+def test_a_middle_decision_is_compared_with_each_side():
+    rows = pd.DataFrame({"x": [0.0, 5, 9, 11]})
+    model = LinearRegression().fit(rows, rows["x"])
+    both, higher = (
+        whybox.AttributionExplainer(model, rows, tolerance=1, against=against).explain(rows[1:2])
+        for against in (None, "higher")
+    )
+    assert both.contributions["x"] == pytest.approx((5 + 4 + 6) / 3) and both.notes
+    assert (higher.value, higher.base) == pytest.approx((-5, -10))
+
+
+def test_a_copy_for_another_process_gives_the_same(a):
+    why = explainer(protected=["sex"], wording={ODD: "R7"})
+    why.explain(ROW)
+    assert pickle.loads(pickle.dumps(why)).explain(ROW) == a
+
+
+@pytest.mark.parametrize(
+    ("options", "message"),
+    [
+        ({"against": "yse"}, "Did you mean 'yes'"),
+        ({"groups": ["debt"]}, "groups must be a dict"),
+        ({"groups": {"g": ["dept"]}}, "Did you mean 'debt'"),
+        ({"groups": {"g": []}}, "needs some columns"),
+        ({"groups": {"income": ["debt"]}}, "no other column has"),
+        ({"groups": {"g": ["debt"], "h": ["debt"]}}, "in two groups"),
+        ({"groups": {"g": ["debt"]}, "wording": {"debt": "x"}}, "in wording: 'debt'"),
+        ({"wording": {"debt": print}}, "text or a code"),
+        ({"protected": ["sx"]}, "in protected"),
+    ],
+)
+def test_a_bad_argument_is_named(options, message):
+    with pytest.raises(whybox.InputError, match=message):
+        explainer(**options)
+
+
+def test_too_few_queries_for_the_columns_are_refused():
+    wide = pd.DataFrame(np.random.default_rng(0).random((20, 9)))
+    why = whybox.AttributionExplainer(lambda t: t.sum(axis=1), wide, threshold=4.5, max_queries=50)
+    with pytest.raises(whybox.InputError, match="max_queries is too small"):
+        why.explain(wide[:1])
+
+
+def test_the_cli_gives_the_same_reasons_in_each_output(tmp_path):
+    X.drop(columns="name").assign(y=points(X) >= 40).to_csv(tmp_path / "d.csv", index=False)
+    command = ["explain", str(tmp_path / "d.csv"), "--target", "y", "--model", "lr"]
+    command += ["--row", str(points(X).idxmin()), "--against", "true", "--protected", "sex"]
+    command += ["--group", "means=income,debt", "--wording", "means==Low, or in debt"]
+    assert "is for --method attributions" in CliRunner().invoke(app, command).stderr
+    command += ["--method", "attributions"]
+    assert (
+        "takes no --immutable" in CliRunner().invoke(app, [*command, "--immutable", "sex"]).stderr
+    )
+    files = ["--csv", str(tmp_path / "r.csv"), "--html", str(tmp_path / "r.html")]
+    stored = json.loads(CliRunner().invoke(app, [*command, *files, "--json"]).stdout)
+    assert whybox.Attribution.from_dict(stored).reasons[0].text == "=Low, or in debt"
+    assert pd.read_csv(tmp_path / "r.csv")["reason_1"][0] == "'=Low, or in debt"
+    for shown in (CliRunner().invoke(app, command).stdout, (tmp_path / "r.html").read_text()):
+        assert "1. =Low, or in debt" in shown and "sex [protected]" in shown
