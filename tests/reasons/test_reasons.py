@@ -56,6 +56,12 @@ def test_reasons_are_what_counted_against_the_row_strongest_first(a):
     assert a.reasons[2].text == "R7" and "[protected]" in str(a)
 
 
+def test_a_reason_with_the_usual_value_says_how_many_rows_differ():
+    rows = pd.DataFrame({"a": [1, 1, 1, 9, 1], "b": [5, 5, 5, 5, 0]})
+    a = whybox.AttributionExplainer(lambda t: t.sum(axis=1), rows, threshold=3).explain(rows[4:])
+    assert a.reasons[1].text == 'a is 1; 25% of the rows decided "at least 3" have another value.'
+
+
 def test_a_group_that_holds_a_protected_column_is_flagged():
     a = explainer(groups={"person": ["sex", ODD]}, protected="sex").explain(ROW)
     assert list(a.contributions.index) == ["income", "debt", "person", "name"]

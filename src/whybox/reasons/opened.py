@@ -11,7 +11,7 @@ from whybox.reasons.patterns import Paths, Patterns
 from whybox.reasons.shapley import Shapley
 from whybox.reasons.walk import Walk
 
-# For all the decisions together: 128 MB of counts, and as much of what follows from them.
+# For all the decisions together. A pattern takes 8 bytes, as does a number that is remembered.
 MOST_PATTERNS = 2**25
 _MOST_REMEMBERED = 2**24
 MOST_WALKED = 5_000_000  # pairs of a deep tree and a reference row; past that, rows are sampled

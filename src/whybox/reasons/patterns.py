@@ -16,6 +16,8 @@ from whybox.reasons.shapley import order_shares
 
 _BITS = 16  # in a pattern
 _ORDER_SHARES = order_shares(_BITS)
+_BITS_SET = np.bitwise_count(np.arange(1 << _BITS))
+_HEAD = _BITS  # of the memo, for lines that are not kept
 _CELLS_A_BLOCK = 4_000_000
 _ROWS_A_BLOCK = 2048  # so that a tree's patterns stay in the processor's cache
 
@@ -119,13 +121,9 @@ class Patterns:
                 paths.starts, paths.steps, paths.leaf_starts, paths.leaf_steps, paths.right(block),
                 np.zeros((longest, len(block)), np.uint16), self._count_starts, self._counts,
             )  # fmt: skip
-        # The narrowest leaves get room in the memo. The others share its head, and work anew.
-        order = np.argsort(sizes, kind="stable")
-        cells = (sizes * (paths.widths + 1))[order]
-        fits = cells.cumsum() <= most_remembered
-        self._memo_starts = np.zeros(len(sizes), np.intp)
-        self._memo_starts[order[fits]] = _BITS + 1 + (cells.cumsum() - cells)[fits]
-        self._memo = np.zeros(_BITS + 1 + cells[fits].sum())
+        self._lines = np.zeros(sizes.sum(), np.uint32)
+        self._memo = np.zeros(min(most_remembered, (sizes * paths.widths).sum()) + _HEAD + 1)
+        self._memo_end = np.array([_HEAD])
 
     def shapley(self, row: np.ndarray, worths: np.ndarray, count: int) -> np.ndarray:
         """The values of `count` players, where each leaf has its worth."""
@@ -135,8 +133,9 @@ class Patterns:
         _add_leaves(
             paths.starts, paths.steps, paths.leaf_starts, paths.leaf_steps, paths.players,
             paths.widths, worths, right,
-            np.zeros(self._longest, np.intp), self._count_starts, self._counts,
-            self._memo_starts, self._memo, _ORDER_SHARES, values,
+            np.zeros(self._longest, np.intp), np.empty(len(worths), np.intp),
+            np.empty(len(worths), np.uint32), self._count_starts, self._counts,
+            self._lines, self._memo, self._memo_end, _BITS_SET, _ORDER_SHARES, values,
         )  # fmt: skip
         return values / self._size
 
@@ -176,15 +175,20 @@ def _add_leaves(
     worths: np.ndarray,
     right: np.ndarray,
     patterns: np.ndarray,
+    owns: np.ndarray,
+    found: np.ndarray,
     count_starts: np.ndarray,
     counts: np.ndarray,
-    memo_starts: np.ndarray,
+    lines: np.ndarray,
     memo: np.ndarray,
+    memo_end: np.ndarray,
+    bits_set: np.ndarray,
     shares: np.ndarray,
     values: np.ndarray,
 ) -> None:
-    """A line of the memo has each player's gain from a leaf worth 1, then 1 once it is known.
+    """A line of the memo has each player's gain from a leaf worth 1, for one pattern.
 
+    It is worked out when first needed, and while there is room, `lines` keeps where it starts.
     Unsigned indices spare numba its test for negative ones.
     """
     for tree in range(len(starts) - 1):
@@ -193,33 +197,36 @@ def _add_leaves(
             missed = steps[at, 3] * (right[np.uintp(steps[at, 1])] != steps[at, 2])
             patterns[np.uintp(k)] = patterns[np.uintp(steps[at, 0])] | missed
         for leaf in range(np.uintp(leaf_starts[tree]), np.uintp(leaf_starts[tree + 1])):
-            if worths[leaf] == 0:
-                continue
-            own, width = patterns[np.uintp(leaf_steps[leaf])], widths[leaf]
-            line = memo_starts[leaf] + own * (width + 1) if memo_starts[leaf] else 0
-            if line == 0 or memo[np.uintp(line + width)] == 0:
-                lost = 0
-                for k in range(width):
-                    memo[line + k] = 0
-                    lost += own >> k & 1
-                # A mix reaches the leaf only if the reference row meets all that the row misses.
-                other = met = (1 << width) - 1 - own
-                loss = 0.0
-                for _ in range(1 << (width - lost)):
-                    rows = counts[count_starts[leaf] + other]
-                    if rows:
-                        won = 0
-                        for k in range(width):
-                            won += other >> k & 1
-                        loss += rows * shares[won, lost]
-                        gain = rows * shares[won, lost] / (won + (won == 0))
-                        for k in range(width):
-                            memo[line + k] += gain * (other >> k & 1)
-                    other = (other - 1) & met
-                for k in range(width):
-                    if own >> k & 1:
-                        memo[line + k] = -loss / lost
-                memo[line + width] = 1
+            owns[leaf] = patterns[np.uintp(leaf_steps[leaf])]
+    # In a loop of their own, these reads from all over the memory overlap.
+    for leaf in range(len(owns)):
+        found[leaf] = lines[np.uintp(count_starts[leaf] + owns[leaf])]
+
+    for leaf in range(len(owns)):
+        if worths[leaf] == 0:
+            continue
+        own, width, line = owns[leaf], widths[leaf], np.intp(found[leaf])
+        if line == 0:
+            if memo_end[0] + width < len(memo):
+                lines[count_starts[leaf] + own] = line = memo_end[0]
+                memo_end[0] += width
             for k in range(width):
-                player = np.uintp(players[leaf, np.uintp(k)])
-                values[player] += worths[leaf] * memo[np.uintp(line + k)]
+                memo[line + k] = 0
+            # A mix reaches the leaf only if the reference row meets all that the row misses.
+            other = met = (1 << width) - 1 - own
+            lost, loss = bits_set[own], 0.0
+            for _ in range(1 << (width - lost)):
+                rows = counts[np.uintp(count_starts[leaf] + other)]
+                if rows:
+                    won = bits_set[other]
+                    loss += rows * shares[won, lost]
+                    gain = rows * shares[won, lost] / (won + (won == 0))
+                    for k in range(width):
+                        memo[np.uintp(line + k)] += gain * (other >> k & 1)
+                other = (other - 1) & met
+            for k in range(width):
+                if own >> k & 1:
+                    memo[line + k] = -loss / lost
+        for k in range(width):
+            player = np.uintp(players[leaf, np.uintp(k)])
+            values[player] += worths[leaf] * memo[np.uintp(line + k)]

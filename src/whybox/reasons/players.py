@@ -19,13 +19,17 @@ Feature = Annotated[Hashable, read_with(feature_from_dict), PlainSerializer(feat
 
 @dataclass(frozen=True)
 class Player:
+    """`usual` values are the reference's, and a personal column has none.
+
+    `unusual` is the share of the reference that differs from them.
+    """
+
     name: Hashable
     columns: tuple[Feature, ...]
     protected: bool = False
     wording: str | None = None
-    usual: Pairs[Value] = field(
-        default_factory=dict
-    )  # in the reference; never of a personal column
+    usual: Pairs[Value] = field(default_factory=dict)
+    unusual: Pairs[float] = field(default_factory=dict)
 
 
 @dataclass(frozen=True)
@@ -100,24 +104,25 @@ class Lineup:
 
 def with_usual(players: list[Player], space: FeatureSpace, rows: np.ndarray) -> tuple[Player, ...]:
     """With the usual value of each column among these rows, unless it may be somebody's own."""
-    usual = {
+    found = {
         column.name: _usual(column, codes)
         for column, codes in zip(space.schema, rows.T, strict=True)
         if not (column.personal or column.set_aside)
     }
-    return tuple(
-        replace(p, usual={name: usual[name] for name in p.columns if name in usual})
-        for p in players
-    )
+
+    def of(player: Player, part: int) -> dict[Hashable, Any]:
+        return {name: found[name][part] for name in player.columns if name in found}
+
+    return tuple(replace(p, usual=of(p, 0), unusual=of(p, 1)) for p in players)
 
 
-def _usual(column: Column, codes: np.ndarray) -> Value:
+def _usual(column: Column, codes: np.ndarray) -> tuple[Value, float]:
     """The median of numbers, unless most are missing, and otherwise the commonest value."""
-    present = codes[~np.isnan(codes)]
-    if column.numeric and 2 * len(present) >= len(codes):
-        return column.value(float(np.quantile(present, 0.5, method="lower")))
     values, counts = np.unique(codes, return_counts=True)
-    return column.value(float(values[counts.argmax()]))
+    at, present = counts.argmax(), (counts * ~np.isnan(values)).cumsum()
+    if column.numeric and 2 * present[-1] >= len(codes):
+        at = present.searchsorted(present[-1] / 2)
+    return column.value(float(values[at])), float(1 - counts[at] / len(codes))
 
 
 def _sources(name: Hashable) -> set[Hashable]:

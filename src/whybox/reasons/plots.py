@@ -43,7 +43,7 @@ def waterfall(a: Attribution, most: int | None) -> Any:
     axes.use_sticky_edges = False
     axes.margins(x=0.03)
     low, high = axes.get_xlim()
-    axes.set(xlim=(low, high + 0.15 * (high - low)), ylim=(len(bars) + 0.7, -1.7))
+    axes.set(xlim=(low, high + 0.22 * (high - low)), ylim=(len(bars) + 0.7, -1.7))
     axes.set_yticks(range(len(bars)), [label for label, *_ in bars])
     axes.set_xlabel(words.scale_words(a) + ("" if a.exact else " (estimates ± one standard error)"))
     axes.set_title(f"Why the decision is {value_text(a.prediction)}", loc="left")

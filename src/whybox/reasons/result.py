@@ -180,7 +180,7 @@ class Attribution(Stored):
         for player, *_ in zip(
             result.players, result.shares, result.share_errors or result.shares, strict=True
         ):
-            result.own_values(player)
+            words.reason_text(result, player)  # raises where a player does not fit the row
         if bool(result.players) == (result.base is None or result.scale not in words.SCALES):
             raise ValueError("it must have players, a base and a known scale, or none of them")
         return result
@@ -189,17 +189,17 @@ class Attribution(Stored):
         record: dict[str, Any] = {"prediction": self.prediction, "score": self.score}
         for k in range(LEADING):
             reason = self.reasons[k] if k < len(self.reasons) else None
-            record[f"feature_{k + 1}"] = reason and str(reason.feature)
-            record[f"reason_{k + 1}"] = reason and reason.text
+            record[f"feature_{k + 1}"] = str(reason.feature) if reason else ""
+            record[f"reason_{k + 1}"] = reason.text if reason else ""
         return record | {
             "protected": ", ".join(str(r.feature) for r in self.reasons if r.protected),
             "scale": self.scale,
             "base": self.base,
             "value": self.value,
             "exact": self.exact if self.players else None,
-            **{f"contribution_{p.name}": s for p, s in zip(self.players, self.shares, strict=True)},
             "queries": self.queries,
             "notes": " ".join(self.notes),
+            **{f"contribution_{p.name}": s for p, s in zip(self.players, self.shares, strict=True)},
         }
 
     def _counterfactual_records(self) -> list[dict[str, Any]]:

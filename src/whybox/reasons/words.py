@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING
 from whybox.counterfactuals.words import decision_words
 from whybox.data.conditions import name_text, printable, value_text, value_words
 from whybox.data.frames import Value
-from whybox.display.numbers import number
+from whybox.display.numbers import number, percent
 from whybox.display.sections import Section, Step
 from whybox.reasons.players import Player
 from whybox.reasons.queried import LEADING
@@ -46,7 +46,8 @@ def reason_text(a: Attribution, player: Player) -> str:
     if player.name not in player.usual:
         return f"{name} is {value_words(value)}."
     if (usual := player.usual[player.name]) == value:
-        return f"{name} is {value_words(value)}; that is usual among {them}, but not for all."
+        others = percent(player.unusual[player.name])
+        return f"{name} is {value_words(value)}; {others} of the {them} have another value."
     return f"{name} is {_apart(value, usual)}; among {them} it is usually {_apart(usual, value)}."
 
 

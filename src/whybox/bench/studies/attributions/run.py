@@ -89,12 +89,15 @@ def attribution_records(
 ) -> pd.DataFrame:
     """A record for each model, method that applies to it, and row."""
     methods, warm, records = methods_of(chosen, max_queries), set[str](), list[Record]()
+
+    def scored(trained: TrainedModel) -> list[Record]:
+        posed = pose(trained, rows, reference_rows, seed)
+        return list(_scored(*posed, methods, truth_columns, warm))
+
     for trained in models:
-        posed = attempt(partial(pose, trained, rows, reference_rows, seed))
-        if isinstance(posed, Failed):
-            records += [_record(trained, name, -1, failure=posed.reason) for name in methods]
-        else:
-            records += _scored(*posed, methods, truth_columns, warm)
+        if isinstance(found := attempt(partial(scored, trained)), Failed):
+            found = [_record(trained, name, -1, failure=found.reason) for name in methods]
+        records += found
     columns = [*names.CASE, "method", "exact", "failure", "undefined", *names.MEASURES]
     numbers = dict.fromkeys(["exact", *names.MEASURES], float)
     return pd.DataFrame(records, columns=columns).astype(numbers)
