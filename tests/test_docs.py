@@ -27,6 +27,12 @@ def test_the_counterfactual_example_runs():
     assert set(names["table"]["prediction"]) == {"good"}
 
 
+def test_the_attribution_example_runs():
+    names = {}
+    exec("\n".join(blocks("docs/attributions.md", "python")), names)
+    assert names["a"].reasons[0].feature == "loan" and names["table"]["exact"].all()
+
+
 def test_the_readmes_command_runs():
     (line,) = [
         line

@@ -4,6 +4,7 @@ import sys
 import whybox
 
 PUBLIC = """
+    Attribution AttributionExplainer
     Audit Boundary Categories Consensus Counterfactual CounterfactualExplainer Explanation
     InputError Interval Lore Notice Placement Recourse Rule RuleExplainer Rulebook SpEx
     approximation audit check_method consensus decision_boundary explanation_kind interpretation

@@ -38,6 +38,14 @@ def test_brute_force_gives_a_linear_models_closed_form():
     assert scoring.brute_force(question, question.rows[0]) == pytest.approx(expected)
 
 
+@pytest.mark.parametrize("peer", ["shap-tree-all", "woodelf"])
+def test_a_peer_that_reads_trees_is_set_up_to_give_the_true_values(peer):
+    pytest.importorskip(peer.partition("-")[0])
+    question, _ = run.pose(trained("iris", "xgb", n_estimators=3), 1, 20, 0)
+    (values,) = run.methods_of({peer: None}, 0)[peer](question)(question.rows)
+    assert values == pytest.approx(scoring.brute_force(question, question.rows[0]), abs=1e-5)
+
+
 def test_each_cheat_tops_a_measure_and_loses_another(records):
     means = records.groupby("method").mean(numeric_only=True)
     assert means["error"]["whybox"] < 1e-5 < 0.1 < means["error"].drop("whybox").min()

@@ -234,3 +234,10 @@ def test_absent_datasets_say_not_run(study):
     assert set(wisca_claims(nothing, nothing, {"bike": "registered"}, NOTHING)["verdict"]) == {
         "inconclusive"
     }
+
+
+def test_our_reasons_are_scored_on_a_synthetic_set_and_have_no_say(study):
+    measures = study[1].query("variant == 'as is'").groupby("method")
+    ours, peer = measures.get_group("whybox"), measures.get_group("permutation")
+    assert (ours["kind"] == "explainer").all() and ours["weight"].isna().all()
+    assert ours["hit_rate"].mean() >= peer["hit_rate"].mean() - 0.15
