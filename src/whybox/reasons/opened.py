@@ -11,7 +11,7 @@ from whybox.reasons.patterns import Paths, Patterns
 from whybox.reasons.shapley import Shapley
 from whybox.reasons.walk import Walk
 
-# For all the decisions together: 128 MB of counts, and as much of what follows from them.
+# For all the decisions together. A pattern takes 8 bytes, as does a number that is remembered.
 MOST_PATTERNS = 2**25
 _MOST_REMEMBERED = 2**24
 MOST_WALKED = 5_000_000  # pairs of a deep tree and a reference row; past that, rows are sampled
@@ -52,9 +52,8 @@ class Background:
             blocks = np.array_split(
                 reference, 1 + len(reference) * terms.slopes.size // _CELLS_A_BLOCK
             )
-            self.mean_terms = sum(terms.column_terms(b).sum(axis=0) for b in blocks) / len(
-                reference
-            )
+            sums = [terms.column_terms(block).sum(axis=0) for block in blocks]
+            self.mean_terms = np.sum(sums, axis=0) / len(reference)
         if counted and len(terms.splits.cut) and len(model.paths.trees):
             self.patterns = Patterns(model.paths, reference, _MOST_REMEMBERED // model.decisions)
             deep = np.setdiff1d(deep, model.paths.trees)

@@ -3,7 +3,6 @@
 from collections.abc import Hashable, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
-from itertools import pairwise
 from math import fsum, hypot
 from typing import TYPE_CHECKING, Any, Self
 
@@ -110,9 +109,9 @@ class Attribution(Stored):
         shares, errors = self.shares, self.share_errors or (0.0,) * len(self.shares)
         order = sorted((k for k, s in enumerate(shares) if s > 0), key=lambda k: -shares[k])
         ranks = [1] * bool(order)
-        for place, (a, b) in enumerate(pairwise(order), 2):
-            first = order[ranks[-1] - 1] if ranks[-1] < place - 1 else a
-            tied = shares[first] - shares[b] <= _TIED * hypot(errors[first], errors[b])
+        for place, k in enumerate(order[1:], 2):
+            first = order[ranks[-1] - 1]  # of those that share the last rank
+            tied = shares[first] - shares[k] <= _TIED * hypot(errors[first], errors[k])
             ranks.append(ranks[-1] if tied else place)
         return tuple(
             Reason(p.name, shares[k], words.reason_text(self, p), p.protected, rank)
@@ -181,7 +180,7 @@ class Attribution(Stored):
         for player, *_ in zip(
             result.players, result.shares, result.share_errors or result.shares, strict=True
         ):
-            result.own_values(player)
+            words.reason_text(result, player)  # raises where a player does not fit the row
         if bool(result.players) == (result.base is None or result.scale not in words.SCALES):
             raise ValueError("it must have players, a base and a known scale, or none of them")
         return result
@@ -190,17 +189,17 @@ class Attribution(Stored):
         record: dict[str, Any] = {"prediction": self.prediction, "score": self.score}
         for k in range(LEADING):
             reason = self.reasons[k] if k < len(self.reasons) else None
-            record[f"feature_{k + 1}"] = reason and str(reason.feature)
-            record[f"reason_{k + 1}"] = reason and reason.text
+            record[f"feature_{k + 1}"] = str(reason.feature) if reason else ""
+            record[f"reason_{k + 1}"] = reason.text if reason else ""
         return record | {
             "protected": ", ".join(str(r.feature) for r in self.reasons if r.protected),
             "scale": self.scale,
             "base": self.base,
             "value": self.value,
             "exact": self.exact if self.players else None,
-            **{f"contribution_{p.name}": s for p, s in zip(self.players, self.shares, strict=True)},
             "queries": self.queries,
             "notes": " ".join(self.notes),
+            **{f"contribution_{p.name}": s for p, s in zip(self.players, self.shares, strict=True)},
         }
 
     def _counterfactual_records(self) -> list[dict[str, Any]]:

@@ -3,12 +3,13 @@
 from __future__ import annotations
 
 import math
+from collections.abc import Mapping
 from typing import TYPE_CHECKING
 
 from whybox.counterfactuals.words import decision_words
 from whybox.data.conditions import name_text, printable, value_text, value_words
 from whybox.data.frames import Value
-from whybox.display.numbers import number
+from whybox.display.numbers import number, percent
 from whybox.display.sections import Section, Step
 from whybox.reasons.players import Player
 from whybox.reasons.queried import LEADING
@@ -45,9 +46,8 @@ def reason_text(a: Attribution, player: Player) -> str:
     if player.name not in player.usual:
         return f"{name} is {value_words(value)}."
     if (usual := player.usual[player.name]) == value:
-        return (
-            f"{name} is {value_words(value)}; so is the usual one of the {them}, but others differ."
-        )
+        others = percent(player.unusual[player.name])
+        return f"{name} is {value_words(value)}; {others} of the {them} have another value."
     return f"{name} is {_apart(value, usual)}; among {them} it is usually {_apart(usual, value)}."
 
 
@@ -103,6 +103,14 @@ def sections(a: Attribution, drawn: bool = False) -> list[Section]:
     if a.players:
         found.append(_contributions(a, drawn))
     return found + [Section("Notes", a.notes)] * bool(a.notes)
+
+
+def headed_sections(attributions: Mapping[str, Attribution]) -> list[Section]:
+    """For a page of several rows, each under its heading."""
+    found = []
+    for heading, a in attributions.items():
+        found += [Section(heading), *(s._replace(minor=True) for s in sections(a, drawn=True))]
+    return found
 
 
 def _reason_line(a: Attribution, reason: Reason) -> str:
