@@ -183,6 +183,7 @@ recourse:  # LORE runs here too with the settings above
   wachter: {generations: 30}
   suite: {datasets: *suite, models: [rf, xgb, mlp], rows: 34, slow_rows: 8}
   opt: {datasets: [german, compas], models: [svm, rf, mlp], rows: 40}  # for lore_vs_opt
+  speed: {datasets: *suite, rows: 6, trees: 500}  # of the exact search; a booster's trees
 
 attributions:
   datasets: [compas, german]

@@ -39,6 +39,7 @@ recourse:
   dice: {max_calls: 60}
   suite: {datasets: []}
   opt: {datasets: [german], models: [rf], rows: 5}
+  speed: {datasets: [mammographic], rows: 2, trees: 20}
 
 attributions:
   datasets: []

@@ -1,9 +1,10 @@
-# Speed and memory against their targets. This is outside the default target.
+# Speed and memory. This is outside the default target.
 
 from whybox.bench.report import tables
 from whybox.bench.studies.speed import batches, others
 from whybox.bench.studies.speed.attributions import attribution_speed
 from whybox.bench.studies.speed.lore import lore_speed
+from whybox.bench.studies.speed.proofs import proof_speed
 from whybox.bench.studies.speed.rules import rules_speed
 from whybox.bench.studies.speed.spex import spex_speed
 
@@ -16,6 +17,7 @@ TIMINGS = {
         batches.batch_speed, entry=timed["datasets"][-1], **pick(timed, "rows", "trees"), seed=SEED
     ),
     "recourse": Recipe(others.recourse_speed, **COUNTERFACTUALS),
+    "proofs": Recipe(proof_speed, **timed_on(RECOURSE["speed"]), seed=SEED),
     "attributions": Recipe(attribution_speed, **timed_on(SIGNED["speed"]), seed=SEED),
     "wisca": Recipe(others.consensus_speed, **WISCA["speed"], seed=SEED),
     "spex": Recipe(spex_speed, **SPEX["speed"], seed=SEED),

@@ -53,4 +53,11 @@ properties:
       datasets: {$ref: "config.schema.yaml#/$defs/datasets", minItems: 1}
       models: {$ref: "config.schema.yaml#/$defs/models", minItems: 1}
       rows: {$ref: "config.schema.yaml#/$defs/count"}
+  speed:
+    type: object
+    additionalProperties: false
+    properties:
+      datasets: {$ref: "config.schema.yaml#/$defs/datasets", minItems: 1}
+      rows: {$ref: "config.schema.yaml#/$defs/count"}
+      trees: {$ref: "config.schema.yaml#/$defs/count"}
   published: {type: object}

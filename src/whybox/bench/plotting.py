@@ -13,6 +13,7 @@ _MARKERS = {
     "certified": "*",
     "whybox": "*",
     "whybox-nearest": "P",
+    "whybox-blind": "X",
     "lore": "o",
     "anchor": "s",
     "anchor-tuned": "D",

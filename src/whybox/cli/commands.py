@@ -94,7 +94,7 @@ def explain(
         files = {"--csv": csv, "--counterfactuals-csv": counterfactuals_csv, "--html": html}
         output.check_places(files, [data, source.model, reference or data])
         table, chosen = rows.choose(data, reference, row, id_column, reading)
-        needs_classes = asked.threshold is None and asked.tolerance is None
+        needs_classes = asked.threshold is None and asked.tolerance is None and not asked.between
         setting = loading.load_setting(table, source, needs_classes, id_column)
         answer = explaining.explain(setting, chosen, asked, jobs)
     one = len(row) == 1 and row[0].strip().isdigit()

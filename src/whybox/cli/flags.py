@@ -91,6 +91,9 @@ class DecisionFlags:
 class ChangeFlags(DecisionFlags):
     """And what a counterfactual may change."""
 
+    between: str | None = option(
+        DECISION, "LOW..HIGH", "For a regression: decide by whether the number is in this band."
+    )
     margin: str | None = option(
         CHANGES, "NUMBER", "How far past the boundary: auto (default), or 0 for nearest."
     )
@@ -100,6 +103,13 @@ class ChangeFlags(DecisionFlags):
     ordered: Many = option(CHANGES, "COLUMN=A,B,C", "Categories from low to high.")
     range: Many = option(CHANGES, "COLUMN=LIMITS", "Such as age=18..65, debt=0.. or plan=A,B.")
     within: Many = option(CHANGES, "COLUMN=LIMIT", "The largest move: hours=10 or income=20%.")
+    linked: Many = option(
+        CHANGES, "COLUMN=FOLLOWER:RATE", "A column that moves with another: seniority=age:1."
+    )
+    plausible: bool | None = option(
+        CHANGES, "", "Keep the relations that the data keeps, as by default.",
+        "--plausible/--no-plausible",
+    )  # fmt: skip
     step: Many = option(CHANGES, "COLUMN=SIZE", "Change in steps: amount=500.")
     cost: Many = option(CHANGES, "COLUMN=WEIGHT", "How hard a change is; 1 is usual.")
     max_changes: int | None = option(CHANGES, "N", "The most columns changed.")

@@ -18,7 +18,7 @@ from whybox.models.black_box import BlackBox
 from whybox.models.outcome import outcome_for
 
 _SAMPLE = 5000  # rows whose labels tell the classes of a model that lists none
-_FOR_LORE = ("method", "threshold", "positive", "tolerance", "one_hot")
+_FOR_LORE = ("method", "threshold", "positive", "tolerance", "between", "one_hot")
 _FOR_RULES = ("precision", "max_conditions")
 _FOR_ATTRIBUTIONS = ("against", "group", "wording", "protected")
 
@@ -52,6 +52,7 @@ def arguments(asked: DecisionFlags, setting: Setting, to: str | None = None) -> 
         "threshold": asked.threshold,
         "positive": asked.positive and _match(asked.positive, listed or [asked.positive], "class"),
         "tolerance": getattr(asked, "tolerance", None),
+        "between": _band(band) if (band := getattr(asked, "between", None)) else None,
     }
     found = decision | {
         "one_hot": dict(map(_group, filter(None, asked.one_hot))) if asked.one_hot else None,
@@ -109,6 +110,16 @@ def _constraints(asked: ChangeFlags, setting: Setting) -> dict[str, Any]:
             name: text if "%" in text else _number(text, "--within")
             for name, text in assigned("within")
         },
+        "linked": {
+            name: dict(
+                _follower(item, own)
+                for leader, text in assigned("linked")
+                if leader == name
+                for item in split([text])
+            )
+            for name, _ in assigned("linked")
+        },
+        "plausible": asked.plausible,
         "steps": {name: _number(text, "--step") for name, text in assigned("step")},
         "costs": {name: _number(text, "--cost") for name, text in assigned("cost")},
         "margin": None if asked.margin in (None, "auto") else _number(asked.margin, "--margin"),
@@ -121,6 +132,18 @@ def _group(flag: str, option: str = "--one-hot") -> tuple[str, list[str]]:
     if not equals:
         raise InputError(f"{option} takes a name, then =, then its columns; got {flag!r}.")
     return name.strip(), split([members])
+
+
+def _follower(item: str, own: dict[str, Any]) -> tuple[Any, float]:
+    """FOLLOWER:RATE, or a column alone for a rate of 1."""
+    name, _, rate = (item, "", "1") if item in own or ":" not in item else item.rpartition(":")
+    return own.get(name.strip(), name), _number(rate, "The rate in --linked")
+
+
+def _band(text: str) -> tuple[float, ...]:
+    if text.count("..") != 1:
+        raise InputError(f"--between takes LOW..HIGH, such as 20..25; got {text!r}.")
+    return tuple(_number(end, "Each end of --between") for end in text.split(".."))
 
 
 def _number(text: Any, flag: str) -> float:

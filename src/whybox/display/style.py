@@ -37,7 +37,7 @@ _METHODS = {
     PINK: "crn nice shap emn",
     SKY: "rnd arithmetic spex-knn",
     INDIGO: "ris wachter permutation exkmc",
-    OLIVE: "ros mdi cart-weighted",
+    OLIVE: "whybox-blind ros mdi cart-weighted",
     WINE: "global whybox-nearest geometric kernel-imm",
     TEAL: "harmonic cart-leaf treecf",
     SAND: "relative_position prim-box treecf-tuned",

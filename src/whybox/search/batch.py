@@ -32,6 +32,8 @@ _COUNTERFACTUAL_COLUMNS = {
     "score": float,
     "confirmed": bool,
     "distance": float,
+    "effort": float,
+    "least": object,
 }
 
 

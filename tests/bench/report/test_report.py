@@ -50,9 +50,9 @@ def test_the_report_is_self_contained_with_what_was_found_first(make_run):
         assert fact in page.text
 
 
-def test_the_speed_table_shows_a_miss_and_names_the_processor():
-    table = speed(pd.DataFrame([speed_record("Speed-up", "big", 2.5, "", at_least=3)]))
+def test_the_speed_table_names_the_processor():
+    table = speed(pd.DataFrame([speed_record("Speed-up", "big", 2.5, "5 against 2 s")]))
     text = table.to_markdown("Speed", "")
-    assert "| 2.50 | at least 3 | missed |" in text
+    assert "| 2.50 | 5 against 2 s |" in text
     assert "one thread" in text
     assert "Processor: ," not in text

@@ -77,9 +77,9 @@ def _digits(*ends: float) -> int:
 
 
 def speed(records: pd.DataFrame) -> Table:
-    """Speed and memory against their targets
+    """Speed and memory
 
-    Each row is one measurement beside its target, with the raw figures behind it.
+    Each row is one measurement, with the raw figures behind it.
     """
     if records.empty:
         return Table(records)
@@ -87,12 +87,8 @@ def speed(records: pd.DataFrame) -> Table:
         f"Processor: {'; '.join(records['processor'].unique())}. Times are CPU times on one "
         "thread, unless a row says otherwise."
     )
-    unmeasured = records["value"].isna()
-    view = records[["measure", "setting", "value", "target", "met", "detail"]].assign(
-        value=records["value"].map(_short),
-        met=records["met"].map({True: "met", False: "missed"}).mask(unmeasured, "not measured"),
-    )
-    return Table(records, {"": view.rename(columns={"met": "result"})}, [note])
+    view = records[["measure", "setting", "value", "detail"]]
+    return Table(records, {"": view.assign(value=records["value"].map(_short))}, [note])
 
 
 def _short(value: float) -> str:

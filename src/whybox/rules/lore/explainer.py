@@ -72,6 +72,7 @@ class Lore(RowExplainer[Explanation]):
         threshold: float | None = None,
         positive: Any = None,
         tolerance: float | None = None,
+        between: tuple[float, float] | None = None,
         n_jobs: int | None = None,
     ) -> None:
         if not callable(neighborhood):
@@ -83,7 +84,8 @@ class Lore(RowExplainer[Explanation]):
         self._generations = check_count("generations", generations)
         super().__init__(
             model, X, categorical, random_state, one_hot=one_hot, derived=derived,
-            threshold=threshold, positive=positive, tolerance=tolerance, n_jobs=n_jobs,
+            threshold=threshold, positive=positive, tolerance=tolerance, between=between,
+            n_jobs=n_jobs,
         )  # fmt: skip
         self._rows_together = max(1, self._rows_together * 1000 // max(1000, size))
 

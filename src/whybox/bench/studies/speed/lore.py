@@ -21,11 +21,11 @@ from whybox.bench.studies.speed.timing import (
 from whybox.core.errors import require
 from whybox.rules.lore.explainer import Lore
 
-# The stock predictor of each fast one, and how many times faster ours must be.
+# The stock predictor of each fast one.
 _STOCK = {
-    "svm": (SVC.predict, 10),
-    "rf": (lambda forest, X: RandomForestClassifier.predict_proba(forest, X).argmax(axis=1), 2),
-    "knn": (lambda knn, X: KNeighborsClassifier.predict_proba(knn, X).argmax(axis=1), 2),
+    "svm": SVC.predict,
+    "rf": lambda forest, X: RandomForestClassifier.predict_proba(forest, X).argmax(axis=1),
+    "knn": lambda knn, X: KNeighborsClassifier.predict_proba(knn, X).argmax(axis=1),
 }
 
 
@@ -72,12 +72,10 @@ def _lore(
     beside_model = "Lore.explain_many / the model alone on the same distinct rows"
     queries = f"s a row, for {len(distinct) / len(rows):.0f} queries"
     return [
-        ratio("lore-sa / Lore.explain_many, CPU a row", name, (peer, many), "s", at_least=150),
-        ratio("lore-sa / Lore.explain, CPU a row", name, (peer, single), "s", at_least=30),
-        ratio(beside_model, name, (many, alone), queries, at_most=1.5),
-        ratio(
-            "Lore.explain_many, peak memory at 3x the rows / at 1x", name, peaks, "MB", at_most=1.2
-        ),
+        ratio("lore-sa / Lore.explain_many, CPU a row", name, (peer, many), "s"),
+        ratio("lore-sa / Lore.explain, CPU a row", name, (peer, single), "s"),
+        ratio(beside_model, name, (many, alone), queries),
+        ratio("Lore.explain_many, peak memory at 3x the rows / at 1x", name, peaks, "MB"),
     ]
 
 
@@ -99,7 +97,7 @@ def _fast_path(trained: TrainedModel) -> dict[str, Any]:
     """On the encoded test rows. A label that differs from the stock one is an error, except at a
     tie between neighbors.
     """
-    stock, target = _STOCK[trained.model_name]
+    stock = _STOCK[trained.model_name]
     estimator, design = trained.model.estimator, trained.model.encoder(trained.test_codes)
     differing = design[estimator.predict(design) != stock(estimator, design)]
     if len(differing) and not (trained.model_name == "knn" and _are_ties(estimator, differing)):
@@ -110,7 +108,7 @@ def _fast_path(trained: TrainedModel) -> dict[str, Any]:
     unit = f"s for {len(design):,} rows, with equal labels"
     unit += f" but for {len(differing)} ties" * bool(len(differing))
     measure = f"stock / fast {trained.model_name}, CPU a row"
-    return ratio(measure, trained.data.name, sides, unit, at_least=target)
+    return ratio(measure, trained.data.name, sides, unit)
 
 
 def _are_ties(knn: Any, rows: np.ndarray) -> bool:

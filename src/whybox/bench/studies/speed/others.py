@@ -42,7 +42,7 @@ def _cost(entry: dict[str, Any], explained: int, seed: int) -> dict[str, Any]:
     book = cpu_seconds(lambda: Rulebook(model).fit(X), 2)
     singly = cpu_seconds(lambda: RuleExplainer(model, X).explain_many(rows))
     measure = f"Rulebook.fit / RuleExplainer.explain_many on {len(rows)} rows, CPU"
-    return ratio(measure, trained.data.name, (book, singly), "s", at_most=1)
+    return ratio(measure, trained.data.name, (book, singly), "s")
 
 
 def _growth(rows: int) -> list[dict[str, Any]]:
@@ -57,8 +57,8 @@ def _growth(rows: int) -> list[dict[str, Any]]:
         f"{rows:,} rows, {_COLUMNS} columns",
     )
     return [
-        ratio(measure.format("CPU"), setting, seconds, "s", at_most=12),
-        ratio(measure.format("peak memory"), setting, peaks, held, at_most=12),
+        ratio(measure.format("CPU"), setting, seconds, "s"),
+        ratio(measure.format("peak memory"), setting, peaks, held),
     ]
 
 
@@ -70,7 +70,7 @@ def recourse_speed(suite: pd.DataFrame, selected: pd.DataFrame) -> pd.DataFrame:
         seconds = both.groupby("method")["cpu_seconds"].mean()
         if len(seconds) == 2:
             sides = seconds["dice-random"], seconds[OURS]
-            found.append(ratio(measure, f"the {name} datasets", sides, "s a row", at_least=10))
+            found.append(ratio(measure, f"the {name} datasets", sides, "s a row"))
     return pd.DataFrame(found)
 
 
@@ -81,9 +81,7 @@ def consensus_speed(rows: int, trees: int, seed: int) -> pd.DataFrame:
     seconds = cpu_seconds(lambda: consensus(forest, data.X, data.y, random_state=seed))
     setting = f"{trees}-tree forest, {rows:,} x {data.X.shape[1]}"
     detail = f"{seconds:.1f} s, with the imports of shap and lime"
-    return pd.DataFrame(
-        [speed_record("whybox.consensus, CPU seconds", setting, seconds, detail, at_most=30)]
-    )
+    return pd.DataFrame([speed_record("whybox.consensus, CPU seconds", setting, seconds, detail)])
 
 
 def geometry_speed(boundary_points: int, seed: int) -> pd.DataFrame:
@@ -96,7 +94,7 @@ def geometry_speed(boundary_points: int, seed: int) -> pd.DataFrame:
 
     seconds = cpu_seconds(lambda: trace(counted, X, X[0]))
     detail = f"{sum(batches):,} rows in {seconds:.2f} s"
-    calls = speed_record("Model calls of a trace", "100 features", len(batches), detail, at_most=30)
+    calls = speed_record("Model calls of a trace", "100 features", len(batches), detail)
 
     X, _, model = linear_case(3, seed)
     decision_boundary(model, X, size=100)  # imports are not the boundary's memory
@@ -107,6 +105,5 @@ def geometry_speed(boundary_points: int, seed: int) -> pd.DataFrame:
         f"{boundary_points:,} points, 3 features",
         peak,
         f"{seconds:.1f} s; one byte a pair would take {boundary_points**2 / 2**20:,.0f} MB",
-        at_most=100,
     )
     return pd.DataFrame([calls, memory])

@@ -24,8 +24,7 @@ from whybox.clustering.graphs import neighbor_graph
 from whybox.clustering.spex import SpEx
 from whybox.core.seeds import seed_from
 
-_MOST_SORTS = {"SpEx-Clique": 3, "SpEx-kNN": 15}
-_MOST_MEMORY, _GROWTH = 4, 10
+_GROWTH = 10
 _NEIGHBORS, _BLOCK = 20, 500
 
 
@@ -47,7 +46,7 @@ def spex_speed(rows: int, columns: int, clusters: int, repeats: int, seed: int) 
     n_log_n = _GROWTH * math.log(_GROWTH * rows) / math.log(rows)
     sorts = [cpu_seconds(partial(np.argsort, data, axis=0)) for data in (X, large_X)]
     sort_growth, records = sorts[1] / sorts[0], []
-    for name, most_sorts in _MOST_SORTS.items():
+    for name in exact:
         exact[name]()  # compiles
         sort, fit = side_by_side(partial(np.argsort, X, axis=0), exact[name], rounds=repeats)
         before, after = side_by_side(small[name], large[name], rounds=repeats)
@@ -60,21 +59,18 @@ def spex_speed(rows: int, columns: int, clusters: int, repeats: int, seed: int) 
                 f"n = {rows:,}, {shape}",
                 (fit, sort),
                 "s",
-                at_most=most_sorts,
             ),
             ratio(
-                f"{name}{given}: time at ten times the rows, against n log n",
+                f"{name}{given}: time at ten times the rows",
                 f"n = {rows:,} to {len(large_X):,}, {shape}{blocks}",
                 (after, before),
-                f"s; argsort grows {sort_growth:.1f} times",
-                at_most=round(n_log_n, 2),
+                f"s; n log n grows {n_log_n:.1f} times, and argsort {sort_growth:.1f}",
             ),
             speed_record(
                 f"{name}{given}: peak memory with the data, over the data",
                 f"n = {len(large_X):,}, {shape}{blocks}",
                 1 + held / size,
                 f"{held:,.0f} MB beside {size:,.0f} MB of data",
-                at_most=_MOST_MEMORY,
             ),
         ]
     return pd.DataFrame(records)

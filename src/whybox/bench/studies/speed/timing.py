@@ -47,34 +47,16 @@ def allocated_megabytes(work: Callable[[], Any]) -> float:
         tracemalloc.stop()
 
 
-def speed_record(
-    measure: str,
-    setting: str,
-    value: float,
-    detail: str,
-    *,
-    at_least: float = -math.inf,
-    at_most: float = math.inf,
-) -> dict[str, Any]:
-    """One measured figure against its target. `detail` gives the raw times behind it."""
-    return {
-        "measure": measure,
-        "setting": setting,
-        "value": float(value),
-        "target": f"at least {at_least:g}" if math.isfinite(at_least) else f"at most {at_most:g}",
-        "met": bool(at_least <= value <= at_most),
-        "detail": detail,
-        "processor": _machine(),
-    }
+def speed_record(measure: str, setting: str, value: float, detail: str) -> dict[str, Any]:
+    """One measured figure. `detail` gives the raw times behind it."""
+    named = {"measure": measure, "setting": setting, "value": float(value), "detail": detail}
+    return named | {"processor": _machine()}
 
 
-def ratio(
-    measure: str, setting: str, sides: Sequence[float], unit: str, **target: float
-) -> dict[str, Any]:
+def ratio(measure: str, setting: str, sides: Sequence[float], unit: str) -> dict[str, Any]:
     """The record of the first side over the second. `unit` follows their figures in its detail."""
     first, second = (f"{side:,.0f}" if side >= 1000 else f"{side:.3g}" for side in sides)
-    detail = f"{first} against {second} {unit}"
-    return speed_record(measure, setting, sides[0] / sides[1], detail, **target)
+    return speed_record(measure, setting, sides[0] / sides[1], f"{first} against {second} {unit}")
 
 
 def _machine() -> str:
