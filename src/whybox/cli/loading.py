@@ -130,8 +130,8 @@ def load_setting(
     if needs_classes and task == "regression":
         raise InputError(
             f"The target {target!r} is a quantity, and rules explain classes. Say what to "
-            "explain with --threshold, --between or --tolerance, or give --task classification if its "
-            "numbers are classes."
+            "explain with --threshold, --between or --tolerance, or give --task classification if "
+            "its numbers are classes."
         )
     X = features_of(table.without(target).drop(columns=listed(hidden), errors="ignore"))
     # The name seeds the split, and a renamed file should give the same answer.
