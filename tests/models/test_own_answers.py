@@ -43,7 +43,10 @@ def test_a_predictor_that_errs_where_no_trial_looked_is_overruled(monkeypatch):
 
     monkeypatch.setattr(predictor.TreePredictor, "_answer", wrong)
     with pytest.warns(whybox.Notice, match="the model itself answers"):
-        assert explainer.explain(row) == expected
+        e = explainer.explain(row)
+    assert (e.prediction, e.score, e.certified) == (expected.prediction, expected.score, True)
+    assert model.predict(e.counterfactuals[0].row) != e.prediction
+    assert expected.optimal and not e.optimal
 
 
 def test_a_field_or_setting_of_a_newer_library_is_left_to_it(monkeypatch):

@@ -276,7 +276,8 @@ def test_an_explanation_is_the_same_without_the_predictor():
     X, y = table(0)
     model = estimator("LGBM", 2).fit(X, y)
     fast, plain = (
-        whybox.RuleExplainer(m, X).explain(X.iloc[0]) for m in (model, lambda f: model.predict(f))
+        whybox.RuleExplainer(m, X, n_counterfactuals=0).explain(X.iloc[0])
+        for m in (model, lambda f: model.predict(f))
     )
     assert fast.rule == plain.rule
     assert fast.precision == plain.precision

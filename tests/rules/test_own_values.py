@@ -67,7 +67,11 @@ def test_no_counterfactual_meets_its_rule_however_rare_the_way_out(escapes):
 def test_a_counterfactual_that_a_short_rule_cannot_exclude_is_left_out_with_a_note():
     X = uniform(2000, 2)
     explainer = whybox.RuleExplainer(
-        lambda rows: (rows["x0"] > 0.5) & (rows["x1"] < 0.99), X, max_conditions=1, margin=0
+        lambda rows: (rows["x0"] > 0.5) & (rows["x1"] < 0.99),
+        X,
+        max_conditions=1,
+        margin=0,
+        plausible=False,
     )
     e = explainer.explain({"x0": 0.8, "x1": 0.2})
     assert e.certified and [list(c.changes) for c in e.counterfactuals] == [["x0"]]

@@ -103,14 +103,14 @@ class Finder:
             self._constraints[groups] = Constraints(oracle.space, **self._given)
         given = self._constraints[groups]
         in_turn = [self._realistic(instance, real, given, target)] if self._plausible else []
-        proved = True
+        proved, cut_short = True, False
         for constraints in (*in_turn, given):
             ways = yield from self._search(instance, oracle, real, constraints, target, reserved)
             if len(ways.rows):
                 break
-            proved = ways.proved
+            proved, cut_short = ways.proved, cut_short or ways.cut_short
         if not len(ways.rows):
-            why = _why_none(instance, real, given, target, ways)
+            why = _why_none(instance, real, given, target, ways._replace(cut_short=cut_short))
             return Found(notes=(f"No counterfactual: {why}.",), impossible=ways.proved)
         notes, chosen = [ways.goal.shortfall], Effort(instance, given).changed(ways.rows[0])
         if in_turn and (realism := in_turn[0].realism) and constraints is given:

@@ -14,7 +14,7 @@ from whybox.search.reference import Reference
 MOST_COLUMNS = 100  # among which relations are sought
 # A limit is a relation if this share of the rows would break it were the columns independent,
 _BREAKING_SHARE = 0.005
-_BREAKING_ROWS = 3  # and at least this many.
+_CHANCE = 0.1  # and so many that only this many limits in a table would qualify by chance.
 _SAMPLE = 2000
 _GAP = 0.5  # deviations between two neighboring values that make the stretch between them empty
 _SIMILAR = 100
@@ -61,7 +61,8 @@ class Plausibility:
     def __init__(self, reference: Reference, columns: np.ndarray) -> None:
         schema, codes = reference.schema, reference.codes
         self._reference, columns = reference, np.flatnonzero(columns)[:MOST_COLUMNS]
-        share = max(_BREAKING_SHARE, _BREAKING_ROWS / len(codes))
+        # By chance, a limit that k rows would break is kept by all with probability exp(-k).
+        share = max(_BREAKING_SHARE, math.log(max(len(columns), 1) ** 2 / _CHANCE) / len(codes))
         numbers = columns[schema.numeric[columns]]
         kinds = [j for j in columns.tolist() if schema[j].flag or not schema[j].numeric]
         self._bounds = np.array([*_bounds(codes, numbers, share)]).reshape(-1, 5)
