@@ -58,7 +58,5 @@ STUDIES["geometry"] = {
         Recipe(figures.geometry_ellipse, **SAMPLE),
         Recipe(figures.geometry_correlated, **SAMPLE),
     ],
-    "claims": Recipe(
-        claims.geometry_claims, records=rules.check_closed_forms.output, agreement=agreement
-    ),
+    "claims": Recipe(claims.geometry_claims, records=rules.check_closed_forms.output),
 }

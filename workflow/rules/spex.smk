@@ -87,10 +87,5 @@ STUDIES["spex"] = {
         ),
         Recipe(figures.spex_scores, records=scores, absent=missing),
     ],
-    "claims": Recipe(
-        claims.spex_claims,
-        records=scores,
-        growth=rules.measure_spex_growth.output,
-        suite=SPEX["suite"],
-    ),
+    "claims": Recipe(claims.spex_claims, records=scores, growth=rules.measure_spex_growth.output),
 }

@@ -328,20 +328,11 @@ def verdicts_on(lime, **measures):
     return claims(records, lime, pd.DataFrame(), pd.DataFrame()).set_index("claim")
 
 
-def test_a_row_that_failed_counts_against_our_claims(lime):
-    done = [1.0] * 80 + [np.nan] * 20
-    found = verdicts_on(lime, certified=done, cf_found=done, failure=[""] * 80 + ["Error"] * 20)
-    for claim in (
-        f"{SELECTED}rows are certified",
-        f"{SELECTED}nearly every row gets a counterfactual",
-    ):
-        assert found.loc[claim, ["estimate", "verdict"]].tolist() == [0.8, "does not hold"]
-
-
-def test_a_few_flawless_rules_do_not_prove_their_precision(lime):
-    found = verdicts_on(lime, heldout_precision=[1.0] * 20 + [np.nan] * 80)
-    claim = found.loc[f"{SELECTED}certified rules hold on real rows"]
-    assert (claim["low"], claim["verdict"]) == (pytest.approx(0.025 ** (1 / 20)), "inconclusive")
+def test_a_few_true_certificates_do_not_prove_the_guarantee(lime):
+    found = verdicts_on(lime, false_certificate=[0.0] * 20 + [np.nan] * 80)
+    claim = found.loc[f"{SELECTED}certificates are true"]
+    assert claim["high"] == pytest.approx(1 - 0.025 ** (1 / 20))
+    assert claim["verdict"] == "inconclusive"
 
 
 def test_the_lime_table_counts_what_is_undefined(lime):

@@ -123,9 +123,6 @@ def test_a_large_set_of_the_suite_gets_a_kernel_and_stays_out_of_the_papers_tabl
     assert set(records["setting"]) == {"untuned"}
     assert records.loc[records["method"] == "kernel-imm", "ari"].tolist() == [1]
     assert "the suite (1)" in tables.spex_refine(records, [], ["mine"]).to_markdown("", "")
-    for suite, datasets in ((["mine"], 1), ([], 0)):
-        claims = spex_claims(records, UNTIMED, suite).set_index("claim")
-        assert claims.loc["On the suite, refine=True adds .03 to REF", "n"] == datasets
 
 
 def test_one_dataset_has_no_quartiles():

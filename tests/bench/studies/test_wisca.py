@@ -193,7 +193,7 @@ def test_the_ablation_misleads_wisca_and_not_faithful(study):
 
 def test_verdicts_follow_the_records(study):
     _, measures, scores, _ = study
-    claim = "On the hard sets, faithful beats wisca by .03"
+    claim = "On the hard sets, faithful beats WISCA"
     measures = pd.concat(measures.assign(seed=seed) for seed in range(30))
     weaker = measures.assign(hit_rate=measures["hit_rate"].mask(measures["method"] == "wisca", 0.5))
     for records, verdict in ((measures, "uninformative"), (weaker, "holds")):

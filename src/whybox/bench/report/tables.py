@@ -13,7 +13,7 @@ _WHOSE = {"paper": "the paper's", "ours": "our"}
 
 
 def claims(claims: pd.DataFrame) -> Table:
-    """The papers' claims, and ours
+    """The papers' claims, and our README's
 
     Each claim is a measure that must meet a limit. The estimate is its mean over n defined values,
     paired where two methods are compared, with a 95% interval over the units named. A claim holds

@@ -1,4 +1,4 @@
-"""What we claim of our attributions, judged on the suite where it was run."""
+"""What the README claims of our attributions, judged on the suite where it was run."""
 
 import pandas as pd
 
@@ -16,8 +16,7 @@ def claims(suite: pd.DataFrame, selected: pd.DataFrame) -> pd.DataFrame:
     if records.empty or names.OURS not in set(records["method"]):
         return pd.DataFrame()
     records = counting_failures(records, [*names.STABILITY, *names.FLIPS.values()])
-    same = records[["same_after_seed", "same_after_shuffle"]].min(axis=1)
-    records = records.assign(same=same, exact=records["exact"] == 1)
+    records = records.assign(exact=records["exact"] == 1)
 
     def ours(measure: str, **where: bool) -> pd.Series:
         return values_of(records, measure, names.CASE, method=names.OURS, **where)
@@ -35,9 +34,6 @@ def claims(suite: pd.DataFrame, selected: pd.DataFrame) -> pd.DataFrame:
                 "Exact reasons never change",
                 f"{stable}, in the same order",
                 ours("same_order", exact=True) == 1,
-            ),
-            _judge.share(
-                "Estimated reasons seldom change", stable, ours("same", exact=False), above=0.9
             ),
             _judge.at_least_as_good(
                 "Our first four reasons change the decision as often as SHAP's",

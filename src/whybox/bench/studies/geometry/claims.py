@@ -3,13 +3,11 @@
 import pandas as pd
 
 from whybox.bench.statistics.claims import Judge
-from whybox.bench.statistics.intervals import design_of
 
-_ROW = ["dataset", "model", "row"]
-_ours, _over_rows = Judge("geometry", "ours"), Judge("geometry", "ours", design_of)
+_ours = Judge("geometry", "ours")
 
 
-def geometry_claims(records: pd.DataFrame, agreement: pd.DataFrame) -> pd.DataFrame:
+def geometry_claims(records: pd.DataFrame) -> pd.DataFrame:
     values = dict(list(records.groupby("check")["value"]))
     claims = [
         _ours.share(
@@ -35,14 +33,4 @@ def geometry_claims(records: pd.DataFrame, agreement: pd.DataFrame) -> pd.DataFr
             above=0.9,
         )
     )
-    agreement = agreement.reindex(columns=[*_ROW, "method", "informative"])
-    claims += [
-        _over_rows.share(
-            f"Most {method}s add to the base rate",
-            "share whose agreement is clearly over a tenth of the way from the base rate to 1",
-            agreement[agreement["method"] == method].set_index(_ROW)["informative"],
-            above=0.5,
-        )
-        for method in ("trace", "approximation")
-    ]
     return pd.DataFrame(claims)

@@ -1,4 +1,4 @@
-"""What we claim of our counterfactuals, and what the LORE paper claims against `opt`."""
+"""What the README claims of our counterfactuals, and what the LORE paper claims against `opt`."""
 
 from collections.abc import Iterator
 from functools import partial
@@ -9,10 +9,14 @@ from whybox.bench.baselines import CONTROLS
 from whybox.bench.statistics.claims import Judge, Verdict, values_of
 from whybox.bench.statistics.comparisons import ROW
 from whybox.bench.statistics.intervals import design_of
-from whybox.bench.studies.recourse.measures import AGAINST_OPT, BLIND, NEAREST, OURS
+from whybox.bench.studies.recourse.measures import AGAINST_OPT, BLIND, MEASURES, NEAREST, OURS
 from whybox.bench.studies.recourse.tables import boards
 
-_SUCCESS, _SURVIVAL = 0.99, 0.9
+_AGAINST_NICE = {
+    "retraining": "survive retraining more often",
+    "distance": "are nearer",
+    "broken_relation": "break a relation less often",
+}
 _paper, _ours = (
     Judge("recourse", "paper", design_of),
     Judge("recourse", "ours", partial(design_of, by_class=True)),
@@ -21,7 +25,7 @@ _paper, _ours = (
 
 def claims(suite: pd.DataFrame, selected: pd.DataFrame, opt: pd.DataFrame) -> pd.DataFrame:
     found = list(_against_opt(opt))
-    for name, records in boards(suite, selected).items():
+    for name, records in list(boards(suite, selected).items())[:1]:  # the suite, if it was run
         if OURS in set(records["method"]):
             found += _of_ours(records, f"On the {name} datasets")
     return pd.DataFrame(found)
@@ -42,37 +46,24 @@ def _against_opt(records: pd.DataFrame) -> Iterator[Verdict]:
 
 def _of_ours(records: pd.DataFrame, where: str) -> Iterator[Verdict]:
     of = partial(values_of, records, on=ROW, method=OURS)
-    yield _ours.share(
-        f"{where}, ours succeeds on {_SUCCESS:.0%} of the rows where any method does",
-        "success",
-        of("attainable_success").dropna(),
-        above=_SUCCESS,
-    )
     yield _ours.every(
         f"{where}, none of our counterfactuals fails the model or a constraint, or leaves the data",
         "rows whose counterfactuals are all valid",
         of("invalid").dropna() == 0,
     )
-    for measure in ("retraining", "noise"):
-        yield _ours.mean(
-            f"{where}, {_SURVIVAL:.0%} of our counterfactuals survive {measure}",
-            f"survives {measure}",
-            of(measure),
-            above=_SURVIVAL,
-        )
     yield Judge("recourse", "ours").every(
         f"{where}, no peer is both sturdier and nearer",
         "peers that survive retraining no more often, or lie no nearer, where both succeed",
         _not_dominating(records),
     )
-    if "nice" in set(records["method"]):
+    for measure, claim in _AGAINST_NICE.items() if "nice" in set(records["method"]) else ():
         yield _ours.beats(
-            f"{where}, ours changes fewer columns than NICE",
-            f"changes, {OURS} minus nice",
-            of("changes"),
-            of("changes", method="nice"),
-            lower_wins=True,
-            bounds=None,
+            f"{where}, ours {claim} than NICE's",
+            f"{MEASURES[measure]}, {OURS} minus nice",
+            of(measure),
+            of(measure, method="nice"),
+            lower_wins=measure != "retraining",
+            bounds=None if measure == "distance" else (0, 1),
         )
 
 

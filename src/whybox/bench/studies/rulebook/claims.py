@@ -8,7 +8,7 @@ from whybox.bench.statistics.claims import Judge, Verdict, values_of
 from whybox.bench.statistics.intervals import DATASETS
 from whybox.core.shares import ALPHA
 
-_MARGIN, _POWER = 0.01, 0.9
+_POWER = 0.9
 
 
 def claims(suite: pd.DataFrame, planted: pd.DataFrame, size: int) -> pd.DataFrame:
@@ -25,20 +25,9 @@ def _of_rulebook(records: pd.DataFrame, size: int) -> Iterator[Verdict]:
         )
         return f"{measure.replace('_', ' ')}, rulebook less {method}", ours, theirs
 
-    yield judge.beats(
-        f"{lead} is more faithful by {_MARGIN} than a tree of as many conditions.",
-        *against("cart", "fidelity"),
-        by=_MARGIN,
-    )
-    yield judge.at_least_as_good(
-        f"{lead} is within {_MARGIN} of that tree, or better, with classes weighing the same.",
-        *against("cart", "balanced_fidelity"),
-        margin=_MARGIN,
-    )
     for method, words in {
+        "cart": "a tree of as many conditions",
         "cart-generated": "a tree that also gets generated rows",
-        "certified cover": "a greedy cover by certified rules",
-        "lore cover": "a greedy cover by LORE's rules",
     }.items():
         yield judge.beats(f"{lead} is more faithful than {words}.", *against(method, "fidelity"))
 

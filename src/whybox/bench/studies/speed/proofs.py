@@ -40,11 +40,11 @@ def proof_speed(datasets: list[dict[str, Any]], rows: int, trees: int, seed: int
 
 def _costs(trained: TrainedModel, rows: int, seed: int) -> dict[str, float]:
     targets = pd.Series(wanted_decisions(trained, rows), dtype=object)
-    given: Any = trained.model, trained.X_train, trained.y_train
+    model, X, y = trained.model, trained.X_train, trained.y_train
     shared: dict[str, Any] = {"constraints": RecourseLimits(), "random_state": seed}
     costs = {}
     for name, kind in (("warm-up", Whybox), ("exact", Whybox), ("blind", Blindfolded)):
-        started, search = time.process_time(), kind(*given, **shared, **BARE)
+        started, search = time.process_time(), kind(model, X, y, **shared, **BARE)
         answers = [
             answer
             for target, own in targets.iloc[: 1 if name == "warm-up" else None].groupby(targets)
@@ -55,7 +55,7 @@ def _costs(trained: TrainedModel, rows: int, seed: int) -> dict[str, float]:
             costs["proved"] = float(np.mean([a.optimal or a.impossible for a in answers]))
     if treecf.is_installed() and treecf.Treecf.applies_to(trained.model):
         started = time.process_time()
-        peer = treecf.Treecf(*given, **shared, sparsity_weight=1, exact_seconds=_PEER_SECONDS)
+        peer = treecf.Treecf(model, X, y, **shared, sparsity_weight=1, exact_seconds=_PEER_SECONDS)
         for position, target in targets.items():
             peer.explain(trained.X_test.iloc[[position]], target, 1)
         costs["treecf"] = 1000 * (time.process_time() - started) / len(targets)

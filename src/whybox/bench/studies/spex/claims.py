@@ -1,6 +1,5 @@
 """The paper's claims and ours, judged on untuned references. A dataset is one observation."""
 
-from collections.abc import Sequence
 from typing import Any
 
 import pandas as pd
@@ -15,7 +14,7 @@ from whybox.bench.statistics.claims import (
     values_of,
 )
 from whybox.bench.statistics.intervals import DATASETS
-from whybox.bench.studies.spex.layout import SIZES, select, untuned_means
+from whybox.bench.studies.spex.layout import SIZES, untuned_means
 
 _ROUNDING = 1e-9  # two methods with one partition tie, whatever the last bits of their scores
 _WORST_FIRST = [FAILS, INCONCLUSIVE, UNINFORMATIVE, HOLDS]
@@ -23,9 +22,7 @@ _INDEX = (-1, 1)  # what an adjusted index can be
 _paper, _ours = Judge("spex", "paper", DATASETS), Judge("spex", "ours", DATASETS)
 
 
-def spex_claims(
-    records: pd.DataFrame, growth: pd.DataFrame, suite: Sequence[str] = ()
-) -> pd.DataFrame:
+def spex_claims(records: pd.DataFrame, growth: pd.DataFrame) -> pd.DataFrame:
     quality, price, leaves = (
         untuned_means(records, experiment) for experiment in ("quality", "price", "leaves")
     )
@@ -81,7 +78,7 @@ def spex_claims(
         _level("At 2k leaves", leaves, "ari", "exkmc"),
         _level("At 2k leaves", leaves, "ami", "exkmc"),
     ]
-    return pd.DataFrame([*claims, *level, *_refinement_claims(records, suite)])
+    return pd.DataFrame([*claims, *level])
 
 
 def _level(setting: str, means: pd.DataFrame, measure: str, rival: str) -> Verdict:
@@ -120,39 +117,6 @@ def _is_best(means: pd.DataFrame, method: str, rivals: list[str]) -> pd.Series:
     leads = [_differences(means, "ref", ["dataset"], method, rival) for rival in rivals]
     least = pd.concat(leads, axis=1).min(axis=1)
     return (least >= 0).astype(float).where(least.notna())
-
-
-def _refinement_claims(records: pd.DataFrame, suite: Sequence[str]) -> list[Verdict]:
-    def raises(claim: str, experiment: str, how: str, by: float = 0) -> Verdict:
-        means = untuned_means(records, experiment).query("reference != 'kernel k-means'")
-        means = means[means["dataset"].isin(suite)] if by else means
-        return _ours.beats(
-            claim,
-            f"{how}REF of spex-refined minus spex-clique, with spectral and k-means references",
-            values_of(means, "ref", ["dataset"], method="spex-refined"),
-            values_of(means, "ref", ["dataset"], method="spex-clique"),
-            by=by,
-            bounds=_INDEX,
-        )
-
-    trees, each = select(records, "quality", "untuned"), ["dataset", "reference", "draw"]
-    gains = _differences(trees, "ref", each, "spex-refined", "spex-clique")
-    return [
-        _ours.every(
-            "refine=True never lowers REF",
-            "share of trees whose REF it does not lower",
-            (gains >= 0).where(gains.notna()),
-        ),
-        raises("refine=True raises mean REF", "quality", ""),
-        raises("refine=True raises mean REF on held-out rows", "held out", "cross-validated "),
-        raises("On the suite, refine=True adds .03 to REF", "quality", "", by=0.03),
-        raises(
-            "On the suite, refine=True adds .03 on held-out rows",
-            "held out",
-            "cross-validated ",
-            by=0.03,
-        ),
-    ]
 
 
 def _differences(

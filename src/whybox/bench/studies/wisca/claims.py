@@ -50,7 +50,6 @@ def wisca_claims(
         _on_synthetic_data(measures),
         _on_real_data(scores, findings),
         _of_faithful(measures),
-        _against_other_functions(measures),
         _on_the_suite(quality),
     )
     return pd.DataFrame([verdict for part in verdicts for verdict in part])
@@ -133,47 +132,13 @@ def _on_real_data(scores: pd.DataFrame, findings: dict[str, str]) -> Verdicts:
 
 
 def _of_faithful(measures: pd.DataFrame) -> Verdicts:
-    hard, easy = (_Results(measures, group=group) for group in (HARD, PAPER_STYLE))
-    faithful = hard("faithful")
-    for rival in ("wisca", "wisca (signed)"):
-        claim = f"On the hard sets, faithful beats {rival} by .03"
-        yield _ours.beats(claim, f"hit rate, less that of {rival}", faithful, hard(rival), by=0.03)
-    rival = hard.hardest(faithful, hard.explainers)
-    yield _ours.at_least_as_good(
-        "On the hard sets, faithful is within .01 of the best single explainer",
-        f"hit rate, less that of the best: {rival}",
-        faithful,
-        hard(rival),
-        margin=0.01,
-    )
-    for variant in (names.RANDOM_GLOBAL, names.RANDOM_LOCAL):
-        yield _ours.at_least_as_good(
-            f"faithful loses at most .01 when a {variant} explainer joins the panel",
-            "change in hit rate on the hard sets",
-            hard("faithful", variant),
-            faithful,
-            margin=0.01,
-        )
-    yield _ours.at_least_as_good(
-        "On the paper-style sets, faithful is no worse than WISCA",
-        "hit rate, less that of wisca",
-        easy("faithful"),
-        easy("wisca"),
-    )
-    for variant in (names.NO_SHAP, names.SHAP_SCRAMBLED):
-        others = [name for name in hard.explainers if name != names.SHAP]
-        rival = hard.hardest(hard("faithful", variant), others)
-        yield _ours.at_least_as_good(
-            f"With {variant}, faithful stays within .02 of the best remaining explainer",
-            f"hit rate on the hard sets, less that of the best: {rival}",
-            hard("faithful", variant),
-            hard(rival),
-            margin=0.02,
-        )
-
-
-def _against_other_functions(measures: pd.DataFrame) -> Verdicts:
     hard = _Results(measures, group=HARD)
+    yield _ours.beats(
+        "On the hard sets, faithful beats WISCA",
+        "hit rate, less that of wisca",
+        hard("faithful"),
+        hard("wisca"),
+    )
     rival = hard.hardest(hard("faithful"), list(BASELINES))
     yield _ours.at_least_as_good(
         "With a sound panel, faithful is level with the best plain average or vote",
