@@ -244,6 +244,20 @@ def cluster(
     show(result)
 
 
+@app.command("compile")
+def compile_code() -> None:
+    """Compile whybox's loops now, as while an image is built, so that no first call waits.
+
+    The code is kept beside the package, or in NUMBA_CACHE_DIR. It suits one kind of processor: if
+    the image will run on others, set NUMBA_CPU_NAME=generic both here and there.
+    """
+    with reporting():
+        from whybox.cli.compiling import compile_all
+
+        said = compile_all()
+    show(said)
+
+
 @app.command(context_settings={"ignore_unknown_options": True})
 def reproduce(
     targets: Annotated[

@@ -12,16 +12,17 @@ from numba.core import event
 
 
 class _FirstCompilation(event.Listener):
-    """Compiling takes seconds, so the user is told once. A cached kernel raises no event."""
+    """Compiling takes seconds, so each part is announced. A cached kernel raises no event."""
 
-    told = False
+    def __init__(self) -> None:
+        self._told: set[str] = set()
 
     def on_start(self, compilation: Any) -> None:
-        if not self.told and str(compilation.data["dispatcher"].py_func.__module__).startswith(
-            "whybox."
-        ):
-            self.told = True
-            print("whybox is compiling its code for this machine (first use)...", file=sys.stderr)
+        package, _, rest = str(compilation.data["dispatcher"].py_func.__module__).partition(".")
+        if package == "whybox" and (part := rest.partition(".")[0]) not in self._told:
+            lead = "  and" if self._told else "whybox is compiling, on first use only,"
+            self._told.add(part)
+            print(f"{lead} its code for {part}...", file=sys.stderr)
 
     def on_end(self, compilation: Any) -> None:
         pass
@@ -43,15 +44,17 @@ def compiled(function: Callable[..., Any] | None = None, /, **options: Any) -> A
         return numba.njit(**options)(function)
 
 
-# For functions that only compiled ones call, and that allocate nothing. With no wrapper for Python
-# and no references to count, they compile in half the time.
+# Most of numba's time goes on the NumPy functions and the allocations inside a function. So the
+# loops of a first explanation have none: their callers allocate, and they count no references.
 _BARE: dict[str, Any] = {"_nrt": False, "error_model": "numpy", "no_cfunc_wrapper": True}
+loop = compiled(**_BARE)
+# The same for functions that only compiled ones call, which need no wrapper for Python.
 kernel = numba.njit(no_cpython_wrapper=True, **_BARE)
 inlined = numba.njit(no_cpython_wrapper=True, forceinline=True, **_BARE)
 
 
 def calling_kernels(function: Callable[..., Any]) -> Any:
-    """`compiled`, for a function that calls kernels in other files of its folder.
+    """`loop`, for a function that calls kernels in other files of its folder.
 
     Numba renews its cache only when the function's own file changes. It names the cache after the
     function, so the name takes in the others.
@@ -59,4 +62,4 @@ def calling_kernels(function: Callable[..., Any]) -> Any:
     files = sorted(Path(function.__code__.co_filename).parent.glob("*.py"))
     sources = [source for source in map(Path.read_bytes, files) if b"@kernel" in source]
     function.__qualname__ += f"_{zlib.crc32(b''.join(sources)):x}"
-    return compiled(function, **_BARE)
+    return loop(function)

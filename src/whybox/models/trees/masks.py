@@ -11,7 +11,7 @@ import numpy as np
 from numba.core import cgutils
 from numba.extending import intrinsic
 
-from whybox.core.compiled import compiled
+from whybox.core.compiled import loop
 from whybox.models.trees.design import Design, Inputs
 from whybox.models.trees.ensemble import Ensemble, Unmatched
 
@@ -121,7 +121,7 @@ def _trailing_zeros(context: Any, word: Any) -> Any:
     return word(word), generate
 
 
-@compiled
+@loop
 def _add_leaves(
     chosen: np.ndarray,
     masks: np.ndarray,

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from whybox.core.compiled import compiled
+from whybox.core.compiled import loop
 from whybox.models.trees.ensemble import Ensemble, Unmatched
 
 _FLAG = 2**31  # on a child: it is a leaf; on a feature: a missing value goes right
@@ -52,7 +52,7 @@ class Walker:
         return totals
 
 
-@compiled
+@loop
 def _add_leaves(
     rows: np.ndarray,
     roots: np.ndarray,

@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from whybox.core.compiled import compiled
+from whybox.core.compiled import loop
 from whybox.data.boxes import categories_condition, cut_condition
 from whybox.data.conditions import Condition
 from whybox.data.rounding import short_between, short_cut
@@ -86,7 +86,9 @@ class Bins:
     def of(self, codes: np.ndarray) -> np.ndarray:
         """The bins of the rows, a column of `codes` to a row of the result."""
         codes = np.ascontiguousarray(codes.T)
-        return _assign(codes, self._schema.numeric, self.thresholds, self._lookup, self._starts)
+        bins = np.zeros(codes.shape, np.uint8)
+        _assign(bins, codes, self._schema.numeric, self.thresholds, self._lookup, self._starts)
+        return bins
 
     def condition(self, j: int, allowed: np.ndarray) -> Condition:
         column = self._schema[j]
@@ -156,15 +158,15 @@ def _thresholds(
     return sorted(cut + others.tolist())
 
 
-@compiled
+@loop
 def _assign(
+    bins: np.ndarray,
     columns: np.ndarray,
     numeric: np.ndarray,
     thresholds: np.ndarray,
     lookup: np.ndarray,
     starts: np.ndarray,
-) -> np.ndarray:
-    bins = np.zeros(columns.shape, np.uint8)
+) -> None:
     for j in range(len(columns)):
         values, out = columns[j], bins[j]
         if numeric[j]:
@@ -178,7 +180,6 @@ def _assign(
             for i in range(len(values)):
                 if values[i] == values[i]:
                     out[i] = lookup[starts[j] + int(values[i])]
-    return bins
 
 
 def group_categories(

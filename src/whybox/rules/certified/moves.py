@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from whybox.core.compiled import compiled
+from whybox.core.compiled import inlined, kernel, loop
 from whybox.rules.certified.bins import MISSING, WIDTH
 
 
@@ -42,49 +42,55 @@ def named(allowed: np.ndarray) -> np.ndarray:
 
 def moves_from(allowed: np.ndarray, land: Landscape) -> Moves:
     used = (~allowed & (land.mass > 0)).any(axis=1)
-    errors = _error_tables(allowed, used, land.weights, land.mass, land.base, land.uniforms)
-    counts = _real_tables(allowed, used, land.real)
-    column, sets, scores = _enumerate(
-        allowed,
-        used,
-        land.weights,
-        land.mass,
-        land.own,
-        land.numeric,
-        land.permitted,
-        errors,
-        counts,
+    errors, counts = _error_tables(allowed, used, land), _real_tables(allowed, used, land.real)
+    most = 1 + len(allowed) * (2 * WIDTH + 4)
+    column, sets, scores = (
+        np.empty(most, np.intp),
+        np.empty((most, WIDTH), bool),
+        np.empty((4, most)),
     )
-    error, rows, independent, length = scores.T.copy()
+    n = _enumerate(
+        allowed, used, land.weights, land.mass, land.own, land.numeric, land.permitted, errors,
+        counts, column, sets, scores, np.empty(len(allowed)), np.empty(WIDTH, np.float32),
+        np.empty(WIDTH, np.uint8),
+    )  # fmt: skip
+    column, sets, (error, rows, independent, length) = column[:n], sets[:n], scores[:, :n]
     unseen = land.unseen_share
     coverage = (rows / land.real.shape[1] + unseen * independent) / (1 + unseen)
     return Moves(column, sets, error / land.base.shape[1], coverage, length)
 
 
-@compiled(error_model="numpy")
-def _error_tables(
-    allowed: np.ndarray,
-    used: np.ndarray,
-    weights: np.ndarray,
-    mass: np.ndarray,
-    base: np.ndarray,
-    uniforms: np.ndarray,
-) -> np.ndarray:
+def _error_tables(allowed: np.ndarray, used: np.ndarray, land: Landscape) -> np.ndarray:
     """[j, a, b]: expected errors of the base rows with column j in bin a, if it is set to b."""
+    columns, rows = land.base.shape
+    tables = np.zeros((columns, WIDTH, WIDTH), np.float32)
+    _fill_errors(
+        tables, allowed, used, land.weights, land.mass, land.base, land.uniforms, land.base.copy(),
+        np.zeros(rows), np.empty(rows, np.float32), np.empty(rows, np.float32),
+        np.empty(WIDTH, np.float32), np.empty(256, np.uint8),
+    )  # fmt: skip
+    return tables
+
+
+@loop
+def _fill_errors(
+    tables: np.ndarray, allowed: np.ndarray, used: np.ndarray, weights: np.ndarray,
+    mass: np.ndarray, base: np.ndarray, uniforms: np.ndarray, bins: np.ndarray, score: np.ndarray,
+    odds: np.ndarray, others: np.ndarray, factor: np.ndarray, quantiles: np.ndarray,
+) -> None:  # fmt: skip
     columns, rows = base.shape
-    bins, score = base.copy(), np.zeros(rows)
     for j in range(columns):
         if used[j]:
-            quantiles = _quantile_bins(mass[j] * allowed[j])
+            _fill_quantiles(quantiles, mass[j], allowed[j])
             for i in range(rows):
                 redrawn = quantiles[uniforms[j, i]]
                 bins[j, i] = bins[j, i] if allowed[j, bins[j, i]] else redrawn
         for i in range(rows):
             score[i] += weights[j, bins[j, i]]
-    odds, others = np.empty(rows, np.float32), np.empty(rows, np.float32)
     for i in range(rows):
-        odds[i] = np.exp(np.float32(min(max(score[i], -30.0), 30.0)))
-    tables, factor = np.zeros((columns, WIDTH, WIDTH), np.float32), np.empty(WIDTH, np.float32)
+        odds[i] = np.exp(
+            np.float32(-30.0 if score[i] < -30 else 30.0 if score[i] > 30 else score[i])
+        )
     for j in range(columns):
         width = 0
         for b in range(WIDTH):
@@ -92,41 +98,56 @@ def _error_tables(
             width = b + 1 if mass[j, b] > 0 else width
         for i in range(rows):
             others[i] = odds[i] / factor[bins[j, i]]
-        if width <= 8:
-            _add_errors(tables[j], base[j], others, factor, 8)
-        elif width <= 16:
-            _add_errors(tables[j], base[j], others, factor, 16)
-        else:
-            _add_errors(tables[j], base[j], others, factor, WIDTH)
-    return tables
+        _add_errors(tables[j], base[j], others, factor, (width + 7) // 8)
 
 
-@compiled(inline="always")  # a width that is known when compiling lets the loop become vectors
+@kernel
 def _add_errors(
-    table: np.ndarray, bins: np.ndarray, others: np.ndarray, factor: np.ndarray, width: int
+    table: np.ndarray, bins: np.ndarray, others: np.ndarray, factor: np.ndarray, eights: int
 ) -> None:
-    for i in range(len(bins)):
-        a, odds = bins[i], others[i]
-        for b in range(width):
-            table[a, b] += np.float32(1) / (np.float32(1) + odds * factor[b])
+    for first in range(eights):  # a width that is known when compiling makes the loop a vector
+        start = np.uint64(8 * first)
+        for i in range(len(bins)):
+            a, odds = bins[i], others[i]
+            for k in range(8):
+                b = start + np.uint64(k)
+                table[a, b] += np.float32(1) / (np.float32(1) + odds * factor[b])
 
 
-@compiled
-def _quantile_bins(mass: np.ndarray) -> np.ndarray:
-    bins, b, passed, total = np.empty(256, np.uint8), 0, mass[0], mass.sum()
+@kernel
+def _fill_quantiles(bins: np.ndarray, mass: np.ndarray, allowed: np.ndarray) -> None:
+    b, passed, total = 0, mass[0] * allowed[0], _allowed_mass(mass, allowed)
     for q in range(256):
         while passed < (q + 0.5) / 256 * total:
             b += 1
-            passed += mass[b]
+            passed += mass[b] * allowed[b]
         bins[q] = b
-    return bins
 
 
-@compiled
+@inlined
+def _allowed_mass(mass: np.ndarray, allowed: np.ndarray) -> float:
+    total = 0.0
+    for b in range(WIDTH):
+        total += mass[b] * allowed[b]
+    return total
+
+
 def _real_tables(allowed: np.ndarray, used: np.ndarray, real: np.ndarray) -> np.ndarray:
     """[j, b]: the real rows in bin b of column j that meet every other condition."""
     columns, rows = real.shape
+    counts = np.zeros((columns, WIDTH), np.int32)
     broken, culprit = np.zeros(rows, np.uint8), np.zeros(rows, np.uint8)
+    inside, beside = np.empty(rows, np.uint32), np.empty(rows, np.uint32)
+    _fill_counts(counts, allowed, used, real, broken, culprit, inside, beside)
+    return counts
+
+
+@loop
+def _fill_counts(
+    counts: np.ndarray, allowed: np.ndarray, used: np.ndarray, real: np.ndarray,
+    broken: np.ndarray, culprit: np.ndarray, inside: np.ndarray, beside: np.ndarray,
+) -> None:  # fmt: skip
+    columns, rows = real.shape
     for j in range(columns):
         if used[j]:
             barred = np.uint64(0)  # a bit for each bin: a shift vectorizes, and a look-up does not
@@ -136,57 +157,48 @@ def _real_tables(allowed: np.ndarray, used: np.ndarray, real: np.ndarray) -> np.
                 outside = np.uint8((barred >> np.uint64(real[j, i])) & np.uint64(1))
                 broken[i] += outside
                 culprit[i] += outside * np.uint8(j)
-    inside, beside = np.empty(rows, np.uint32), np.empty(rows, np.uint32)
     within = near = np.uint32(0)
     for i in range(rows):
         inside[within] = beside[near] = i
         within += np.uint32(broken[i] == 0)
         near += np.uint32(broken[i] == 1)
-    counts = np.zeros((columns, WIDTH), np.int32)
-    for i in beside[:near]:
-        counts[culprit[i], real[culprit[i], i]] += 1
-    for i in inside[:within]:
+    for k in range(near):
+        counts[culprit[beside[k]], real[culprit[beside[k]], beside[k]]] += 1
+    for k in range(within):
         for j in range(columns):
-            counts[j, real[j, i]] += 1
-    return counts
+            counts[j, real[j, inside[k]]] += 1
 
 
-@compiled(error_model="numpy")
+@loop
 def _enumerate(
-    allowed: np.ndarray,
-    used: np.ndarray,
-    weights: np.ndarray,
-    mass: np.ndarray,
-    own: np.ndarray,
-    numeric: np.ndarray,
-    permitted: np.ndarray,
-    errors: np.ndarray,
-    counts: np.ndarray,
-) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-    most = 1 + len(allowed) * (2 * WIDTH + 4)
-    column, sets, scores = (
-        np.zeros(most, np.intp),
-        np.zeros((most, WIDTH), np.bool_),
-        np.empty((most, 4)),
-    )
-    chosen = np.empty(WIDTH, np.bool_)
-    shares = (mass * allowed).sum(axis=1)
-    independent, length, n = shares.prod(), used.sum(), 0
+    allowed: np.ndarray, used: np.ndarray, weights: np.ndarray, mass: np.ndarray, own: np.ndarray,
+    numeric: np.ndarray, permitted: np.ndarray, errors: np.ndarray, counts: np.ndarray,
+    column: np.ndarray, sets: np.ndarray, scores: np.ndarray, shares: np.ndarray,
+    anywhere: np.ndarray, order: np.ndarray,
+) -> int:  # fmt: skip
+    """Fill in each move's column, bins and scores, and return their count."""
+    independent, length, n = 1.0, 0, 0
     for j in range(len(allowed)):
-        present = np.flatnonzero(mass[j]).astype(np.uint8)
-        table, anywhere = errors[j], np.zeros(WIDTH, np.float32)
-        for a in present:
-            for each in range(WIDTH):
-                anywhere[each] += table[a, each]
-        chains = _chains(allowed[j], weights[j], present[permitted[j][present]], own[j], numeric[j])
-        if j == 0:
-            unchanged = present[allowed[0][present]]
-            chains.insert(0, (unchanged, len(unchanged)))
-        for order, shortest in chains:
+        shares[j] = _allowed_mass(mass[j], allowed[j])
+        independent, length = independent * shares[j], length + used[j]
+    for j in range(len(allowed)):
+        table, present = errors[j], 0
+        for b in range(WIDTH):
+            anywhere[b] = 0
+        for a in range(WIDTH):
+            if mass[j, a]:
+                present += 1
+                for b in range(WIDTH):
+                    anywhere[b] += table[a, b]
+        for chain in range(-1 if j == 0 else 0, 1 if not numeric[j] else 2 + (own[j] != MISSING)):
+            size, shortest = _chain(
+                order, chain, allowed[j], weights[j], mass[j], permitted[j], own[j], numeric[j]
+            )
             share = kept = redrawn = rows = 0.0
-            chosen[:] = False
-            for k, b in enumerate(order):
-                chosen[b] = True
+            chosen = 0  # a bit for each bin
+            for k in range(size):
+                b = order[k]
+                chosen |= 1 << b
                 # Rows in an allowed bin keep it; the others are spread over the allowed bins.
                 share += mass[j, b]
                 kept += table[b, b]
@@ -195,43 +207,53 @@ def _enumerate(
                     a = order[earlier]
                     redrawn -= mass[j, b] * table[a, b] + mass[j, a] * table[b, a]
                 rows += counts[j, b]
-                everything = k + 1 == len(present)
+                everything = k + 1 == present
                 if k + 1 >= shortest:
                     column[n] = j
                     for each in range(WIDTH):
-                        sets[n, each] = chosen[each] | everything
-                    scores[n, 0], scores[n, 1] = kept + redrawn / share, rows
-                    scores[n, 2] = independent / shares[j] * share
-                    scores[n, 3] = length - used[j] + (not everything)
+                        sets[n, each] = (chosen >> each & 1) | everything
+                    scores[0, n], scores[1, n] = kept + redrawn / share, rows
+                    scores[2, n] = independent / shares[j] * share
+                    scores[3, n] = length - used[j] + (not everything)
                     n += 1
-    return column[:n], sets[:n], scores[:n]
+    return n
 
 
-@compiled
-def _chains(
-    allowed: np.ndarray, weights: np.ndarray, present: np.ndarray, own: int, numeric: bool
-) -> list[tuple[np.ndarray, int]]:
-    """Orders of bins, each with its shortest prefix that is a condition covering the row.
+@kernel
+def _chain(
+    order: np.ndarray, chain: int, allowed: np.ndarray, weights: np.ndarray, mass: np.ndarray,
+    permitted: np.ndarray, own: int, numeric: bool,
+) -> tuple[int, int]:  # fmt: skip
+    """Fill in an order of bins. Returns its size, and its shortest prefix that covers the row.
 
-    A condition allows a missing value only if the row has one.
+    Chain -1 is the rule as it stands. Categories have one: the row's own first, then the safest. A
+    number has all its bins, and then each end let out from the row's own. A condition allows a
+    missing value only if the row has one.
     """
-    missing, numbers = present[present == MISSING], present[present != MISSING]
-    if not numeric:
-        order = present.copy() if own == MISSING else numbers
-        for k in range(1, len(order)):  # own bin first, then the safest
-            while (
-                k
-                and order[k - 1] != own
-                and (order[k] == own or weights[order[k]] > weights[order[k - 1]])
+    size, shortest = 0, 1
+    if numeric and chain > 0 and own != MISSING:
+        side = 1 if chain == 1 else -1
+        for k in range(2 * WIDTH):  # away from the row's own bin on one side, then on the other
+            b = own + side * k if k < WIDTH else own - side * (k - WIDTH + 1)
+            if (
+                MISSING < b < WIDTH
+                and mass[b]
+                and permitted[b]
+                and (allowed[b] or not 0 < k < WIDTH)
             ):
-                order[k - 1], order[k] = order[k], order[k - 1]
-                k -= 1
-        return [(order if own == MISSING else np.concatenate((order, missing)), 1)]
-    chains = [(present, len(present))]
-    if own == MISSING:
-        return [(present, 1), (np.concatenate((missing, numbers[::-1].copy())), 1)]
-    below, above = numbers[numbers < own][::-1].copy(), numbers[numbers > own]
-    for fixed, moving in ((above, below), (below, above)):
-        start = np.concatenate((numbers[numbers == own], fixed[allowed[fixed]]))
-        chains.append((np.concatenate((start, moving)), len(start)))
-    return chains
+                order[size], size = b, size + 1
+            shortest = size if k < WIDTH else shortest
+        return size, shortest
+    for k in range(WIDTH):
+        b = k if chain < 1 or not k else WIDTH - k
+        if not numeric and chain == 0 and own != MISSING:
+            b = (k + 1) % WIDTH  # the missing value's bin last
+        if mass[b] and (allowed[b] if chain < 0 else permitted[b]):
+            at, size = size, size + 1
+            sorts = not numeric and chain == 0 and (b != MISSING or own == MISSING)
+            while sorts and at and order[at - 1] != own:
+                if b != own and weights[b] <= weights[order[at - 1]]:
+                    break
+                order[at], at = order[at - 1], at - 1
+            order[at] = b
+    return size, size if chain < 0 or (numeric and own != MISSING) else 1

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from whybox.core.compiled import compiled
+from whybox.core.compiled import kernel, loop
 from whybox.rules.certified.moves import Landscape
 
 _SWAPS = 3  # columns added past the most allowed, so that as many weaker ones are then dropped
@@ -12,7 +12,10 @@ class OwnValues:
     """Expected errors on reference rows with some columns pinned: a mask, `pinned[column]`."""
 
     def __init__(self, land: Landscape) -> None:
-        self._scores, self._gains, self._factors = _gains(land.weights, land.own, land.base)
+        self._scores = np.zeros(land.base.shape[1], np.float32)
+        self._gains, self._factors = np.empty((2, *land.base.shape), np.float32)
+        given = land.weights, land.own, land.base, np.empty(land.weights.shape[1])
+        _fill_gains(self._scores, self._gains, self._factors, *given)
 
     def error(self, pinned: np.ndarray) -> float:
         return self._errors(pinned)[0]
@@ -50,7 +53,10 @@ class OwnValues:
         return order
 
     def _errors(self, pinned: np.ndarray) -> tuple[float, np.ndarray]:
-        return _errors(self._scores, self._gains, self._factors, pinned)
+        """The error, and what it would be with each column switched."""
+        odds, toggled = self._scores.copy(), np.empty(len(pinned))
+        error = _fill_errors(toggled, odds, np.empty_like(odds), self._gains, self._factors, pinned)
+        return error / len(odds), toggled / len(odds)
 
 
 def log_odds(error: float) -> float:
@@ -58,50 +64,49 @@ def log_odds(error: float) -> float:
     return float(np.log(error / (1 - error)))
 
 
-@compiled
-def _gains(
-    weights: np.ndarray, own: np.ndarray, base: np.ndarray
-) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+@loop
+def _fill_gains(
+    scores: np.ndarray, gains: np.ndarray, factors: np.ndarray, weights: np.ndarray,
+    own: np.ndarray, base: np.ndarray, factor: np.ndarray,
+) -> None:  # fmt: skip
     """Each base row's log-odds; what pinning a column adds to them; and that as a factor."""
-    scores = np.zeros(base.shape[1], np.float32)
-    gains, factors = np.empty(base.shape, np.float32), np.empty(base.shape, np.float32)
     for j in range(len(base)):
-        gain = weights[j, own[j]] - weights[j]
-        factor = np.exp(gain)
-        for i, b in enumerate(base[j]):
+        for b in range(len(factor)):
+            factor[b] = np.exp(weights[j, own[j]] - weights[j, b])
+        for i in range(len(scores)):
+            b = base[j, i]
             scores[i] += weights[j, b]
-            gains[j, i], factors[j, i] = gain[b], factor[b]
-    return scores, gains, factors
+            gains[j, i], factors[j, i] = weights[j, own[j]] - weights[j, b], factor[b]
 
 
-@compiled(error_model="numpy")
-def _errors(
-    scores: np.ndarray, gains: np.ndarray, factors: np.ndarray, pinned: np.ndarray
-) -> tuple[float, np.ndarray]:
-    """The error, and what it would be with each column switched."""
-    odds, one = scores.copy(), np.float32(1)
-    for column in np.flatnonzero(pinned):
-        odds += gains[column]
-    error, toggled = 0.0, np.zeros(len(gains))
+@loop
+def _fill_errors(
+    toggled: np.ndarray, odds: np.ndarray, errors: np.ndarray, gains: np.ndarray,
+    factors: np.ndarray, pinned: np.ndarray,
+) -> float:  # fmt: skip
+    """As sums over the rows. `odds` comes as their log-odds."""
+    error, one, most = 0.0, np.float32(1), np.float32(40)
+    for j in range(len(gains)):
+        for i in range(len(odds) if pinned[j] else 0):
+            odds[i] += gains[j, i]
     for i in range(len(odds)):
-        odds[i] = np.exp(min(odds[i], np.float32(40)))
+        odds[i] = np.exp(odds[i] if odds[i] < most else most)
         error += one / (one + odds[i])
-    errors = np.empty_like(odds)
     for j in range(len(gains)):
         for i in range(len(odds)):
             factor = one / factors[j, i] if pinned[j] else factors[j, i]
             errors[i] = one / (one + odds[i] * factor)
         toggled[j] = _sum_in_halves(errors)
-    return error / len(odds), toggled / len(odds)
+    return error
 
 
-@compiled
+@kernel
 def _sum_in_halves(values: np.ndarray) -> float:
     """As fast as vectors allow, in an order that no processor changes. It spoils `values`."""
-    while len(values) > 1:
-        half = (len(values) + 1) // 2
-        lower, upper = values[:half], values[half:]
-        for i in range(len(upper)):
-            lower[i] += upper[i]
-        values = lower
+    count = np.uint64(len(values))
+    while count > 1:
+        half = (count + np.uint64(1)) // np.uint64(2)
+        for i in range(count - half):
+            values[i] += values[half + i]
+        count = half
     return values[0]

@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 from scipy.special import logit
 
-from whybox.core.compiled import compiled
+from whybox.core.compiled import inlined, loop
 from whybox.rules.certified.moves import Landscape, Moves, moves_from
 from whybox.rules.certified.settings import SearchSettings
 
@@ -53,7 +53,7 @@ class Widest:
         moves, room = rule.moves, self._settings.max_conditions - int(rule.moves.length[0])
         at, *changes = _useful(moves, rule.log_odds, rule.worth, among)
         slack = self._log_odds_limit - rule.log_odds[0]
-        made = at[_best_pair(*changes, slack, room, self._settings.excess_cost)]
+        made = at[list(_best_pair(*changes, slack, room, self._settings.excess_cost))]
         made = made[made > 0]
         allowed = rule.allowed.copy()
         allowed[moves.column[made]] = moves.allowed[made]
@@ -64,7 +64,8 @@ class Widest:
         if key not in self._candidates:
             moves = moves_from(allowed, self._land)
             costs = self._settings.condition_cost, self._settings.error_cost
-            log_odds, worth = _log_odds_and_worth(moves, *costs)
+            log_odds, worth = np.empty((2, len(moves.error)))
+            _fill_worth(log_odds, worth, moves.error, moves.coverage, moves.length, *costs)
             score = worth[0] - self._settings.excess_cost * max(
                 log_odds[0] - self._log_odds_limit - 0.03, 0
             )
@@ -72,16 +73,18 @@ class Widest:
         return self._candidates[key]
 
 
-@compiled(error_model="numpy")
-def _log_odds_and_worth(
-    moves: Moves, price: float, error_cost: float
-) -> tuple[np.ndarray, np.ndarray]:
-    error = np.clip(moves.error, 1e-5, 1 - 1e-5)
-    worth = np.log(moves.coverage) - price * moves.length - error_cost * error
-    return np.log(error / (1 - error)), worth
+@loop
+def _fill_worth(
+    log_odds: np.ndarray, worth: np.ndarray, errors: np.ndarray, coverage: np.ndarray,
+    length: np.ndarray, price: float, error_cost: float,
+) -> None:  # fmt: skip
+    """With C's logarithm, since NumPy's rounds by the processor."""
+    for k in range(len(errors)):
+        error = 1e-5 if errors[k] < 1e-5 else 1 - 1e-5 if errors[k] > 1 - 1e-5 else errors[k]
+        worth[k] = np.log(coverage[k]) - price * length[k] - error_cost * error
+        log_odds[k] = np.log(error / (1 - error))
 
 
-@compiled
 def _useful(
     moves: Moves, log_odds: np.ndarray, worth: np.ndarray, among: np.ndarray
 ) -> tuple[np.ndarray, np.ndarray, np.ndarray, np.ndarray, np.ndarray]:
@@ -94,7 +97,7 @@ def _useful(
     return at, moves.column[at], log_odds[at] - log_odds[0], worth[at] - worth[0], length
 
 
-@compiled
+@loop
 def _best_pair(
     column: np.ndarray,
     log_odds: np.ndarray,
@@ -103,18 +106,26 @@ def _best_pair(
     slack: float,
     room: int,
     excess_cost: float,
-) -> np.ndarray:
+) -> tuple[int, int]:
     """The best one or two moves, if their changes add up. The first move changes nothing."""
-    best, chosen = 0.01 - excess_cost * max(-slack, 0.0), np.zeros(2, np.intp)
-    most, safest = worth.max(), log_odds.min()
+    best, first, second = 0.01 - excess_cost * _excess(0.0, slack), 0, 0
+    most, safest = worth[0], log_odds[0]
+    for a in range(len(worth)):
+        most = worth[a] if worth[a] > most else most
+        safest = log_odds[a] if log_odds[a] < safest else safest
     for a in range(len(log_odds)):
-        if worth[a] + most - excess_cost * max(log_odds[a] + safest - slack, 0.0) <= best:
+        if worth[a] + most - excess_cost * _excess(log_odds[a] + safest, slack) <= best:
             continue
         for b in range(a + 1, len(log_odds)):
             if (a == 0 or column[a] != column[b]) and length[a] + length[b] <= room:
                 score = (
-                    worth[a] + worth[b] - excess_cost * max(log_odds[a] + log_odds[b] - slack, 0.0)
+                    worth[a] + worth[b] - excess_cost * _excess(log_odds[a] + log_odds[b], slack)
                 )
                 if score > best:
-                    best, chosen[0], chosen[1] = score, a, b
-    return chosen
+                    best, first, second = score, a, b
+    return first, second
+
+
+@inlined
+def _excess(log_odds: float, slack: float) -> float:
+    return log_odds - slack if log_odds > slack else 0.0
