@@ -253,4 +253,8 @@ whole:
     - {dataset: german, model: rf, groups: status_and_sex, favourable: good}
   explained: 30                         # unfavourable decisions in each group
   planted: {rows: 1000, repeats: {direct: 50, proxy: 50, none: 300}}
-  speed: {datasets: [adult], explained: 200, rows: 1000000}  # and at a tenth of the rows
+  speed:
+    datasets: [adult]
+    explained: 200
+    rows: 1000000                       # and at a tenth of the rows
+    growth: {rows: 2000, columns: 12}   # each method is timed at ten times these too

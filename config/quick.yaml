@@ -81,4 +81,4 @@ whole:
   audits: [{dataset: german, model: rf, groups: status_and_sex, favourable: good}]
   explained: 2
   planted: {repeats: {direct: 2, proxy: 2, none: 2}}
-  speed: {datasets: [german], explained: 20, rows: 20000}
+  speed: {datasets: [german], explained: 20, rows: 20000, growth: {rows: 200, columns: 4}}

@@ -3,6 +3,7 @@
 from whybox.bench.report import tables
 from whybox.bench.studies.speed import batches, others
 from whybox.bench.studies.speed.attributions import attribution_speed
+from whybox.bench.studies.speed.growth import growth_speed
 from whybox.bench.studies.speed.lore import lore_speed
 from whybox.bench.studies.speed.proofs import proof_speed
 from whybox.bench.studies.speed.rules import rules_speed
@@ -22,7 +23,12 @@ TIMINGS = {
     "wisca": Recipe(others.consensus_speed, **WISCA["speed"], seed=SEED),
     "spex": Recipe(spex_speed, **SPEX["speed"], seed=SEED),
     "geometry": Recipe(others.geometry_speed, **pick(GEOMETRY, "boundary_points"), seed=SEED),
-    "whole": Recipe(others.rulebook_speed, **timed_on(WHOLE["speed"]), seed=SEED),
+    "whole": Recipe(
+        others.rulebook_speed,
+        **pick(timed_on(WHOLE["speed"]), "datasets", "explained", "rows"),
+        seed=SEED,
+    ),
+    "growth": Recipe(growth_speed, **WHOLE["speed"]["growth"], seed=SEED),
 }
 
 

@@ -43,3 +43,9 @@ properties:
       datasets: {$ref: "config.schema.yaml#/$defs/datasets"}
       explained: {$ref: "config.schema.yaml#/$defs/count"}
       rows: {type: integer, minimum: 200}
+      growth:
+        type: object
+        additionalProperties: false
+        properties:
+          rows: {type: integer, minimum: 200}
+          columns: {type: integer, minimum: 4}

@@ -17,7 +17,7 @@ from whybox.models.trees.ensemble import exp
 def compile_all() -> str:
     if exp.stats.cache_path is None:
         raise InputError("No folder can hold the compiled code. Name one in NUMBA_CACHE_DIR.")
-    X = pd.DataFrame(np.random.default_rng(0).normal(size=(300, 4)).round(2)).add_prefix("x")
+    X = pd.DataFrame(np.random.default_rng(0).normal(size=(600, 16)).round(2)).add_prefix("x")
     y = (X["x0"] + X["x1"] * X["x2"] > 0).astype(int)
     with warnings.catch_warnings(action="ignore"):
         for model in _models():
@@ -33,7 +33,8 @@ def _models() -> list[Any]:
     """A loop is compiled for each precision that a library compares and adds in."""
     models = [
         LogisticRegression(),
-        ensemble.RandomForestClassifier(5),
+        ensemble.RandomForestClassifier(5, max_depth=3),
+        ensemble.ExtraTreesClassifier(5),  # deep trees have loops of their own
         ensemble.GradientBoostingClassifier(n_estimators=5),
         ensemble.HistGradientBoostingClassifier(max_iter=5),
     ]

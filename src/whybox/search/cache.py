@@ -4,7 +4,7 @@ import numpy as np
 
 from whybox.core.compiled import compiled
 
-_FIRST_SIZE = 1 << 14
+_FIRST_SIZE = 1 << 14  # once it is used: many a row is only identified
 _UNANSWERED = -1
 
 
@@ -17,9 +17,9 @@ class PredictionCache:
 
     def __init__(self) -> None:
         self._count = 0
-        self._table = np.zeros(2 * _FIRST_SIZE, np.int32)  # open addressing; a number + 1, or 0
-        self._fingerprints = np.empty(_FIRST_SIZE, np.uint64)
-        self._classes = np.empty(_FIRST_SIZE, np.int32)
+        self._table = np.zeros(2, np.int32)  # open addressing; a number + 1, or 0
+        self._fingerprints = np.empty(1, np.uint64)
+        self._classes = np.empty(1, np.int32)
 
     def __len__(self) -> int:
         return self._count
@@ -41,7 +41,7 @@ class PredictionCache:
         return self._classes[numbers].astype(np.intp)
 
     def _grow(self, least: int) -> None:
-        size, known = 1 << least.bit_length(), self._fingerprints[: self._count]
+        size, known = max(1 << least.bit_length(), _FIRST_SIZE), self._fingerprints[: self._count]
         self._table, self._fingerprints = np.zeros(2 * size, np.int32), np.empty(size, np.uint64)
         _enter(known, self._table, self._fingerprints, np.empty(size, np.int32), 0)
         self._classes = np.resize(self._classes, size)
