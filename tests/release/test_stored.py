@@ -15,6 +15,7 @@ HERE = Path(__file__).parent
 READERS = {
     "explanation": whybox.Explanation,
     "recourse": whybox.Recourse,
+    "attribution": whybox.Attribution,
     "consensus": whybox.Consensus,
     "trace": whybox.Placement,
     "interpretation": whybox.Placement,

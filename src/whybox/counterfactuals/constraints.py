@@ -1,23 +1,27 @@
 """What a counterfactual may change. Constraints bind changes; a value left alone always passes."""
 
 import math
-import numbers
-import re
 from collections.abc import Callable, Hashable, Iterable, Mapping
-from contextlib import suppress
 from copy import copy
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from whybox.core.errors import InputError, check_between, check_count, notify, unknown
+from whybox.core.errors import InputError, check_between, check_count
+from whybox.counterfactuals.arguments import (
+    by_position,
+    codes_of,
+    leeway_of,
+    limits_of,
+    own_order,
+    ranks_of,
+    refuse_contradictions,
+    step_of,
+)
 from whybox.counterfactuals.links import Links
 from whybox.counterfactuals.plausibility import Realism
 from whybox.data.column import Column
-from whybox.data.conditions import value_words
-from whybox.data.dates import Date
-from whybox.data.frames import plain
 from whybox.data.rounding import without_noise
 from whybox.data.schema import Schema
 from whybox.search.derived import one_a_row
@@ -62,21 +66,21 @@ class Constraints:
         self._frozen = set(schema.positions(immutable, "immutable"))
         self._rising = set(schema.positions(increase_only, "increase_only"))
         self._falling = set(schema.positions(decrease_only, "decrease_only"))
-        self.steps = {j: _step(schema[j], s) for j, s in _by_position(schema, steps, "steps")}
+        self.steps = {j: step_of(schema[j], s) for j, s in by_position(schema, steps, "steps")}
         self._within = {
-            j: _leeway(schema[j], limit) for j, limit in _by_position(schema, within, "within")
+            j: leeway_of(schema[j], limit) for j, limit in by_position(schema, within, "within")
         }
         weights = {
             j: check_between(f"costs[{schema.names[j]!r}]", cost, 0)
-            for j, cost in _by_position(schema, costs, "costs")
+            for j, cost in by_position(schema, costs, "costs")
         }
-        _refuse_contradictions(
+        refuse_contradictions(
             schema,
             derived=set(space.parts),
             immutable=self._frozen,
             increase_only=self._rising,
             decrease_only=self._falling,
-            ranges={j for j, _ in _by_position(schema, ranges, "ranges")},
+            ranges={j for j, _ in by_position(schema, ranges, "ranges")},
             steps=set(self.steps),
             within=set(self._within),
             costs=set(weights),
@@ -94,18 +98,18 @@ class Constraints:
         self.costs = np.array([weights.get(j, 1.0) for j in range(width)])
         self._frozen |= set(np.flatnonzero(~space.free).tolist())
         self._ranks = {
-            j: _ranks(schema[j], order) for j, order in _by_position(schema, ordered, "ordered")
+            j: ranks_of(schema[j], order) for j, order in by_position(schema, ordered, "ordered")
         }
         for j in (self._rising | self._falling) - set(self._ranks):
             if not schema[j].numeric:
-                self._ranks[j] = _own_order(schema[j])
+                self._ranks[j] = own_order(schema[j])
         self._limits: dict[int, tuple[float, float]] = {}
         self._choices: dict[int, list[int]] = {}
-        for j, allowed in _by_position(schema, ranges, "ranges"):
+        for j, allowed in by_position(schema, ranges, "ranges"):
             if schema[j].numeric:
-                self._limits[j] = _limits(schema[j], allowed)
+                self._limits[j] = limits_of(schema[j], allowed)
             else:
-                self._choices[j] = _codes(schema[j], allowed, "ranges")
+                self._choices[j] = codes_of(schema[j], allowed, "ranges")
         self._bound = {*self._frozen, *self._rising, *self._falling, *self._limits, *self._choices}
         self._bound |= {*self.steps, *self._within, *self.links.rates, *self.links.leaders}
 
@@ -218,114 +222,3 @@ class Constraints:
         if not answers.dropna().isin([True, False]).all():
             raise InputError(f"feasible must return True or False; got {answers.tolist()[:3]}.")
         return defined & answers.isin([True]).to_numpy()
-
-
-def _refuse_contradictions(schema: Schema, **named: set[int]) -> None:
-    """A frozen column may have other limits too, which then have nothing to bind."""
-    pairs = [("increase_only", "decrease_only")]
-    pairs += [("derived", other) for other in named if other != "derived"]
-    for first, second in pairs:
-        for j in sorted(named[first] & named[second]):
-            advice = (
-                "It follows from its parts: constrain those, or use feasible."
-                if first == "derived"
-                else "Keep it in one of them."
-            )
-            raise InputError(
-                f"Column {schema.names[j]!r} is in both {first} and {second}, which contradict "
-                f"each other. {advice}"
-            )
-
-
-def _step(column: Column, step: Any) -> float:
-    where = f"steps[{column.name!r}]"
-    if not column.numeric:
-        raise InputError(f"{where} is for a numeric column, and this one holds categories.")
-    size = check_between(where, step, 0)
-    if column.integer and size % 1:
-        raise InputError(f"{where} is {step!r}, but the column holds only whole numbers.")
-    if size > column.high - column.low:
-        raise InputError(
-            f"{where} is {step!r}, but the column spans only {_span(column)}, so it could "
-            "never change."
-        )
-    return size
-
-
-def _leeway(column: Column, limit: Any) -> tuple[float, float]:
-    """As an amount, and a share of the row's own value."""
-    where = f"within[{column.name!r}]"
-    if not column.numeric:
-        raise InputError(f"{where} is for a numeric column, and this one holds categories.")
-    if not isinstance(limit, str):
-        return check_between(where, limit, 0), 0.0
-    if column.calendar:
-        raise InputError(f"{where} is for a column of dates or times, so it is a number of days.")
-    if not (percent := re.fullmatch(r"\s*(\d*\.?\d+)\s*%\s*", limit)):
-        raise InputError(f'{where} must be a number, or a share such as "20%"; got {limit!r}.')
-    return 0.0, check_between(where, float(percent[1]), 0) / 100
-
-
-def _span(column: Column) -> str:
-    return " to ".join(value_words(column.value(end)) for end in (column.low, column.high))
-
-
-def _by_position(schema: Schema, mapping: Any, parameter: str) -> Iterable[tuple[int, Any]]:
-    if mapping is None:
-        return []
-    if not isinstance(mapping, Mapping):
-        raise InputError(f"{parameter} must be a dict with column names as keys; got {mapping!r}.")
-    return zip(schema.positions(mapping, parameter), mapping.values(), strict=True)
-
-
-def _codes(column: Column, values: Any, parameter: str) -> list[int]:
-    if isinstance(values, str) or not isinstance(values, Iterable):
-        raise InputError(
-            f"{parameter}[{column.name!r}] must be a list of categories; got {values!r}."
-        )
-    labels = [plain(value) for value in values]
-    for label in labels:
-        if label not in column.labels:
-            raise unknown(f"category of {column.name!r} in {parameter}:", label, column.labels)
-    return [column.labels.index(label) for label in labels]
-
-
-def _ranks(column: Column, order: Any) -> dict[float, int]:
-    if column.numeric:
-        raise InputError(
-            f"Column {column.name!r} in ordered is numeric, so it has an order already."
-        )
-    return {code: rank for rank, code in enumerate(_codes(column, order, "ordered"))}
-
-
-def _own_order(column: Column) -> dict[float, int]:
-    if getattr(column.dtype, "ordered", False):
-        return _ranks(column, column.labels)
-    if all(isinstance(label, numbers.Real) for label in column.labels):
-        return _ranks(column, sorted(column.labels))
-    raise InputError(
-        f"Column {column.name!r} may only move one way, but its categories have no order. "
-        f"Give one, from low to high: ordered={{{column.name!r}: [...]}}."
-    )
-
-
-def _limits(column: Column, limits: Any) -> tuple[float, float]:
-    pair = list(limits) if isinstance(limits, Iterable) else []
-    if column.calendar:
-        with suppress(ValueError):
-            pair = [end if end is None else Date.parse(end) for end in pair]
-    if len(pair) == 2 and all(end is None or isinstance(end, numbers.Real) for end in pair):
-        low = -math.inf if pair[0] is None else float(pair[0])
-        high = math.inf if pair[1] is None else float(pair[1])
-        if low <= high and low < math.inf and high > -math.inf:
-            if low > column.high or high < column.low:
-                notify(
-                    f"The range for {column.name!r} lies outside its values in the data "
-                    f"({_span(column)}). Counterfactuals stay within those, so this column will "
-                    "not change."
-                )
-            return low, high
-    raise InputError(
-        f"ranges[{column.name!r}] must be (low, high), with low <= high and None for no limit; "
-        f"got {limits!r}."
-    )
