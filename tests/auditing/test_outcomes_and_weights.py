@@ -97,7 +97,7 @@ def test_outcomes_are_read_at_the_models_threshold():
     table = audited(X["sex"], outcomes=true, **options).to_frame()
     expected = (X["income"] >= 50)[true >= 50].groupby(X["sex"]).mean()
     assert list(table["true_positive_rate"]) == pytest.approx(list(expected))
-    with pytest.raises(InputError, match="threshold 50 does not part"):
+    with pytest.raises(InputError, match="do not part the favourable"):
         audited(X["sex"], outcomes=Y == "yes", **options)
 
     bands = pd.cut(true, 3, labels=["low", "mid", "high"]).astype(str)
@@ -263,3 +263,13 @@ def test_a_list_with_a_value_a_row_is_not_taken_for_names():
 def test_bad_arguments(options, message):
     with pytest.raises(InputError, match=message):
         audited(**options)
+
+
+@pytest.mark.parametrize(
+    ("decision", "favourable"),
+    [({"threshold": 0.5}, "below 0.5"), ({"between": (0.2, 0.8)}, "between 0.2 and 0.8")],
+)
+def test_flags_are_not_misread_as_a_regressors_true_numbers(decision, favourable):
+    X = pd.DataFrame({"x": np.linspace(0, 1, 80), "group": ["a", "b"] * 40})
+    with pytest.raises(InputError, match="only 0 and 1"):
+        audit(lambda f: f["x"], X, "group", favourable, outcomes=X["x"] < 0.5, **decision)

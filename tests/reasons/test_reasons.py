@@ -6,7 +6,10 @@ import pickle
 import numpy as np
 import pandas as pd
 import pytest
+from sklearn.compose import make_column_transformer
+from sklearn.ensemble import GradientBoostingClassifier
 from sklearn.linear_model import LinearRegression
+from sklearn.pipeline import make_pipeline
 from typer.testing import CliRunner
 
 import whybox
@@ -177,3 +180,34 @@ def test_the_cli_gives_the_same_reasons_in_each_output(tmp_path):
     assert pd.read_csv(tmp_path / "r.csv")["reason_1"][0] == "'=Low, or in debt"
     for shown in (CliRunner().invoke(app, command).stdout, (tmp_path / "r.html").read_text()):
         assert "1. =Low, or in debt" in shown and "sex [protected]" in shown
+
+
+def test_a_new_identifier_that_the_model_drops_costs_no_proof():
+    rng = np.random.default_rng(0)
+    X = pd.DataFrame({"id": [f"c{k}" for k in range(300)], "a": rng.normal(size=300)})
+    steps = make_column_transformer(("passthrough", ["a"]))
+    model = make_pipeline(steps, GradientBoostingClassifier(n_estimators=5)).fit(X, X["a"] > 0)
+    rows = X[:2].assign(id=["c0", "new"])
+    with pytest.warns(whybox.Notice) as said:
+        why = whybox.AttributionExplainer(model, X).explain_many(rows)
+        how = whybox.CounterfactualExplainer(model, X).explain_many(rows)
+    assert all(a.exact and a.scale == "log-odds" for a in why) and all(r.optimal for r in how)
+    assert all("set aside" in str(notice.message) for notice in said)
+
+
+def test_an_estimate_makes_no_reason_of_a_column_that_never_moved_the_score():
+    X = pd.DataFrame(np.random.default_rng(0).normal(size=(3000, 20))).add_prefix("x")
+    X = X.assign(owner=X.index % 2, vip=(X.index == 1).astype(int))
+    for seed in range(3):
+        why = whybox.AttributionExplainer(
+            lambda f: 10.0 * f["owner"] + 30.0 * f["vip"], X, threshold=5, max_queries=2000,
+            random_state=seed,
+        )  # fmt: skip
+        assert {r.feature for r in why.explain(X.iloc[0]).reasons} <= {"owner", "vip"}
+
+
+def test_a_usual_number_is_nobodys_own():
+    rng = np.random.default_rng(0)
+    X = pd.DataFrame({"phone": rng.integers(10**8, 10**9, 200), "a": rng.normal(size=200)})
+    stored = whybox.AttributionExplainer(lambda f: f["a"] > 0, X).explain(X[:1]).to_json()
+    assert not [phone for phone in X["phone"][1:] if str(phone) in stored]

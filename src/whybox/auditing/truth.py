@@ -25,7 +25,7 @@ def truth_of(outcomes: pd.Series, oracle: Oracle, favourable: Value) -> Truth:
     if not values:
         raise InputError("outcomes is missing for every row.")
     if _are_scores(values, oracle):
-        values = _cut(values, oracle)
+        values = _cut(values, oracle, favourable)
     strange = _strange(values, oracle, favourable)
     # At a threshold on one class, every other class stands for the other decision.
     pivot = oracle.outcome.positive
@@ -42,12 +42,14 @@ def _are_scores(values: list[Value], oracle: Oracle) -> bool:
     return outcome.score == "number" and not named and not any(isinstance(v, str) for v in values)
 
 
-def _cut(values: list[Value], oracle: Oracle) -> list[Value]:
+def _cut(values: list[Value], oracle: Oracle, favourable: Value) -> list[Value]:
     sides, labels = oracle.outcome.classes(np.array(values, float)), oracle.outcome.labels
-    if set(values) == {0, 1} and sides[0] == sides[1]:
+    # Flags read the same as numbers and as "the favourable decision is right", or else are refused.
+    if set(values) == {0, 1} and [labels[side] == favourable for side in sides] != values:
         raise InputError(
-            f"outcomes holds 0 and 1, which the threshold {oracle.outcome.edges()[0]:g} does not "
-            f"part. Give the true numbers, or the right decisions: {labels[0]!r} or {labels[1]!r}."
+            "outcomes holds only 0 and 1, which as the model's numbers do not part the favourable "
+            f"decision from the rest. Give the true numbers, or the right decisions: "
+            f"{' or '.join(map(repr, labels))}."
         )
     return [labels[side] for side in sides]
 

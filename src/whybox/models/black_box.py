@@ -61,7 +61,8 @@ class BlackBox:
             other = BlackBox(self.model, schema, self.usage, self._fast)
             if self.predictor:
                 other.predictor = self.predictor.under(schema)
-                if other.predictor is self.predictor and len(schema) == len(self.schema):
+                same = other.predictor and other.predictor.design is self.predictor.design
+                if same and len(schema) == len(self.schema):
                     other._same_as = self
             self._latest = other
         return other

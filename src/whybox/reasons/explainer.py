@@ -191,10 +191,9 @@ class AttributionExplainer(RowExplainer[Attribution]):
     def _by_content(self) -> tuple[np.ndarray, np.ndarray]:
         """The rows of X in an order that owes nothing to their own, and what the model says."""
         codes = self._reference.codes
-        usable = pd.DataFrame(codes[:, self._reference.schema.usable])
-        rows = codes[
-            np.argsort(pd.util.hash_pandas_object(usable, index=False).to_numpy(), kind="stable")
-        ]
+        parts = codes, codes[:, self._reference.schema.usable]  # the last one counts most
+        keys = [pd.util.hash_pandas_object(pd.DataFrame(part), index=False) for part in parts]
+        rows = codes[np.lexsort(keys)]
         return rows, self._oracle.ask(rows)
 
     def _together(self, frame: pd.DataFrame, method: Method[T]) -> list[T]:

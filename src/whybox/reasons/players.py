@@ -15,6 +15,8 @@ from whybox.data.group import Group, feature_from_dict, feature_to_dict
 from whybox.search.space import FeatureSpace
 
 Feature = Annotated[Hashable, read_with(feature_from_dict), PlainSerializer(feature_to_dict)]
+_FEWEST_ROWS = 3  # a value that fewer rows have is somebody's own
+_DIGITS = 4  # that are shown of such a number
 
 
 @dataclass(frozen=True)
@@ -58,6 +60,11 @@ class Lineup:
             if not (members and isinstance(name, str) and sources.get(name, members) <= members):
                 raise InputError(
                     f"groups[{name!r}] needs some columns, and a name that no other column has."
+                )
+            if members <= {space.schema.names[j] for j in space.parts}:
+                raise InputError(
+                    f"groups[{name!r}] holds only derived columns, whose parts get their "
+                    "contribution. Add those parts to it."
                 )
             for other in (other for other, theirs in joined.items() if theirs & members):
                 shared = min(map(repr, joined[other] & members))
@@ -107,7 +114,7 @@ def with_usual(players: list[Player], space: FeatureSpace, rows: np.ndarray) -> 
     found = {
         column.name: _usual(column, codes)
         for column, codes in zip(space.schema, rows.T, strict=True)
-        if not (column.personal or column.set_aside)
+        if not (column.personal or column.set_aside) and len(rows) >= _FEWEST_ROWS
     }
 
     def of(player: Player, part: int) -> dict[Hashable, Any]:
@@ -122,7 +129,10 @@ def _usual(column: Column, codes: np.ndarray) -> tuple[Value, float]:
     at, present = counts.argmax(), (counts * ~np.isnan(values)).cumsum()
     if column.numeric and 2 * present[-1] >= len(codes):
         at = present.searchsorted(present[-1] / 2)
-    return column.value(float(values[at])), float(1 - counts[at] / len(codes))
+    usual = float(values[at])
+    if column.numeric and not column.calendar and counts[at] < _FEWEST_ROWS:
+        usual = float(f"{usual:.{_DIGITS}g}")
+    return column.value(usual), float(1 - counts[at] / len(codes))
 
 
 def _sources(name: Hashable) -> set[Hashable]:

@@ -174,8 +174,10 @@ def _adding_up(
     if variances.any():
         shares = variances / variances.sum()
         return values + missing * shares, np.sqrt(variances)
-    # No draw varied, so whatever is missing came from coalitions too rare to be drawn.
-    return values + missing / len(values), np.full(len(values), abs(missing))
+    # No draw varied, so whatever is missing came from coalitions too rare to be drawn. It makes
+    # no reason of a player that never moved the score.
+    takers = values != 0 if values.any() else np.ones(len(values), bool)
+    return values + missing * takers / takers.sum(), np.full(len(values), abs(missing))
 
 
 def _in_doubt(values: np.ndarray, errors: np.ndarray) -> np.ndarray:

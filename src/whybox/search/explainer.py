@@ -247,6 +247,11 @@ class RowExplainer(ABC, Generic[Result]):
         return groups
 
     def _run(self, frame: pd.DataFrame, novel: bool, method: Method[T]) -> list[T]:
+        def in_halves() -> list[T]:
+            """So that one row's trouble changes no other's result."""
+            parts = frame.iloc[: len(frame) // 2], frame.iloc[len(frame) // 2 :]
+            return [result for part in parts for result in self._run(part, novel, method)]
+
         source = self._source
         if novel or not source.usable.all():
             source = source.admit(frame)
@@ -260,9 +265,8 @@ class RowExplainer(ABC, Generic[Result]):
         except InputError:
             if self._groups_declared:
                 raise
-            if half := len(frame) // 2:
-                parts = frame.iloc[:half], frame.iloc[half:]
-                return [result for part in parts for result in self._run(part, novel, method)]
+            if len(frame) > 1:
+                return in_halves()
             return self._ungrouped._together(frame, method)
         reference = replace(self._reference, schema=space.schema)
         instances = [
@@ -276,6 +280,8 @@ class RowExplainer(ABC, Generic[Result]):
         results = oracle.run([(instance, method(self, instance)) for instance in instances])
         if oracle.confirms(instances):
             return results
+        if len(frame) > 1:
+            return in_halves()
         notify(
             "The fast predictor differs from the model on some rows, so the model itself answers."
         )

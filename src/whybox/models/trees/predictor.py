@@ -3,6 +3,7 @@
 import sys
 import warnings
 from contextlib import suppress
+from copy import copy
 from typing import Any
 
 import numpy as np
@@ -56,7 +57,9 @@ class TreePredictor:
             and schema[j].has_missing <= old[j].has_missing
             for j in sources
         ):
-            return self
+            other = copy(self)  # whose rows the model itself must still be given as they are
+            other.schema = schema
+            return other
         return tree_predictor(self.model, schema, self.ensemble)
 
     def answer(self, method: str, codes: np.ndarray) -> np.ndarray | None:

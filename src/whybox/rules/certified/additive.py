@@ -24,7 +24,7 @@ def refit(
     agrees, importance = agrees.astype(np.float32), importance.astype(np.float32)
     penalty = settings.ridge, settings.smoothing, settings.longest_step
     if not weights.any():  # a rough fit to a sample tells which rows are easy
-        few = (part[..., ::4].copy() for part in (bins, agrees, importance))
+        few = bins[:, ::4].copy(), agrees[::4].copy(), importance[::4].copy()
         _backfit(weights, *few, numeric, settings.rough_sweeps, penalty)
     margins = np.zeros(len(agrees))
     _add_margins(margins, weights, bins)
