@@ -19,6 +19,7 @@ from whybox.attributions.explanandum import REFERENCE_ROWS, Explanandum
 from whybox.attributions.functions import FUNCTIONS
 from whybox.attributions.result import Consensus
 from whybox.attributions.supplied import read_attributions, read_certainty, read_predictions
+from whybox.core.arguments import with_shared_arguments
 from whybox.core.errors import InputError, check_between, check_choice, check_count, notify
 from whybox.core.seeds import generator_from, resolve_seed
 from whybox.core.shares import records_of
@@ -30,6 +31,7 @@ _SILENCED = 0.01  # a mean confidence factor
 _SILENCED_NOTE = "The confidence factor is near 0 on all rows, which silences the local explainers."
 
 
+@with_shared_arguments
 def consensus(
     model: Any,
     X: Any,
@@ -49,22 +51,38 @@ def consensus(
     """Rank the columns of `X` by how much they matter to `model`, with a panel of explainers.
 
     Args:
-        model: Anything with `.predict`, or a function of a DataFrame.
-        X: Raw columns, best held out from training. A bounded sample of the rows is used.
+        X: Rows in the columns that the model takes, best held out from training. A bounded sample
+            of them is used.
         y: Their targets. Without them, errors are measured against the model's own output.
-        method: "faithful", "wisca", "arithmetic", "geometric", "harmonic", "voting" or
-            "relative_position".
-        explainers: The panel, as a list or a mapping from names. Each is your own attribution
-            method, or one of "permutation", "mdi", "shap", "lime", "integrated_gradients" and
-            "counterfactual". All six by default.
+        method: How the explainers are combined: `"faithful"`, `"wisca"`, `"arithmetic"`,
+            `"geometric"`, `"harmonic"`, `"voting"` or `"relative_position"`.
+        explainers: The panel, as a list or a mapping from names. Each is an attribution method of
+            your own, or one of `"permutation"`, `"mdi"`, `"shap"`, `"lime"`,
+            `"integrated_gradients"` and `"counterfactual"`. By default it has all six.
         rows: How many rows the local explainers explain.
         samples: About how many queries SHAP and LIME each spend on a row.
-        signed: Keep the attributions' signs, as the WISCA authors do. Not for "faithful".
-        confidence: WISCA's factor: the "paper"'s, or "rescaled" to suit any classes and units.
-        task: "classification" or "regression", where a plain function's output leaves it open.
-        categorical: Numeric columns that hold category codes.
-        random_state: The same seed gives the same answer, whatever the order of the rows.
-        progress: Called with (done, total) as the explainers finish.
+        signed: Whether to keep the attributions' signs, as the WISCA authors do. It is not for
+            `"faithful"`.
+        confidence: WISCA's factor: the `"paper"`'s, or `"rescaled"` to suit any classes and units.
+        task: `"classification"` or `"regression"`, where a plain function's output leaves it open.
+        random_state: The seed. The same one gives the same answer, whatever the order of the rows.
+        progress: A function that is called with the number of explainers done, and their total.
+
+    Returns:
+        Each column's score and rank, and each explainer's say in them.
+
+    References:
+        Banegas-Luna, Pérez-Sánchez and Martínez-Cortés (2026), "WISCA: A Consensus-Based Approach
+        to Harmonizing Interpretability in Tabular Datasets".
+
+    Examples:
+        >>> import whybox
+        >>> X = whybox.load_dataset("iris").X.set_axis(["a", "b", "c", "d"], axis=1)
+        >>> def model(rows):
+        ...     return rows["c"] + rows["d"] > 5
+        >>> c = whybox.consensus(model, X, explainers=["permutation", "counterfactual"], rows=10)
+        >>> c.scores.idxmax()
+        'c'
     """
     check_choice("method", method, FUNCTIONS)
     check_choice("confidence", confidence, FORMULAS)
@@ -130,18 +148,32 @@ def wisca(
     """Combine attributions that you computed elsewhere, with WISCA.
 
     Args:
-        attributions: For each explainer's name, one value a feature (a Series, a dict or an
+        attributions: For each explainer's name, one value for each feature (a Series, a dict or an
             array), or one such vector for each explained row (a DataFrame, an array or a
-            `shap.Explanation`).
-            Features are matched by name, and rows by position.
+            `shap.Explanation`). Features are matched by name, and rows by position.
         probabilities: For a classifier, the class probabilities of the explained rows.
-        y, predictions: For a regressor, the true and predicted values of the explained rows.
-            With neither these nor `probabilities`, every row weighs the same.
+        y: For a regressor, the true values of the explained rows.
+        predictions: For a regressor, their predicted values. With neither these nor
+            `probabilities`, every row weighs the same.
         feature_names: The features in the arrays' order, if no Series or DataFrame names them.
-        signed: Keep the attributions' signs, as the authors do, and rank by the sum's magnitude.
-        confidence: The "paper"'s factor, or "rescaled" to suit any classes and units.
+        signed: Whether to keep the attributions' signs, as the authors do, and rank by the sum's
+            magnitude.
+        confidence: The `"paper"`'s factor, or `"rescaled"` to suit any classes and units.
         alpha: How fast a row's weight falls with its error, in regression.
         random_state: The seed of the rank intervals.
+
+    Returns:
+        Each feature's score and rank.
+
+    References:
+        Banegas-Luna, Pérez-Sánchez and Martínez-Cortés (2026), "WISCA: A Consensus-Based Approach
+        to Harmonizing Interpretability in Tabular Datasets".
+
+    Examples:
+        >>> import whybox
+        >>> first, second = {"age": 6, "debt": 3, "job": 1}, {"age": 4, "debt": 5, "job": 0}
+        >>> whybox.wisca({"first": first, "second": second}).scores.idxmax()
+        'age'
     """
     check_choice("confidence", confidence, FORMULAS)
     alpha = check_between("alpha", alpha, 0)

@@ -19,20 +19,19 @@ class Consensus(Stored):
 
     Attributes:
         method: The consensus function.
-        scores: One for each column, in the data's order. Larger matters more.
+        scores: One for each column, in the data's order. A larger one matters more.
         ranks: For each column its `rank` (1 is first), and the `low` and `high` of a 95% interval.
         weights: Each member's share of the say.
-        faithfulness: For each member, about 0 if its ranking is random, and at most 1.
-            Empty from `whybox.wisca`, which has no model to ask.
+        faithfulness: For each member, about 0 if its ranking is random, and at most 1. It is empty
+            from `whybox.wisca`, which has no model to ask.
         members: Each member's own view, as a column of shares of its mean magnitude.
-        disagreement: The Jensen-Shannon divergence between each two members, from 0 to 1.
         skipped: The explainers that gave nothing, each with the reason.
         rows: How many rows the local explainers explained.
         notes: What a reader should know before relying on the ranking.
-        local: For each explained row, under its label in X, each column's share of the local
-            explainers' consensus. It has no rows if the panel has no local explainer.
-        predictions: The likeliest class of each row of `local`, or None for a regressor.
-        by_class: For each class among those, the mean of its rows of `local`, as a column.
+        local: For each explained row, under its label in `X`, each column's share of the local
+            explainers' consensus on that row alone. Shares are magnitudes, and sum to 1. It has no
+            rows if the panel has no local explainer.
+        predictions: The likeliest class of each row of `local`, or `None` for a regressor.
     """
 
     FORMAT = "whybox.consensus"
@@ -51,28 +50,45 @@ class Consensus(Stored):
 
     @cached_property
     def by_class(self) -> pd.DataFrame:
+        """A column for each class in `predictions`, with the mean of its rows of `local`.
+
+        A regressor has no classes, and a rare class may have no row unless you raise `rows`.
+        """
         means = self.local.groupby(self.predictions.to_numpy(), sort=False).mean()
         return means.sort_index(key=lambda classes: classes.map(str)).T
 
     @cached_property
     def disagreement(self) -> pd.DataFrame:
+        """The Jensen-Shannon divergence between each two members, from 0 to 1."""
         views, names = self.members.to_numpy().T, self.members.columns
         return pd.DataFrame([[jensen_shannon(a, b) for b in views] for a in views], names, names)
 
     def to_frame(self) -> pd.DataFrame:
-        """Scores and ranks, with the column that matters most first."""
+        """Make a table of the scores and ranks, with the column that matters most first."""
         return self.ranks.assign(score=self.scores).sort_values("rank", kind="stable")
 
     def plot(self, top: int = 15) -> Any:
-        """A matplotlib Figure of the `top` scores, their rank intervals and the weights."""
+        """Draw the scores, their rank intervals and the weights, as a matplotlib figure.
+
+        Args:
+            top: How many columns to show. The plot says how many it leaves out.
+        """
         return consensus_figure(self, top)
 
     def plot_local(self, top: int = 15) -> Any:
-        """A matplotlib Figure of `local` in the `top` columns, with the rows grouped by class."""
+        """Draw `local` with the rows grouped by class, as a matplotlib figure.
+
+        Args:
+            top: How many columns to show.
+        """
         return local_figure(self, top)
 
     def plot_by_class(self, top: int = 15) -> Any:
-        """A matplotlib Figure of `by_class` in the `top` columns."""
+        """Draw `by_class`, as a matplotlib figure.
+
+        Args:
+            top: How many columns to show.
+        """
         return class_figure(self, top)
 
     def _fields(self) -> dict[str, Any]:

@@ -19,6 +19,7 @@ from whybox.auditing.refused import Remedies
 from whybox.auditing.result import MEASURES, Audit, GroupReport
 from whybox.auditing.sample import Sample, feared_weights
 from whybox.auditing.truth import Truth, truth_of
+from whybox.core.arguments import with_shared_arguments
 from whybox.core.errors import InputError, Notice, check_count, unknown
 from whybox.core.seeds import generator_from, resolve_seed
 from whybox.core.shares import ALPHA, records_of
@@ -32,6 +33,7 @@ from whybox.search.prepared import Prepared, prepare
 _QUERIES_A_REASON = 20_000  # only the strongest is used, and it is the first to settle
 
 
+@with_shared_arguments
 def audit(
     model: Any,
     X: Any,
@@ -66,22 +68,35 @@ def audit(
 ) -> Audit:
     """Measure how a model treats each group of rows. It draws no legal conclusion.
 
-    Args:
-        model: anything with `.predict`, or a function from rows to labels.
-        X: the rows to audit, as raw columns.
-        groups: a column's name, or one value for each row. A list of names, or a frame, makes a
-            group of each combination. The model need not take them.
-        favourable: the decision that a person wants.
-        outcomes: the decision that would have been right for each row, or a column's name. It
-            adds error rates, with `favourable` as positive. A missing one leaves its row out of
-            those. For a regressor, give the true numbers.
-        sample_weight: how much each row counts in every measure, or a column's name. Only the
-            proportions matter, and 0 leaves a row out.
-        min_rows: a smaller group is listed as too small, and is not measured.
-        n_explained: the most unfavourable decisions of each group that get a reason and a search
-            for a way out. 0 skips both, which take most of the time.
+    The arguments from `immutable` to `margin` limit each refused person's way out, which never
+    changes their group. A pandas Series or frame is matched to `X` by index.
 
-    The other arguments are those of `CounterfactualExplainer`. A way out never changes the group.
+    Args:
+        X: The rows to audit, in the columns that the model takes.
+        groups: The name of a column or of a `one_hot` group, or one value for each row. A list of
+            names, or a frame, makes a group of each combination. The model need not take them.
+            There may be 50 groups at most, and missing values form one.
+        favourable: The decision that a person wants. Every other one is unfavourable.
+        outcomes: The decision that would have been right for each row, or a column's name. It adds
+            error rates, with `favourable` as positive. A missing outcome leaves its row out of
+            those. For a regressor, give the true numbers.
+        sample_weight: How much each row counts in every measure, or a column's name. Only the
+            proportions matter, and 0 leaves a row out.
+        min_rows: A smaller group is listed as too small, and is neither measured nor ranked.
+        n_explained: The most unfavourable decisions of each group that get a reason and a search
+            for a way out. These take most of the time, and 0 skips them.
+
+    Returns:
+        Each group's measurements, and the differences that chance does not explain.
+
+    Examples:
+        >>> import whybox
+        >>> X = whybox.load_dataset("german").X
+        >>> def model(rows):
+        ...     return (rows["amount"] > 5000).map({True: "refused", False: "approved"})
+        >>> result = whybox.audit(model, X, "housing", "approved", n_explained=0)
+        >>> sorted({(finding.kind, finding.column) for finding in result.findings})
+        [('proxy', 'amount'), ('rate', 'housing')]
     """
     min_rows = check_count("min_rows", min_rows, least=10)
     n_explained, seed = check_count("n_explained", n_explained, least=0), resolve_seed(random_state)

@@ -31,28 +31,65 @@ _TESTED_RATIOS: dict[Kind, str] = {
 
 @dataclass(frozen=True)
 class GroupReport:
-    """One group's measurements. One that is undefined is None, as are all of a small group's."""
+    """One group's measurements in an audit.
+
+    Each measure has a `value`, and the `low` and `high` of its interval. One that is undefined is
+    `None`, as are all of a small group's. The error rates need `outcomes`.
+
+    Attributes:
+        group: The group's value, or a tuple of them for a combination.
+        rows: How many rows it has.
+        too_small: Whether those are fewer than `min_rows`.
+        rate: The share of favourable decisions, which is fairlearn's `selection_rate`.
+        ratio: That rate over the highest group's.
+        changed: The share whose decision turns to or from the favourable one when only their group
+            is set to some other measured group. It uses up to 10,000 rows a group, and is undefined
+            if the model does not get the column.
+        gained: The part of `changed` that turns to the favourable decision.
+        lost: The part of `changed` that turns from it.
+        changed_by: For a combination, each `column` with the `share` that it turns by itself.
+        proxies: The columns that both differ between groups and move the decisions, each with its
+            `column`, `effect` and `separation`.
+        explained: How many unfavourable decisions got a reason and a search for a way out.
+        reasons: Their three commonest reasons, each with its `column`, `share` and `example`.
+        way_out: The share of the explained rows for which an allowed change was found.
+        impossible: How many of the explained rows are proved to have no way out. That takes a tree
+            ensemble or a linear model.
+        cost: The mean cost of the ways out. A number costs its step as a share of its range, and a
+            category 1, times the column's weight in `costs`.
+        changes: The mean number of columns that they change.
+        positives: How many rows have the favourable outcome in truth.
+        negatives: How many have any other known outcome.
+        true_positive_rate: The share of the positives that get the favourable decision.
+        false_negative_rate: The share of the positives that do not.
+        false_positive_rate: The share of the negatives that get the favourable decision.
+        true_negative_rate: The share of the negatives that do not.
+        true_positive_ratio: The true positive rate over the highest group's.
+        false_negative_ratio: The false negative rate over the highest group's.
+        false_positive_ratio: The false positive rate over the highest group's.
+        true_negative_ratio: The true negative rate over the highest group's.
+    """
 
     group: Value | Combination
     rows: int
     too_small: bool
-    explained: int  # the unfavourable decisions behind `reasons`, `way_out`, `cost` and `changes`
-    rate: Measured | None  # of favourable decisions
-    ratio: Measured | None  # to the best group's rate
-    changed: Measured | None  # the share whose decision differs in some other group
-    gained: Measured | None  # the part of that in which it becomes favourable
+    explained: int
+    rate: Measured | None
+    ratio: Measured | None
+    changed: Measured | None
+    gained: Measured | None
     lost: Measured | None
     way_out: Measured | None
-    cost: Measured | None  # the mean, among those who have a way out
+    cost: Measured | None
     changes: Measured | None
     reasons: tuple[CommonReason, ...]
     proxies: tuple[Proxy, ...]
-    impossible: int = 0  # of the explained rows, those that are proved to have no way out
-    changed_by: tuple[ChangedBy, ...] = ()  # where the groups combine columns
-    positives: int | None = None  # rows whose true outcome is the favourable one
-    negatives: int | None = None  # rows with any other that is known
+    impossible: int = 0
+    changed_by: tuple[ChangedBy, ...] = ()
+    positives: int | None = None
+    negatives: int | None = None
     true_positive_rate: Measured | None = None
-    true_positive_ratio: Measured | None = None  # each ratio is to the highest of its rate
+    true_positive_ratio: Measured | None = None
     false_negative_rate: Measured | None = None
     false_negative_ratio: Measured | None = None
     false_positive_rate: Measured | None = None
@@ -62,15 +99,38 @@ class GroupReport:
 
 
 class Finding(NamedTuple):
+    """A difference between groups that chance does not explain.
+
+    Attributes:
+        kind: `"rate"`, `"true_positive_rate"`, `"false_positive_rate"`, `"direct"` or `"proxy"`.
+        group: The group that it concerns.
+        column: The column of the groups, or the one of them that changes decisions, or the proxy.
+        estimate: The ratio, the share changed or the proxy's effect, as `value`, `low` and `high`.
+    """
+
     kind: Kind
     group: Value | Combination
-    column: Any  # that of the groups, or the one of them that changes decisions, or the proxy
-    estimate: Measurement  # the ratio, the share changed, or the proxy's effect
+    column: Any
+    estimate: Measurement
 
 
 @dataclass(frozen=True)
 class Audit(Stored):
-    """How a model treats each group. It holds measurements, and no legal conclusion."""
+    """How a model treats each group. It holds measurements, and no legal conclusion.
+
+    Attributes:
+        column: The column of the groups, or a tuple of them for combinations.
+        favourable: The decision that a person wants.
+        groups: A `GroupReport` for each group.
+        model_gets_column: Whether the group is among the model's inputs.
+        min_rows: The size under which a group was not measured.
+        notes: What a reader must know, such as what was left out.
+        has_outcomes: Whether `outcomes` were given.
+        weighted: Whether `sample_weight` was given.
+        reasons_from: `"attributions"`, or `"rules"` for a stored audit of version 1.
+        outcome: How the decision is made, with the `threshold`, `positive`, `tolerance` and
+            `between` that were given.
+    """
 
     FORMAT = "whybox.audit"
     VERSION = 2  # from 2, reasons come from attributions, and a group may be a combination
@@ -115,7 +175,10 @@ class Audit(Stored):
         return found
 
     def to_frame(self) -> pd.DataFrame:
-        """One line a group. Each measure has `_low` and `_high` beside it."""
+        """Make a table with one line for each group, and the attributes of its `GroupReport`.
+
+        Each measure has `_low` and `_high` beside it, and an undefined one is NaN.
+        """
         records = [
             {"rows": g.rows, "too_small": g.too_small}
             | _measures(g, MEASURES)
@@ -134,19 +197,19 @@ class Audit(Stored):
         return pd.DataFrame(records, pd.Index(labels, name=self.column))
 
     def findings_frame(self) -> pd.DataFrame:
-        """One line a finding."""
+        """Make a table with one line for each finding."""
         lines = [(f.kind, f.group, f.column, *f.estimate) for f in self.findings]
         return pd.DataFrame(lines, columns=["kind", "group", "column", *_spread("estimate", None)])
 
     def reasons_frame(self) -> pd.DataFrame:
-        """One line for each common reason of each group."""
+        """Make a table with one line for each common reason of each group."""
         lines = [
             (g.group, r.column, str(r.example), *r.share) for g in self.groups for r in g.reasons
         ]
         return pd.DataFrame(lines, columns=["group", "column", "example", *_spread("share", None)])
 
     def proxies_frame(self) -> pd.DataFrame:
-        """One line for each proxy of each group."""
+        """Make a table with one line for each proxy of each group."""
         lines = [
             (g.group, p.column, p.separation, *p.effect) for g in self.groups for p in g.proxies
         ]
@@ -154,7 +217,7 @@ class Audit(Stored):
         return pd.DataFrame(lines, columns=names)
 
     def to_html(self) -> str:
-        """A page that needs no other file."""
+        """Make a page that needs no other file, and return its HTML."""
         return sections_page(words.sections(self), "How the model treats each group")
 
     def __str__(self) -> str:

@@ -23,7 +23,20 @@ def write_records(frames: Iterable[pd.DataFrame], path: str | Path | BytesIO) ->
 
 
 def read_records(paths: str | Path | Iterable[str | Path]) -> pd.DataFrame:
-    """The records of a file, of every file under a folder, or of several, as one DataFrame."""
+    """Read the measurements behind the benchmark's tables.
+
+    Args:
+        paths: A file of records, a folder whose files are all read, or a list of either.
+
+    Returns:
+        One table of all the records.
+
+    Examples:
+        >>> import whybox
+        >>> records = whybox.read_records("results/published/records/rule_suite.records.parquet")
+        >>> records["dataset"].nunique()
+        12
+    """
     if isinstance(paths, str | Path):
         place = Path(paths)
         paths = [place] if place.is_file() else sorted(place.rglob("[!.]*.parquet"))
@@ -48,7 +61,15 @@ def _read_file(path: str | Path) -> pd.DataFrame:
 
 
 def read_explanations(paths: str | Path | Iterable[str | Path]) -> pd.DataFrame:
-    """`read_records`, with an `Explanation` in the column `explanation`; None where one failed."""
+    """Read the records of the rules study, with the explanations that they keep.
+
+    Args:
+        paths: A file of records, a folder whose files are all read, or a list of either.
+
+    Returns:
+        What `read_records` gives, with an `Explanation` in the column `explanation`, or `None`
+        where the method failed.
+    """
     from whybox.rules.explanation import Explanation  # which a table's job has no need of
 
     records = read_records(paths)

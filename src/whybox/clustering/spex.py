@@ -27,23 +27,42 @@ from whybox.data.rule import Rule
 
 
 class SpEx(BaseEstimator):
-    """Cluster rows with a tree of cuts that sever as little of a graph as they can.
+    """Cluster rows with a small tree, so that each cluster is a rule on your own columns.
 
-    Parameters
-    ----------
-    n_leaves : the number of clusters. By default, that of the labels given to `fit`.
-    graph : "clique" joins rows that share a label, and so explains any clustering. "knn" joins
-        each row to its nearest ones, and needs no labels. Or a matrix of weights between rows.
-    refine : refit the cuts for agreement with the labels, at the same number of leaves.
-    n_neighbors : how many rows each is joined to when `graph="knn"`.
+    The tree's cuts sever as little as they can of a graph that joins similar rows. This is a
+    scikit-learn estimator, and nothing in it is random.
 
-    Attributes
-    ----------
-    labels_ : each row's leaf, numbered from 0.
-    rules_ : a `Rule` for each leaf, whose prediction is the leaf's number.
-    n_leaves_ : the number of leaves.
-    leaf_labels_ : the commonest given label in each leaf, or None without labels.
-    agreement_ : the adjusted Rand index of leaves and given labels, or None without labels.
+    Args:
+        n_leaves: The number of clusters. By default it is that of the distinct labels given to
+            `fit`, so without labels it must be set.
+        graph: `"clique"` joins rows that share a label, and so explains any clustering. `"knn"`
+            joins each row to its nearest ones on standardized columns, and needs no labels. Or give
+            an n by n array or sparse matrix of similarities, not distances.
+        refine: Whether to search for a tree that agrees better with the labels, at the same number
+            of leaves.
+        n_neighbors: How many rows each is joined to under `"knn"`. With fewer other rows, all are
+            neighbors.
+
+    Attributes:
+        labels_: Each row's leaf, numbered from 0 as printed.
+        n_leaves_: The number of leaves.
+        rules_: A `Rule` for each leaf, whose prediction is the leaf's number.
+        leaf_labels_: The commonest given label in each leaf, or `None` without labels.
+            `tree.leaf_labels_[tree.predict(X)]` gives labels as you passed them.
+        agreement_: The adjusted Rand index of the leaves and the given labels on the fitted rows,
+            or `None` without labels.
+        n_features_in_: The number of columns that `fit` got.
+        feature_names_in_: Their names, where it got named columns.
+
+    References:
+        Argov and Wagner (2025), "SpEx: A Spectral Approach to Explainable Clustering", NeurIPS.
+
+    Examples:
+        >>> import whybox
+        >>> iris = whybox.load_dataset("iris")
+        >>> tree = whybox.SpEx().fit(iris.X, iris.y)
+        >>> tree.n_leaves_, round(tree.agreement_, 3)
+        (3, 0.886)
     """
 
     def __init__(
@@ -59,7 +78,16 @@ class SpEx(BaseEstimator):
         self.n_neighbors = n_neighbors
 
     def fit(self, X: Any, y: Any = None) -> "SpEx":
-        """Grow the tree on the raw columns `X`. `y` is a reference label for each row."""
+        """Grow the tree.
+
+        Args:
+            X: The rows, in their raw columns.
+            y: A label for each row, from any clustering. Labels may be strings, and may come from
+                another space, such as embeddings.
+
+        Returns:
+            This estimator.
+        """
         self._check_parameters(y)
         X = as_pandas(X)
         frame = as_frame(X if isinstance(X, pd.DataFrame) else _numbers(X))
@@ -98,12 +126,21 @@ class SpEx(BaseEstimator):
         return self
 
     def fit_predict(self, X: Any, y: Any = None) -> np.ndarray:
+        """Grow the tree, and give each row's leaf.
+
+        Args:
+            X: The rows, as for `fit`.
+            y: Their labels, as for `fit`.
+        """
         return self.fit(X, y).labels_
 
     def predict(self, X: Any) -> np.ndarray:
-        """The leaf of each row. Columns are matched by name, and an array's by position.
+        """Give the leaf of each row.
 
         In a column that was fitted without any, a missing value follows the larger branch.
+
+        Args:
+            X: A table of rows. Columns are matched by name, and an array's by position.
         """
         codes = self._codes(X)
         matrix = self._features.matrix(codes)
@@ -116,7 +153,14 @@ class SpEx(BaseEstimator):
         return leaves
 
     def plot(self, ax: Any = None) -> Any:
-        """Draw the tree, on matplotlib axes if given, and return the figure."""
+        """Draw the tree.
+
+        Args:
+            ax: The matplotlib axes to draw on. By default there is a new figure.
+
+        Returns:
+            The matplotlib figure.
+        """
         return tree_diagram(self._outline(), ax)
 
     def __str__(self) -> str:

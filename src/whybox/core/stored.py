@@ -21,13 +21,24 @@ class Stored:
         return from_data(stored, cls)
 
     def to_dict(self) -> dict[str, Any]:
+        """Give the stored form as plain data, with its `format` and `version`."""
         return {"format": self.FORMAT, "version": self.VERSION, **self._fields()}
 
     def to_json(self, indent: int | None = None) -> str:
+        """Give the stored form as JSON, which every later release opens.
+
+        Args:
+            indent: The spaces for each level. By default the JSON is one line.
+        """
         return json.dumps(self.to_dict(), indent=indent, ensure_ascii=False, allow_nan=False)
 
     @classmethod
     def from_dict(cls, stored: dict[str, Any]) -> Self:
+        """Rebuild a result from plain data.
+
+        Args:
+            stored: What `to_dict` gave, in this release or an earlier one.
+        """
         what = cls.__name__.lower()
         if not isinstance(stored, dict) or stored.get("format") != cls.FORMAT:
             raise InputError(f'This is no {what}: it lacks "format": "{cls.FORMAT}".')
@@ -49,6 +60,11 @@ class Stored:
 
     @classmethod
     def from_json(cls, text: str | bytes) -> Self:
+        """Rebuild a result from JSON. A damaged or newer file raises an `InputError`.
+
+        Args:
+            text: What `to_json` gave, in this release or an earlier one.
+        """
         try:
             stored = json.loads(text, parse_constant=_refuse)
         except (RecursionError, TypeError, ValueError) as error:

@@ -5,6 +5,7 @@ from typing import Any, Literal
 
 import pandas as pd
 
+from whybox.core.arguments import with_shared_arguments
 from whybox.core.errors import check_count
 from whybox.counterfactuals.constraints import Names
 from whybox.counterfactuals.finder import Finder
@@ -15,49 +16,26 @@ from whybox.search.instance import Instance
 from whybox.search.lockstep import Search
 
 
+@with_shared_arguments
 class CounterfactualExplainer(RowExplainer[Recourse]):
     """Find changes to a row that give it another decision, and that a person could make.
 
-    For a tree ensemble or a linear model, the first is proved to take the least effort, or it is
-    proved that there is none. Any other model is searched by asking it.
+    `explain` returns a `Recourse`. For a tree ensemble or a linear model, the search tries to prove
+    that its first counterfactual takes the least effort, or that there is none. Any other model is
+    searched by asking it about changed rows.
 
     Args:
-        model: Anything with `.predict`, or a function from rows to labels.
-        X: The reference data, as raw columns. Changed values stay within what it holds.
-        n_counterfactuals: The most to return. Each is a different way out.
-        target: The decision to reach. By default it is any other, or the band of `between`.
-        margin: `"auto"` seeks round changes that survive retraining, and 0 the nearest ones.
-            Another number is how far past the boundary the score must be.
-        immutable: Columns that may not change.
-        increase_only: Columns that may only rise.
-        decrease_only: Columns that may only fall.
-        ordered: `{column: categories from low to high}`, for one-way categorical columns.
-        ranges: `{column: (low, high)}`, with `None` for no limit, or `{column: categories}`. A
-            changed value must lie in it.
-        within: `{column: 10}` or `{column: "20%"}`: how far a number may move from the row's own.
-        linked: `{column: {follower: rate}}`. The follower moves by `rate` for each 1 that the
-            column does, at no effort, and never by itself.
-        plausible: Whether changes keep the relations that `X` keeps, and go to values that
-            similar rows have. If no such change works, another is given with a note.
-        steps: `{column: step}`. The column changes by whole steps from the row's own value.
-        costs: `{column: weight}`, where 1 is usual. It multiplies that column's effort.
-        feasible: A function from a DataFrame of changed rows to whether each is possible.
-        max_changes: The most columns that a counterfactual may change.
-        one_hot: `{name: its dummy columns}`. Each group counts as one column of that name. By
-            default they are detected, and `{}` keeps all columns apart.
-        derived: `{column: function of a DataFrame}`. The column is computed anew for each row
-            that the model gets.
-        threshold: The decision is whether the probability of `positive`, or a regressor's
-            prediction, is at least this.
-        positive: The class whose probability is the score.
-        tolerance: For a regressor, the decision is to stay within this of the row's prediction.
-        between: For a regressor, the decision is whether the prediction is below, in or above
-            this `(low, high)`.
-        max_queries: The most rows that the model is asked about for one row. Beside these, it
-            gets the row itself, and rows of `X` once for all rows.
-        categorical: Numeric columns that hold category codes.
-        random_state: The seed. With the row's values, it decides every draw.
-        n_jobs: The processes that share the rows of `explain_many`, as in joblib.
+        max_queries: The most rows that the model is asked about for one row. Beside these, it gets
+            the row itself, and rows of `X` once for all rows.
+
+    Examples:
+        >>> import whybox
+        >>> X = whybox.load_dataset("german").X
+        >>> def model(rows):
+        ...     return (rows["amount"] > 5000).map({True: "refused", False: "approved"})
+        >>> finder = whybox.CounterfactualExplainer(model, X, steps={"amount": 500}, margin=0)
+        >>> finder.explain(X.iloc[1]).counterfactuals[0].changes
+        {'amount': Change(before=5951, after=4951)}
     """
 
     def __init__(

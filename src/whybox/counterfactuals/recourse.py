@@ -31,6 +31,7 @@ class RowResult(Stored):
 
     @property
     def row(self) -> pd.DataFrame:
+        """The explained row, as a one-row DataFrame."""
         return self.layout.frame(self.values)
 
     def _fields(self) -> dict[str, Any]:
@@ -86,7 +87,22 @@ class RowResult(Stored):
 
 @dataclass(frozen=True)
 class Recourse(RowResult):
-    """The model's decision on one row, and the changes that would give it another."""
+    """The model's decision on one row, and the changes that would give it another.
+
+    Attributes:
+        prediction: The decision.
+        score: The probability or number behind the decision, or `None` if the model gives labels
+            only.
+        counterfactuals: Each `Counterfactual` that was found, with the least effort first.
+        optimal: Whether the first counterfactual is proved to take the least effort.
+        impossible: Whether it is proved that the constraints allow no counterfactual.
+        notes: What a reader must know, such as why there is no counterfactual.
+        queries: How many rows the model was asked about.
+        outcome: How the decision is made, with the `threshold`, `positive`, `tolerance` and
+            `between` that were given.
+        values: The row's values, in the order of its columns. `row` has them as a table.
+        layout: The names and dtypes of those columns, which is for whybox's own use.
+    """
 
     FORMAT = "whybox.recourse"
 
@@ -94,12 +110,12 @@ class Recourse(RowResult):
     counterfactuals: tuple[Counterfactual, ...]
     values: StoredRow = field(repr=False)
     layout: StoredLayout = field(repr=False, compare=False)
-    score: float | None = None  # the probability or number behind the decision
+    score: float | None = None
     outcome: Outcome = field(default_factory=Outcome, repr=False)
-    queries: int = 0  # rows that the model was asked about
-    notes: tuple[str, ...] = ()  # what a reader must know, such as why there is no counterfactual
-    optimal: bool = False  # the first counterfactual is proved to have the least effort
-    impossible: bool = False  # it is proved that the constraints allow none
+    queries: int = 0
+    notes: tuple[str, ...] = ()
+    optimal: bool = False
+    impossible: bool = False
 
     def _record(self) -> dict[str, Any]:
         return {

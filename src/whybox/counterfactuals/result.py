@@ -41,20 +41,32 @@ _UNSTORED = Field(exclude=True)  # it follows from the row that the counterfactu
 
 @dataclass(frozen=True)
 class Counterfactual:
-    """A changed row, and a rule that is meant to hold round it.
+    """A change to a row that gives it another decision. `str()` gives it as a sentence.
 
-    `prediction` is the model's own label for `row`; `confirmed` says that it is the rule's.
-    `precision` is the share of sampled rows under `rule` that the model labels so.
-    `score` is the probability or number behind `prediction`, if the model gives one.
-    `follows` holds the dummy, derived and linked columns of `row` that move with `changes`.
-    `effort` is what the search minimises, and `least` the part of `changes` that is enough to
-    change the decision today; LORE gives neither.
+    Attributes:
+        changes: `{column: (before, after)}`, which is the advice.
+        least: The part of `changes` that is enough to change the decision today, with no margin.
+            LORE gives none.
+        follows: The dummy, derived and linked columns that move with `changes`, in the same form.
+        prediction: The model's own decision on the changed row.
+        score: The probability or number behind the decision, or `None` if the model gives labels
+            only.
+        effort: What the search minimises. Each changed column adds its cost times 1 plus the size
+            of its step in standard deviations. LORE gives none.
+        distance: The sum over the changes of each step as a share of its column's range. A category
+            or a missing value counts 1.
+        rule: The ranges of the changed columns that are meant to keep the new decision.
+        precision: The share of rows sampled from those ranges that did keep it.
+        outcome: How the decision is made, with the `threshold`, `positive`, `tolerance` and
+            `between` that were given.
+        values: The row's values, in the order of its columns. `row` has them as a table.
+        layout: The names and dtypes of those columns, which is for whybox's own use.
     """
 
     changes: Changes
     prediction: Value
     rule: Rule
-    distance: float  # the sum over changes of |step| / range, and 1 for a category
+    distance: float
     precision: float | None
     values: Annotated[tuple[Value, ...], _UNSTORED] = field(repr=False)
     layout: StoredLayout = field(repr=False, compare=False)
@@ -68,10 +80,12 @@ class Counterfactual:
 
     @property
     def row(self) -> pd.DataFrame:
+        """The changed row, as a one-row DataFrame."""
         return self.layout.frame(self.values)
 
     @property
     def confirmed(self) -> bool:
+        """Whether the model gives the promised decision. Only LORE's can be unconfirmed."""
         return self.prediction == self.rule.prediction
 
     def __str__(self) -> str:

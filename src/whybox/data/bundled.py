@@ -30,7 +30,20 @@ SUITE: dict[str, dict[str, Any]] = {
 
 
 def load_dataset(name: str) -> Dataset:
-    """A bundled dataset, with `.X`, `.y` and the `.immutable` columns that it declares."""
+    """Load a dataset that ships with whybox or with scikit-learn. No network is used.
+
+    Args:
+        name: Such as `"adult"`, `"compas"`, `"german"` or `"iris"`. The manual's page on datasets
+            lists and credits them all.
+
+    Returns:
+        The dataset, with its `X`, `y` and `immutable` columns.
+
+    Examples:
+        >>> import whybox
+        >>> whybox.load_dataset("german").X.shape
+        (1000, 20)
+    """
     check_choice("dataset", name, BUNDLED)
     return BUNDLED[name]()
 

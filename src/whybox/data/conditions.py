@@ -21,10 +21,21 @@ from whybox.data.rounding import shown_decimals
 
 @dataclass(frozen=True)
 class Interval:
-    """`low` <= feature <= `high`, strict at an open end. `missing` says whether NaN counts.
+    """The condition that a number, date or duration lies between two ends.
 
-    On dates and durations, an end is a `Date`, which may be given as such a value or its text.
-    `marker` is a value, such as -999, that stands for a missing one in this column.
+    Attributes:
+        feature: The column.
+        low: The lower end. A date or a duration may be given as such a value, or as its text.
+        high: The upper end.
+        low_open: Whether `low` itself is left out.
+        high_open: Whether `high` itself is left out.
+        missing: Whether a missing value meets the condition.
+        marker: A value, such as -999, that stands for a missing one in this column.
+
+    Examples:
+        >>> from whybox import Interval
+        >>> print(Interval("age", 18, 65, high_open=True))
+        18 <= age < 65
     """
 
     feature: Hashable
@@ -42,9 +53,18 @@ class Interval:
 
     @property
     def on_dates(self) -> bool:
+        """Whether the ends are dates or durations."""
         return isinstance(self.low, Date) or isinstance(self.high, Date)
 
     def covers(self, frame: Any) -> np.ndarray:
+        """Say which rows meet the condition.
+
+        Args:
+            frame: A table of rows, or one row.
+
+        Returns:
+            An array with a boolean for each row.
+        """
         values = unmarked(column_of(frame, self.feature), self.marker)
         if self.low == -math.inf and self.high == math.inf:
             return values.notna().to_numpy() | self.missing
@@ -61,6 +81,11 @@ class Interval:
         return self.holds(numbers.to_numpy(dtype=float, na_value=np.nan))
 
     def holds(self, numbers: np.ndarray) -> np.ndarray:
+        """Say which numbers meet the condition.
+
+        Args:
+            numbers: An array of floats, with NaN for a missing value.
+        """
         above = numbers > self.low if self.low_open else numbers >= self.low
         below = numbers < self.high if self.high_open else numbers <= self.high
         return (above & below) | np.isnan(numbers) if self.missing else above & below
@@ -83,9 +108,19 @@ class Interval:
 
 @dataclass(frozen=True)
 class Categories:
-    """The feature is one of `values`, or none of them if `negated`.
+    """The condition that a column has one of some values, or none of them.
 
-    `missing` says whether NaN counts. With no values, it reads "is missing" on any column.
+    Attributes:
+        feature: The column.
+        values: The categories. With none, and `missing`, it reads "is missing" on any column.
+        negated: Whether the column must have none of `values`.
+        missing: Whether a missing value meets the condition.
+        marker: A value, such as -999, that stands for a missing one in this column.
+
+    Examples:
+        >>> from whybox import Categories
+        >>> print(Categories("job", ("clerk", "nurse"), negated=True))
+        job not in {"clerk", "nurse"}
     """
 
     feature: Hashable
@@ -95,10 +130,23 @@ class Categories:
     marker: Value = field(default=None, repr=False, compare=False)
 
     def covers(self, frame: Any) -> np.ndarray:
+        """Say which rows meet the condition.
+
+        Args:
+            frame: A table of rows, or one row.
+
+        Returns:
+            An array with a boolean for each row.
+        """
         codes, distinct = pd.factorize(unmarked(column_of(frame, self.feature), self.marker))
         return np.array([*map(self.accepts, distinct), self.missing])[codes]
 
     def accepts(self, value: Any) -> bool:
+        """Say whether one value meets the condition.
+
+        Args:
+            value: A category, or `None` for a missing value.
+        """
         value = plain(value)
         return self.missing if value is None else (value in self.values) != self.negated
 

@@ -11,14 +11,26 @@ Task = Literal["classification", "regression"]
 
 @dataclass(frozen=True, eq=False)
 class Dataset:
-    """Raw columns `X` and target `y`. Categorical columns have the `category` dtype."""
+    """A table with a target, as `load_dataset` returns it.
+
+    Attributes:
+        name: The dataset's name.
+        X: The raw columns. Categorical ones have the `category` dtype.
+        y: The target.
+        task: `"classification"` or `"regression"`.
+        immutable: The columns that a counterfactual should leave alone.
+        expected: The columns that are known to drive the target.
+        test_rows: How many of the last rows are the test rows, where the split is fixed.
+        has_repeats: Whether equal rows are one observation, which must stay on one side of a split.
+        untidied: A function that reads a file's rows again, which is for whybox's own use.
+    """
 
     name: str
     X: pd.DataFrame
     y: pd.Series
     task: Task = "classification"
-    immutable: tuple[str, ...] = ()  # columns that a counterfactual should leave alone
-    expected: tuple[str, ...] = ()  # columns known to drive the target
-    test_rows: int = 0  # of a fixed split: the last so many
-    has_repeats: bool = False  # equal rows are one observation, and must not be split apart
-    untidied: Callable[[], Any] | None = None  # reads a file's rows again, for `fitted_form`
+    immutable: tuple[str, ...] = ()
+    expected: tuple[str, ...] = ()
+    test_rows: int = 0
+    has_repeats: bool = False
+    untidied: Callable[[], Any] | None = None

@@ -37,19 +37,38 @@ def read_table(
     numeric: Iterable[str] = (),
     drop: Iterable[str] = (),
 ) -> pd.DataFrame:
-    """A CSV, TSV, Parquet, xlsx or ARFF file as a DataFrame.
+    """Read a CSV, TSV, Parquet, xlsx or ARFF file, as people save them.
 
-    The layout is detected. Where the file is ambiguous, an `InputError` names the line or column
-    and the option that settles it; a choice made for you gives a `Notice`.
+    The layout is detected, and a choice made for you gives a `Notice`. Each option is also a flag
+    of the command line, and a key under a dataset's `read` in the benchmark's config. Lines count
+    from 1, as in an editor or a spreadsheet.
 
-    separator, decimal, encoding: override what is detected.
-    header: the line of the column names, counted from 1, or 0 if there is none.
-    skip: lines to leave out.
-    sheet: the name of a workbook's sheet.
-    missing: cells that mean a missing value, beside an empty cell, ?, NA and the like.
-    not_missing: values from that usual list that are real, such as NA for Namibia.
-    categorical, numeric: columns to read as categories, or as numbers.
-    drop: columns to leave out.
+    Args:
+        path: The file.
+        separator: What parts the cells: one character, `"tab"` or `"space"`.
+        decimal: The decimal mark, `"."` or `","`.
+        encoding: The name of the text's encoding, such as `"cp1250"`.
+        header: The line of the column names, or 0 to name the columns `x0`, `x1` and so on.
+        skip: Lines to leave out, such as a row of units.
+        sheet: The name of a workbook's sheet.
+        missing: Cells that mean a missing value, such as -999, beside an empty cell, `?`, `NA` and
+            the like.
+        not_missing: Values from that usual list that are real, such as `NA` for Namibia.
+        categorical: Columns to read as categories.
+        numeric: Columns to read as numbers, even if they have leading zeros.
+        drop: Columns to leave out.
+
+    Returns:
+        The table.
+
+    Raises:
+        InputError: The file is damaged or ambiguous. The message names the line or column, and the
+            option that settles it.
+
+    Examples:
+        >>> import whybox
+        >>> whybox.read_table("examples/own_data/loans.csv", encoding="cp1252", header=3).shape
+        (400, 11)
     """
     options = ReadOptions(
         separator, decimal, encoding, header, skip, sheet,

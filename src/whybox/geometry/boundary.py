@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from whybox.core.arguments import with_shared_arguments
 from whybox.core.errors import check_between, check_count
 from whybox.core.seeds import generator_from, resolve_seed
 from whybox.core.stored import Stored
@@ -21,9 +22,15 @@ _DEFAULT_SHARE = 0.05
 
 @dataclass(frozen=True, eq=False)
 class Boundary(Stored):
-    """A synthetic `sample`, the model's `labels`, and each point's distance to another class.
+    """Synthetic points like the data, and how near each lies to another class.
 
-    `distances` and `epsilon` are in standard deviations of the data.
+    Attributes:
+        sample: The points.
+        labels: The model's class for each.
+        distances: Each point's distance to the nearest point found of another class, in standard
+            deviations of the data.
+        epsilon: The distance within which a point counts as on the boundary.
+        fixed: The values at which the categorical columns were held.
     """
 
     FORMAT = "whybox.boundary"
@@ -36,14 +43,17 @@ class Boundary(Stored):
 
     @property
     def features(self) -> tuple[Any, ...]:
+        """The columns of `sample`."""
         return tuple(self.sample.columns)
 
     @property
     def on_boundary(self) -> np.ndarray:
+        """Whether each point is within `epsilon` of another class."""
         return self.distances <= self.epsilon
 
     @property
     def points(self) -> pd.DataFrame:
+        """The part of `sample` that is on the boundary."""
         return self.sample[self.on_boundary]
 
     @property
@@ -52,7 +62,11 @@ class Boundary(Stored):
         return float(self.on_boundary.mean())
 
     def plot(self, features: Iterable[Hashable] | None = None) -> Any:
-        """A matplotlib Figure of the sample and the boundary in two features, or in one."""
+        """Draw the sample and the boundary, as a matplotlib figure.
+
+        Args:
+            features: The one or two columns to draw.
+        """
         return boundary_figure(self, features)
 
     def __str__(self) -> str:
@@ -84,6 +98,7 @@ class Boundary(Stored):
         )
 
 
+@with_shared_arguments
 def decision_boundary(
     model: Any,
     X: Any,
@@ -93,9 +108,25 @@ def decision_boundary(
     size: int = 10_000,
     random_state: Any = 0,
 ) -> Boundary:
-    """Of `size` synthetic points like `X`, those within `epsilon` of another predicted class.
+    """Find which synthetic points like `X` lie near another predicted class.
 
-    By default `epsilon` is the radius that takes in a twentieth of the sample.
+    Args:
+        epsilon: How near, in standard deviations of `X`. By default it is the radius that takes in
+            a twentieth of the sample.
+
+    Returns:
+        The points, with their classes and distances.
+
+    References:
+        "Towards the Linear Algebra Based Taxonomy of XAI Explanations" (2023).
+
+    Examples:
+        >>> import whybox
+        >>> X = whybox.load_dataset("iris").X.set_axis(["a", "b", "c", "d"], axis=1)
+        >>> def model(rows):
+        ...     return rows["c"] + rows["d"] > 5
+        >>> len(whybox.decision_boundary(model, X, size=1000).points)
+        50
     """
     size, seed = check_count("size", size, least=2), resolve_seed(random_state)
     if epsilon is not None:

@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from whybox.core.arguments import with_shared_arguments
 from whybox.core.errors import InputError, check_count
 from whybox.core.seeds import generator_from, resolve_seed
 from whybox.data.frames import as_frame, as_rows, plain
@@ -36,6 +37,7 @@ _LEAST_SAMPLE = 100
 _TIE_BREAKING_POINTS = 1000
 
 
+@with_shared_arguments
 def approximation(
     model: Any,
     X: Any,
@@ -46,9 +48,24 @@ def approximation(
     size: int = 10_000,
     random_state: Any = 0,
 ) -> Placement:
-    """The trace of `row` in some features, with the others averaged out over rows of `X`.
+    """Trace a row in some of its columns, with the others averaged out over rows of `X`.
 
-    `features` names them, or is how many of the trace's heaviest to keep.
+    Args:
+        features: The columns to keep, or how many of the trace's heaviest.
+
+    Returns:
+        An interval and a weight for each of those columns, measured on fresh synthetic points.
+
+    References:
+        "Towards the Linear Algebra Based Taxonomy of XAI Explanations" (2023).
+
+    Examples:
+        >>> import whybox
+        >>> X = whybox.load_dataset("iris").X.set_axis(["a", "b", "c", "d"], axis=1)
+        >>> def model(rows):
+        ...     return rows["c"] + rows["d"] > 5
+        >>> whybox.approximation(model, X, X.iloc[0], ["c"], size=1000).features
+        ('c',)
     """
     tracer = Tracer(*space_of(model, X, row, categorical), size, random_state)
     kept = _kept_positions(tracer, features)
@@ -61,6 +78,7 @@ def approximation(
     return tracer.result(APPROXIMATION, extents, _unless_decisive(label == tracer.label))
 
 
+@with_shared_arguments
 def interpretation(
     model: Any,
     X: Any,
@@ -72,11 +90,33 @@ def interpretation(
     size: int = 10_000,
     random_state: Any = 0,
 ) -> Placement:
-    """Place `row` in other coordinates, by one linear inequality where that fits.
+    """Place a row in other coordinates, by one linear inequality where that fits.
 
-    `mapping` is a function of many rows, a scikit-learn transformer, or a list of columns of `X`.
-    `X` may hold columns that the model never saw: `inputs` names the ones that it takes, where
-    the model does not say so itself.
+    Args:
+        X: The reference data, which may also hold columns that the model never saw.
+        mapping: What gives the new coordinates. A function gets many rows in the form of `X`, and
+            returns a DataFrame, a dict of columns, or an array, whose columns are then named `m0`,
+            `m1` and so on. A scikit-learn transformer that is not fitted has a copy fitted to `X`.
+            A list names columns of `X`.
+        inputs: The columns of `X` that the model takes. By default they are those in its
+            `feature_names_in_`, or those that `mapping` does not list if it expects that many, or
+            else all. So a plain function that takes only some columns needs this.
+
+    Returns:
+        A plane, or else intervals, in the new coordinates, measured on fresh synthetic points.
+
+    References:
+        "Towards the Linear Algebra Based Taxonomy of XAI Explanations" (2023).
+
+    Examples:
+        >>> import whybox
+        >>> X = whybox.load_dataset("iris").X.set_axis(["a", "b", "c", "d"], axis=1)
+        >>> def model(rows):
+        ...     return rows["c"] + rows["d"] > 5
+        >>> def petal(rows):
+        ...     return {"petal": rows["c"] + rows["d"]}
+        >>> whybox.interpretation(model, X, X.iloc[0], petal, size=500).agreement > 0.95
+        True
     """
     size, seed = check_count("size", size, _LEAST_SAMPLE), resolve_seed(random_state)
     columns = list(as_frame(X).columns)

@@ -45,9 +45,22 @@ class Extent:
 class Placement(Stored):
     """Weighted inequalities that hold for one row, and how far they agree with the model.
 
-    Of a fresh synthetic sample, `coverage` is the share that meets the inequalities, and
-    `agreement` the share of those to which the model gives the row's class (None if none do).
-    `base_rate` is that share in the whole sample, or None from a file that did not store it.
+    Attributes:
+        kind: `"trace"`, `"approximation"` or `"interpretation"`.
+        prediction: The model's class for the row.
+        extents: For each feature, its `interval` and `weight`, the row's `value`, and the `low` and
+            `high` of the range that was searched.
+        plane: An interpretation's linear inequality, or `None`. The sum of its `coefficients` times
+            their features is at most its `threshold`.
+        sample_size: How many fresh synthetic points the result was measured on.
+        coverage: The share of those that meet the inequalities.
+        agreement: The share of the covered points that get the row's class, or `None` if there are
+            none.
+        base_rate: That share among all the points, which is the agreement of no inequality at all.
+            It is `None` from a file that did not store it.
+        fixed: The values at which the categorical columns were held.
+        notes: What a reader must know.
+        mapping: An interpretation's function from rows to its coordinates. JSON does not keep it.
     """
 
     FORMAT = "whybox.placement"
@@ -68,7 +81,11 @@ class Placement(Stored):
 
     @property
     def informative(self) -> bool | None:
-        """Whether the inequalities say clearly more of the class than the base rate does."""
+        """Whether the inequalities say clearly more of the class than the base rate does.
+
+        The one-sided 95% lower bound of the agreement must be over a tenth of the way from the base
+        rate to 1. If it is not, the text and the plot say so.
+        """
         if self.base_rate is None:
             return None
         covered = round(self.coverage * self.sample_size)
@@ -76,6 +93,7 @@ class Placement(Stored):
 
     @property
     def features(self) -> tuple[Any, ...]:
+        """The features, heaviest first."""
         return tuple(interval.feature for interval in self.intervals)
 
     @property
@@ -85,7 +103,7 @@ class Placement(Stored):
 
     @property
     def weights(self) -> pd.Series:
-        """They sum to 1, unless no feature meets a boundary."""
+        """Each feature's weight. They sum to 1, or are all 0 if no feature meets a boundary."""
         return pd.Series([e.weight for e in self.extents], list(self.features), name="weight")
 
     @property
@@ -99,11 +117,19 @@ class Placement(Stored):
         return Rule(tuple(e.interval for e in self.extents if e.bounded), self.prediction)
 
     def covers(self, rows: Any) -> np.ndarray:
-        """Which rows meet the inequalities. JSON keeps no mapping: after it, pass mapped rows."""
+        """Say which rows meet the inequalities.
+
+        Args:
+            rows: A table of rows. JSON keeps no mapping, so after `from_json` pass mapped rows.
+        """
         return (self.plane or self.rule).covers(self.mapping(rows) if self.mapping else rows)
 
     def plot(self, top: int = 15) -> Any:
-        """A matplotlib Figure of the `top` heaviest intervals."""
+        """Draw the heaviest intervals, as a matplotlib figure.
+
+        Args:
+            top: How many to show.
+        """
         return placement_figure(self, top)
 
     def __str__(self) -> str:

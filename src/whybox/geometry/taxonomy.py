@@ -12,10 +12,24 @@ from whybox.geometry.placement import APPROXIMATION, INTERPRETATION, TRACE, Plac
 
 
 def explanation_kind(explanation: Any, X: Any = None) -> str:
-    """The kind of any explanation: "trace", "approximation" or "interpretation".
+    """Say whether an explanation uses all of the model's columns, some of them, or others.
 
-    It uses all of the model's features, some of them, or others. `X` is the model's data or its
-    column names. A bare rule needs it; other results remember their own.
+    Args:
+        explanation: Any explanation or rule.
+        X: The model's data, or its column names. A bare `Rule` needs it, while other results
+            remember their own.
+
+    Returns:
+        `"trace"` for all, `"approximation"` for some, and `"interpretation"` for others.
+
+    References:
+        "Towards the Linear Algebra Based Taxonomy of XAI Explanations" (2023).
+
+    Examples:
+        >>> import whybox
+        >>> rule = whybox.Rule([whybox.Interval("age", high=25)], "refused")
+        >>> whybox.explanation_kind(rule, ["age", "income"])
+        'approximation'
     """
     if isinstance(explanation, Placement) and (X is None or explanation.kind == INTERPRETATION):
         return explanation.kind

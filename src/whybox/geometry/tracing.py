@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from whybox.core.arguments import with_shared_arguments
 from whybox.core.errors import check_count
 from whybox.core.seeds import generator_from, resolve_seed
 from whybox.data.conditions import Interval
@@ -18,6 +19,7 @@ from whybox.geometry.tree_path import is_tree, tree_path
 from whybox.models.black_box import BlackBox
 
 
+@with_shared_arguments
 def trace(
     model: Any,
     X: Any,
@@ -27,10 +29,24 @@ def trace(
     size: int = 10_000,
     random_state: Any = 0,
 ) -> Placement:
-    """For every numeric column of `X`, the interval round `row` in which the prediction stays.
+    """Find how far each numeric column can move alone before the row's prediction changes.
 
-    The search covers each column's range in `X`. A nearer boundary weighs more. A decision tree
-    gives its path instead. The result is measured on `size` fresh synthetic points.
+    The search covers each column's range in `X`, and a column weighs more the nearer its boundary
+    is. A decision tree gives its path instead.
+
+    Returns:
+        An interval and a weight for each column, measured on fresh synthetic points.
+
+    References:
+        "Towards the Linear Algebra Based Taxonomy of XAI Explanations" (2023).
+
+    Examples:
+        >>> import whybox
+        >>> X = whybox.load_dataset("iris").X.set_axis(["a", "b", "c", "d"], axis=1)
+        >>> def model(rows):
+        ...     return rows["c"] + rows["d"] > 5
+        >>> sorted(whybox.trace(model, X, X.iloc[60], size=1000).rule.features)
+        ['c', 'd']
     """
     tracer = Tracer(*space_of(model, X, row, categorical), size, random_state)
     return tracer.result(TRACE, tracer.extents())

@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from whybox.core.arguments import with_shared_arguments
 from whybox.core.errors import check_count, unknown
 from whybox.data.conditions import value_text
 from whybox.data.frames import listed, plain
@@ -42,40 +43,41 @@ class _Readings(dict[str, _Reading]):
         return type(self), ()
 
 
+@with_shared_arguments
 class AttributionExplainer(RowExplainer[Attribution]):
     """Say how much each column counted toward a row's decision.
 
-    The contributions are interventional Shapley values (Janzing, Minorics and Blöbaum 2020)
-    against all the rows of `X` that get another decision. They are exact for tree ensembles and
-    linear models, behind a Pipeline too, and for any model where the columns are few. Otherwise
-    they are estimates, with standard errors.
+    `explain` returns an `Attribution`. Its contributions are interventional Shapley values against
+    all the rows of `X` that get another decision. They are exact for tree ensembles and linear
+    models, behind a Pipeline too, and for any model where the columns are few. Otherwise they are
+    estimates, with standard errors. The share of a `derived` column goes to the columns that it
+    follows from.
 
     Args:
-        model: anything with `.predict`, or a function from rows to labels.
-        X: the reference data, as raw columns.
-        against: the decision, or a list of them, whose rows the row is compared with. By default,
-            every decision but the row's own.
-        groups: `{name: columns}`. Each group gets one contribution.
-        wording: `{column or group: text or code}`, which replaces the sentence of its reason.
-        protected: columns or groups whose reasons are flagged. None is dropped.
-        one_hot: `{name: its dummy columns}`. Each group counts as one column of that name. By
-            default they are detected, and `{}` keeps all columns apart.
-        derived: `{column: function of a DataFrame}`. The column follows from the others, which
-            get its contribution.
-        threshold: the decision is `positive` when its probability is at least this. For a
-            regressor, it is whether the prediction is at least this.
-        positive: the class that `threshold` is about, and whose probability is shown.
-        tolerance: for a regressor, the decision is to stay within this of the row's prediction.
-        max_queries: the most rows that a model that cannot be read is asked about for one row.
-            Beside these, it gets the row itself, and the rows of `X` for all rows.
-        categorical: numeric columns that hold category codes.
-        random_state: the seed of estimates. Exact values do not depend on it.
-        n_jobs: the processes that share the rows of `explain_many`, as in joblib.
+        against: The decision, or a list of them, whose rows the row is compared with. By default it
+            is every decision but the row's own.
+        groups: `{name: columns}`. Each group gets one contribution, which is not the sum of those
+            that its columns would get.
+        wording: `{column or group: text or code}`, which replaces the sentence of that reason.
+        protected: Columns or groups whose reasons are flagged, as is a group that holds such a
+            column. No reason is dropped.
+        max_queries: The most rows that the model is asked about for one row, where whybox cannot
+            read its trees or weights. Beside these, it gets the row itself, and the rows of `X`
+            once for all rows.
+        random_state: The seed of estimates. Exact values do not depend on it.
 
-    Example:
-        >>> why = AttributionExplainer(model, X, against="approved", protected=["sex"])
-        >>> for reason in why.explain(X.iloc[0]).reasons[:4]:
-        ...     print(reason.text)
+    References:
+        Lundberg and Lee (2017), "A Unified Approach to Interpreting Model Predictions". The
+        interventional form follows Janzing, Minorics and Blöbaum (2020).
+
+    Examples:
+        >>> import whybox
+        >>> X = whybox.load_dataset("german").X
+        >>> def model(rows):
+        ...     return (rows["amount"] > 5000).map({True: "refused", False: "approved"})
+        >>> why = whybox.AttributionExplainer(model, X[["amount", "age"]], against="approved")
+        >>> print(why.explain(X.iloc[1]).reasons[0])
+        amount is 5951; among rows decided "approved" it is usually ...
     """
 
     def __init__(

@@ -31,11 +31,11 @@ class Reason:
     """A column or group that counted toward the row's decision.
 
     Attributes:
-        feature: its name.
-        contribution: how much it counted.
-        text: a sentence with the row's value and the usual one, or the user's own wording.
-        protected: whether it is, or holds, one of the `protected` columns.
-        rank: from 1. Reasons that cannot be told apart share one.
+        feature: Its name.
+        contribution: How much it counted.
+        text: A sentence with the row's value and the usual one, or your own wording.
+        protected: Whether it is, or holds, one of the `protected` columns.
+        rank: Its place, from 1. Estimates within two standard errors of each other share one.
     """
 
     feature: Hashable
@@ -52,19 +52,27 @@ class Reason:
 class Attribution(Stored):
     """The model's decision on one row, and each column's signed share in it.
 
-    With no row to compare with, there are no contributions, `value`, `base` and `scale` are None,
+    With no row to compare with, there are no contributions; `value`, `base` and `scale` are `None`;
     and `notes` says why.
 
     Attributes:
-        prediction: the decision.
-        score: the probability or number behind it, if the model gives one.
-        against: the decisions of the rows that it is compared with.
-        n_reference: how many those rows are.
-        scale: what is shared out: "log-odds", "margin", "probability", "prediction" or
-            "decision". It is turned so that it grows toward the row's decision.
-        base: its mean over those rows.
-        queries: the rows that the model was asked about.
-        notes: what a reader must know.
+        prediction: The decision.
+        score: The probability or number behind the decision, or `None` if the model gives labels
+            only.
+        against: The decisions of the rows that this one is compared with.
+        n_reference: How many those rows are.
+        scale: What is shared out: `"log-odds"`, `"margin"`, `"probability"`, `"prediction"` or
+            `"decision"`. It is turned so that it grows toward the row's decision.
+        base: The mean of those rows on that scale.
+        notes: What a reader must know.
+        queries: How many rows the model was asked about.
+        players: The columns and groups that get a contribution, with their usual values.
+        shares: The numbers of `contributions`, in the order of `players`.
+        share_errors: The numbers of `errors`, in the same order.
+        outcome: How the decision is made, with the `threshold`, `positive`, `tolerance` and
+            `between` that were given.
+        values: The row's values, in the order of its columns. `row` has them as a table.
+        layout: The names and dtypes of those columns, which is for whybox's own use.
     """
 
     FORMAT = "whybox.attribution"
@@ -86,7 +94,7 @@ class Attribution(Stored):
 
     @property
     def contributions(self) -> pd.Series:
-        """By column or group. A positive one pushed toward the row's decision."""
+        """A Series by column or group. A positive one pushed toward the row's decision."""
         return self._by_player(self.shares, "contribution")
 
     @property
@@ -96,6 +104,7 @@ class Attribution(Stored):
 
     @property
     def exact(self) -> bool:
+        """Whether the contributions are exact, and not estimates."""
         return self.share_errors is None
 
     @property
@@ -121,13 +130,14 @@ class Attribution(Stored):
 
     @property
     def row(self) -> pd.DataFrame:
+        """The explained row, as a one-row DataFrame."""
         return self.layout.frame(self.values)
 
     def plot(self, most: int | None = None) -> "Figure":
         """Draw a waterfall from `base` to `value`.
 
         Args:
-            most: the bars to draw, of which the last then joins the smallest contributions. By
+            most: The number of bars, of which the last then joins the smallest contributions. By
                 default each has its own, up to 40.
 
         Returns:
@@ -138,11 +148,14 @@ class Attribution(Stored):
         return waterfall(self, most)
 
     def to_html(self, about: Sequence[str] = (), notices: Sequence[str] = ()) -> str:
-        """A page that needs no other file.
+        """Make a page that needs no other file.
 
         Args:
-            about: lines that describe the model and the data.
-            notices: choices that were made along the way.
+            about: Lines that describe the model and the data.
+            notices: Choices that were made along the way.
+
+        Returns:
+            The page's HTML.
         """
         return sections_page(words.sections(self, True), "Why this decision", about, notices)
 
@@ -153,6 +166,11 @@ class Attribution(Stored):
         return sections_fragment(words.sections(self, True))
 
     def own_values(self, player: Player) -> dict[Hashable, Value]:
+        """Give the row's value in each column of a player.
+
+        Args:
+            player: One of `players`.
+        """
         row = self._cells
         return {c: c.value_in(row) if isinstance(c, Group) else row[c] for c in player.columns}
 

@@ -16,7 +16,13 @@ from whybox.rules.words import MAIN_REASONS
 
 
 class Reason(NamedTuple):
-    """A condition, with the row precision of it and of those ranked before it, if measured."""
+    """One condition of a certified rule, in its place among the others.
+
+    Attributes:
+        condition: An `Interval` or `Categories`.
+        precision: The row precision of this condition together with those before it, or `None` if
+            it was not measured.
+    """
 
     condition: StoredCondition
     precision: float | None
@@ -28,11 +34,36 @@ def _reason_to_dict(reason: Reason) -> dict[str, Any]:
 
 @dataclass(frozen=True)
 class Explanation(RowResult):
-    """Why the model gave one row its label, and what would change it.
+    """When the model would decide as it did for one row, and what would change that.
 
-    The precisions, their bounds, `coverage` and `reasons` come from `RuleExplainer`; they are
-    None or empty where a method measured none on a fresh sample. `precision` is over the whole
-    rule, and `row_precision` at the row's own values in the rule's columns.
+    LORE measures nothing on a fresh sample, so its precisions and `coverage` are `None`, it has no
+    `reasons`, and it is never `certified`.
+
+    Attributes:
+        prediction: The decision.
+        score: The probability or number behind the decision, or `None` if the model gives labels
+            only.
+        rule: The `Rule` under which the model is expected to decide the same.
+        reasons: The rule's conditions, in the order that settles the decision soonest. Each has its
+            `condition`, and the row `precision` so far.
+        certified: Whether both precisions were shown to reach `required_precision`.
+        required_precision: The precision that was asked for.
+        precision: The share of a fresh sample that got the decision, over the rule's whole range.
+        precision_lower: The lower confidence bound of `precision`.
+        row_precision: The same share at the row's own values in the rule's columns.
+        row_precision_lower: The lower confidence bound of `row_precision`.
+        coverage: The share of the reference rows that meet the rule.
+        counterfactuals: Each `Counterfactual` that was found, with the least effort first.
+        optimal: Whether the first counterfactual is proved to take the least effort.
+        impossible: Whether it is proved that the constraints allow no counterfactual.
+        notes: What a reader must know, such as why the rule is not certified, why there is no
+            counterfactual, or which value is far outside the data.
+        queries: How many rows the model was asked about.
+        method: `"certified"` or `"lore"`.
+        outcome: How the decision is made, with the `threshold`, `positive`, `tolerance` and
+            `between` that were given.
+        values: The row's values, in the order of its columns. `row` has them as a table.
+        layout: The names and dtypes of those columns, which is for whybox's own use.
     """
 
     FORMAT = "whybox.explanation"
@@ -49,20 +80,27 @@ class Explanation(RowResult):
     precision_lower: float | None = None
     required_precision: float | None = None
     coverage: float | None = None
-    queries: int = 0  # rows that the model was asked to label
-    notes: tuple[str, ...] = ()  # what a reader must know, such as why there is no counterfactual
-    score: float | None = None  # the probability or number behind the decision
+    queries: int = 0
+    notes: tuple[str, ...] = ()
+    score: float | None = None
     outcome: Outcome = field(default_factory=Outcome, repr=False)
     row_precision: float | None = None
     row_precision_lower: float | None = None
     reasons: tuple[Annotated[Reason, PlainSerializer(_reason_to_dict)], ...] = field(
         default=(), repr=False
     )
-    optimal: bool = False  # the first counterfactual is proved to have the least effort
-    impossible: bool = False  # it is proved that the constraints allow none
+    optimal: bool = False
+    impossible: bool = False
 
     def to_html(self, X: Any = None) -> str:
-        """A page that needs no other file. Given the reference data, it charts each reason."""
+        """Make a page that needs no other file.
+
+        Args:
+            X: The reference data. With it, the page charts each reason against its column.
+
+        Returns:
+            The page's HTML.
+        """
         from whybox.rules.html import explanation_page
 
         return explanation_page({"": self}, X, "Why the model decided so")

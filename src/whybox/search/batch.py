@@ -38,8 +38,16 @@ _COUNTERFACTUAL_COLUMNS = {
 
 
 class Failure(NamedTuple):
+    """A row of a batch that could not be explained.
+
+    Attributes:
+        position: Its place among the rows, from 0.
+        row: Its label in their index.
+        error: The cause.
+    """
+
     position: int
-    row: Hashable  # its label in the index
+    row: Hashable
     error: str
 
     def __str__(self) -> str:
@@ -48,7 +56,14 @@ class Failure(NamedTuple):
 
 
 class Batch(list[Result]):
-    """One result a row, in order. A row in `failures` has None."""
+    """The list that `explain_many` returns, with one result for each row, in order.
+
+    Its tables and `failures` describe the batch as it was returned, even if you then sort or extend
+    the list.
+
+    Attributes:
+        failures: A `Failure` for each row that could not be explained. Its result is `None`.
+    """
 
     def __init__(
         self,
@@ -64,7 +79,16 @@ class Batch(list[Result]):
         self._results = tuple(self)
 
     def to_frame(self) -> pd.DataFrame:
-        """One line a row, under the rows' own index. `error` says why a row failed."""
+        """Make a table with one line for each row, under the rows' own index.
+
+        Returns:
+            A table that always has `prediction`, `score`, `queries`, `notes`, and `error`, which
+            says why a row failed. Counterfactuals add `n_counterfactuals`, the first
+            `counterfactual` as a sentence, `optimal` and `impossible`. Rules add the `rule` as
+            text, its measures, `n_reasons`, and `reason_1` to `reason_4`, each with a `_precision`.
+            Attributions have `feature_1` and `reason_1` to the fourth, the `protected` reasons,
+            `scale`, `base`, `value`, `exact`, and `contribution_NAME` for each column or group.
+        """
         records = [{} if result is None else result._record() for result in self._results]
         names = dict.fromkeys(["prediction", "score", *(name for r in records for name in r)])
         columns = {name: _column([record.get(name) for record in records]) for name in names}
@@ -74,7 +98,13 @@ class Batch(list[Result]):
         return pd.DataFrame(columns).set_axis(self._rows)
 
     def counterfactuals_frame(self) -> pd.DataFrame:
-        """One line a changed value. `counterfactual` numbers those of a row from 1."""
+        """Make a table with one line for each changed value.
+
+        Returns:
+            A table with `counterfactual`, which numbers those of a row from 1; the `feature`, and
+            its value `before`, `after` and at the `least`; and the counterfactual's `prediction`,
+            `score`, `confirmed`, `distance` and `effort`.
+        """
         lines = list(self._counterfactual_lines())
         columns = {
             name: pd.Series([record[name] for _, record in lines], dtype=dtype)

@@ -77,7 +77,15 @@ class RowExplainer(ABC, Generic[Result]):
         self._witness = Witness(self._oracle.black_box, self._oracle.space.expand(some))
 
     def explain(self, row: Any) -> Result:
-        """Explain a Series, a dict or a one-row DataFrame. Columns are matched by name."""
+        """Explain one row.
+
+        Args:
+            row: A Series, a dict, a one-row DataFrame or an array. Columns are matched by name, and
+                an array's by position.
+
+        Returns:
+            This explainer's result: an `Explanation`, a `Recourse` or an `Attribution`.
+        """
         return self._for_one(row, type(self)._explain)
 
     def explain_many(
@@ -87,10 +95,20 @@ class RowExplainer(ABC, Generic[Result]):
         *,
         errors: Literal["raise", "record"] = "raise",
     ) -> Batch[Result]:
-        """What `explain` gives for each row, much faster. `progress` gets (done, total).
+        """Give what `explain` gives for each row, much faster.
 
-        Rows that cannot be explained are found before the work starts. With `errors="record"`,
-        they get None and are listed in the batch's `failures`; otherwise they raise.
+        Every row is checked against the columns of `X`, and sent to the model once, before the work
+        starts.
+
+        Args:
+            rows: A table of the rows to explain.
+            progress: A function that is called with the number of rows done, and their total.
+            errors: What happens to a row that cannot be explained. With `"raise"`, an `InputError`
+                names it, with the column and value. With `"record"`, its result is `None`, and the
+                batch lists it in `failures`.
+
+        Returns:
+            A list with one result for each row, which also gives tables.
         """
         check_choice("errors", errors, ("raise", "record"))
         frame = self._frame_of(rows)

@@ -179,10 +179,20 @@ _CHECKS: dict[str, Any] = {
 
 
 def check_method(method: Any, kind: str) -> list[str]:
-    """One sentence for each thing that `method` gets wrong; none if it conforms.
+    """Check a method of your own against the benchmark's contract, before a run.
 
-    `method` is the object, or its `file.py:name` address. `kind` is its key under `methods` in
-    config: "rules", "neighborhoods", "metrics", "counterfactuals", "attributions" or "consensus".
+    Args:
+        method: The class or function, or its address as `file.py:name`.
+        kind: Its key under `methods` in the config: `"rules"`, `"neighborhoods"`, `"metrics"`,
+            `"counterfactuals"`, `"attributions"` or `"consensus"`.
+
+    Returns:
+        A sentence for each thing that the method gets wrong, and none if it conforms.
+
+    Examples:
+        >>> import whybox
+        >>> whybox.check_method("examples/methods/median_share.py:median_share", "consensus")
+        []
     """
     check_choice("kind", kind, _CHECKS)
     return _CHECKS[kind](load_plugin(method) if isinstance(method, str | dict) else method)

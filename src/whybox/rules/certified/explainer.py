@@ -8,6 +8,7 @@ from typing import Any, Literal
 import numpy as np
 import pandas as pd
 
+from whybox.core.arguments import with_shared_arguments
 from whybox.core.errors import InputError, check_between, check_count
 from whybox.counterfactuals.constraints import Names
 from whybox.counterfactuals.finder import Finder
@@ -26,19 +27,30 @@ from whybox.search.instance import Instance
 from whybox.search.lockstep import Search
 
 
+@with_shared_arguments
 class RuleExplainer(RowExplainer[Explanation]):
-    """Explain rows of a model with certified rules and checked counterfactuals.
+    """Explain a row by a rule whose precision is certified, and by counterfactuals.
+
+    `explain` returns an `Explanation`. Its rule says when the model would decide the same, and is
+    tested on fresh samples. The chance that a row gets a false certificate is at most 5%.
 
     Args:
-        model: anything with `.predict`, or a function from rows to labels.
-        X: the reference data, as raw columns. The certificate is about rows like these.
-        precision: the share of such rows under the rule that must get the row's label.
-        max_conditions: the longest rule.
-        max_queries: the most rows that the model labels for one explanation. Beside these,
-            it labels the row itself, and up to 10,000 rows of `X` once for all explanations.
+        X: The reference data, in the columns that the model takes. The certificate is about rows
+            like these, and they must include both decisions, so pass the training rows.
+        precision: The share of rows under the rule that must get the explained row's decision.
+        n_counterfactuals: The most counterfactuals to return. With 0 you get the rule alone.
+        max_conditions: The most conditions in a rule.
+        max_queries: The most rows that the model labels for one explanation. Beside these, it
+            labels the row itself, and up to 10,000 rows of `X` once for all explanations.
 
-    The other arguments are those of `CounterfactualExplainer`. `n_counterfactuals=0` gives the
-    rule alone.
+    Examples:
+        >>> import whybox
+        >>> X = whybox.load_dataset("german").X
+        >>> def model(rows):
+        ...     return (rows["amount"] > 5000).map({True: "refused", False: "approved"})
+        >>> e = whybox.RuleExplainer(model, X).explain(X.iloc[1])
+        >>> e.prediction, e.rule.features, e.certified
+        ('refused', ('amount',), True)
     """
 
     _without: frozenset[str] = frozenset()  # names in `settings.STAGES`, for an ablation
@@ -92,7 +104,15 @@ class RuleExplainer(RowExplainer[Explanation]):
         )  # fmt: skip
 
     def certify(self, rule: Rule, row: Any) -> Explanation:
-        """Test a rule from any source as it stands. It must cover the row and give its label."""
+        """Test a rule from any source, as it stands.
+
+        Args:
+            rule: A `Rule` that covers the row and gives its decision.
+            row: The row, as for `explain`.
+
+        Returns:
+            An explanation with both precisions, and no reasons or counterfactuals.
+        """
         if not isinstance(rule, Rule):
             raise InputError(f"rule must be a whybox.Rule; got {type(rule).__name__}.")
         return self._for_one(row, lambda explainer, instance: explainer._certify(rule, instance))

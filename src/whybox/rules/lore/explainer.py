@@ -7,6 +7,7 @@ from typing import Any, NamedTuple
 import numpy as np
 import pandas as pd
 
+from whybox.core.arguments import with_shared_arguments
 from whybox.core.errors import InputError, check_choice, check_count
 from whybox.counterfactuals.result import counterfactual_at
 from whybox.data.boxes import covered, holds, rule_about
@@ -45,14 +46,34 @@ class Fit(NamedTuple):
     tree: Surrogate
 
 
+@with_shared_arguments
 class Lore(RowExplainer[Explanation]):
-    """LORE as published. Its rules are not certified and its counterfactuals may not flip.
+    """Explain a row with LORE, as published: by a decision tree fitted to rows near it.
 
-    `model` is anything with `.predict`, or a function, and `X` the reference data. `neighborhood`
-    is "genetic", a baseline ("crn", "rnd", "ris", "ros", or "global": one tree for all of `X`),
-    or your own function. `distance` is "neuclid", "minmax" or "cosine", and `engine` "array" or
-    "deap". `categorical` names numeric columns that hold category codes. The other arguments are as
-    for `CounterfactualExplainer`.
+    `explain` returns an `Explanation`. Its rule is not certified, and a counterfactual may fail to
+    change the decision, so check its `confirmed`.
+
+    Args:
+        neighborhood: How the nearby rows are made: `"genetic"`, one of the paper's baselines
+            (`"crn"`, `"rnd"`, `"ris"`, `"ros"`, or `"global"` for one tree on all of `X`), or a
+            function of your own.
+        size: The number of rows to generate, which is the paper's N.
+        generations: How many generations the genetic algorithm runs, which is the paper's G.
+        distance: The distance between rows' numbers: `"neuclid"`, `"minmax"` or `"cosine"`.
+        engine: `"array"` evolves whole generations as arrays. `"deap"` is the plain, slower
+            version, and needs the `deap` extra.
+
+    References:
+        Guidotti, Monreale, Ruggieri, Pedreschi, Turini and Giannotti (2018), "Local Rule-Based
+        Explanations of Black Box Decision Systems", arXiv 1805.10820.
+
+    Examples:
+        >>> import whybox
+        >>> X = whybox.load_dataset("german").X
+        >>> def model(rows):
+        ...     return (rows["amount"] > 5000).map({True: "refused", False: "approved"})
+        >>> whybox.Lore(model, X).explain(X.iloc[1]).rule.features
+        ('amount',)
     """
 
     def __init__(

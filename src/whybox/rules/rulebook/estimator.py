@@ -8,6 +8,7 @@ import pandas as pd
 from sklearn.base import BaseEstimator
 from sklearn.utils.validation import check_is_fitted
 
+from whybox.core.arguments import with_shared_arguments
 from whybox.core.declared import from_data, to_data
 from whybox.core.errors import InputError, check_count, notify
 from whybox.core.seeds import generator_from, resolve_seed
@@ -25,25 +26,39 @@ MOST_RULES, FEWEST_ROWS = 100, 20
 _BUILDING_SHARE, _BUILDING_ROWS, _BUILDING_CELLS = 0.8, 20_000, 4_000_000
 
 
+@with_shared_arguments
 class Rulebook(Stored, BaseEstimator):
     """Describe a whole model by an ordered list of rules and a default.
 
     A row gets the decision of the first rule that it meets. Fidelity is how often that is the
-    model's decision, on rows of `X` that the list was not built from.
+    model's decision, on rows that the list was not built from. A regressor needs a `threshold`.
+    This is a scikit-learn estimator, and `sklearn.clone` leaves its model fitted.
 
     Args:
-        model: a fitted model with `.predict`, or a function from rows to labels.
-        max_rules: the longest list, apart from the default.
-        max_conditions: the most columns that a rule may name.
-
-    The other arguments are those of `CounterfactualExplainer`.
+        max_rules: The longest list, apart from the default, up to 100. The list is shorter where
+            more rules would not pay.
+        max_conditions: The most columns that a rule may name.
 
     Attributes:
-        rules_: the rules in order, each with `.share`, `.precision` and `.precision_lower`.
-        default_: the decision for a row that meets no rule.
-        fidelity_, fidelity_lower_: the held-out agreement, and its one-sided 95% bound.
-        class_fidelity_, class_fidelity_lower_: the same by the model's decision, as dicts. A
-            decision with no held-out row has None.
+        rules_: The rules in order, each a `ListedRule`.
+        default_: The decision for a row that meets no rule.
+        fidelity_: How often the list gives the model's decision on the held-out rows.
+        fidelity_lower_: The one-sided 95% Clopper-Pearson bound of `fidelity_`.
+        class_fidelity_: The fidelity for each of the model's decisions, as a dict. A decision with
+            no held-out row has `None`.
+        class_fidelity_lower_: The bounds of `class_fidelity_`, as a dict.
+        classes_: The model's decisions.
+        n_features_in_: The number of columns that `fit` got.
+        feature_names_in_: Their names.
+
+    Examples:
+        >>> import whybox
+        >>> X = whybox.load_dataset("german").X
+        >>> def model(rows):
+        ...     return (rows["amount"] > 5000).map({True: "refused", False: "approved"})
+        >>> book = whybox.Rulebook(model, max_rules=3).fit(X)
+        >>> book.rules_[0].features, book.fidelity_ > 0.95
+        (('amount',), True)
     """
 
     FORMAT = "whybox.rulebook"
@@ -73,7 +88,15 @@ class Rulebook(Stored, BaseEstimator):
         self.random_state = random_state
 
     def fit(self, X: Any, y: Any = None) -> Self:
-        """`y` is ignored: the labels are the model's own decisions."""
+        """Build the list from most of the rows, and measure it on the others.
+
+        Args:
+            X: At least 20 rows, apart from copies. Prefer rows that the model was not trained on.
+            y: Ignored, since the labels are the model's own decisions.
+
+        Returns:
+            This rulebook.
+        """
         max_conditions = check_count("max_conditions", self.max_conditions)
         if check_count("max_rules", self.max_rules) > MOST_RULES:
             raise InputError(f"max_rules is {self.max_rules:,}; the limit is {MOST_RULES}.")
@@ -115,15 +138,28 @@ class Rulebook(Stored, BaseEstimator):
         return self._adopt(Listing(listed, by_class, names, len(classes), oracle.outcome))
 
     def apply(self, X: Any) -> np.ndarray:
-        """The position in `rules_` of each row's rule, and `len(rules_)` for the default."""
+        """Give the position in `rules_` of each row's rule, and `len(rules_)` for the default.
+
+        Args:
+            X: A table of rows.
+        """
         return first_met(self._fitted.rules, as_rows(X, self._fitted.columns))
 
     def predict(self, X: Any) -> np.ndarray:
-        """The list's decisions. The model is not asked."""
+        """Give the list's decision on each row. The model is not asked.
+
+        Args:
+            X: A table of rows.
+        """
         return _as_array([rule.prediction for rule in self._fitted.rules])[self.apply(X)]
 
     def score(self, X: Any, y: Any = None) -> float:
-        """The fidelity on other rows: how often the list gives the model's decision."""
+        """Give the fidelity on other rows: how often the list gives the model's decision.
+
+        Args:
+            X: A table of rows.
+            y: Ignored, since the labels are the model's own decisions.
+        """
         said = self.predict(X)
         if self.model is None:
             raise InputError("A rulebook read from JSON has no model. Set its `model` to score it.")
@@ -135,7 +171,7 @@ class Rulebook(Stored, BaseEstimator):
         return float(np.mean(np.array(oracle.labels, object)[classes] == said[accepted]))
 
     def to_frame(self) -> pd.DataFrame:
-        """One line a rule, and a last one for the default."""
+        """Make a table with one line for each rule, and a last one for the default."""
         rules = self._fitted.rules
         return pd.DataFrame(
             {
@@ -149,11 +185,18 @@ class Rulebook(Stored, BaseEstimator):
         )
 
     def to_html(self) -> str:
-        """A page that needs no other file."""
+        """Make a page that needs no other file, and return its HTML."""
         return sections_page(sections(self._fitted), "What the model does")
 
     def plot(self, ax: Any = None) -> Any:
-        """Draw each rule's share of rows, on matplotlib axes if given, and return the figure."""
+        """Draw each rule's share of the rows.
+
+        Args:
+            ax: The matplotlib axes to draw on. By default there is a new figure.
+
+        Returns:
+            The matplotlib figure.
+        """
         return rule_bars(self._fitted, ax)
 
     def __str__(self) -> str:

@@ -16,10 +16,11 @@ from whybox.models.outcome import Outcome
 
 @dataclass(frozen=True)
 class ListedRule(Rule):
-    """A rule in its place: it takes the rows that meet it and no rule above it.
+    """A `Rule` in a rulebook, which takes the rows that meet it and no rule above it.
 
-    `share` is of all rows. `held_out` counts the held-out rows that it takes, and those of them
-    on which the model agrees.
+    Attributes:
+        share: The share of all rows that it takes.
+        held_out: The held-out `rows` that it takes, and the `hits` on which the model agrees.
     """
 
     share: float
@@ -27,10 +28,12 @@ class ListedRule(Rule):
 
     @property
     def precision(self) -> float | None:
+        """How often the model agrees on its held-out rows, or `None` if it takes none."""
         return self.held_out.value
 
     @property
     def precision_lower(self) -> float | None:
+        """The one-sided 95% bound of `precision`."""
         return self.held_out.lower() if self.held_out.rows else None
 
 
