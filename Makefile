@@ -4,7 +4,7 @@ CORES ?= all
 BIN := .venv/bin
 INSTALLED := .venv/.installed
 
-.PHONY: quick reproduce test lint format lock check-examples check-tables check-lowest check-newest
+.PHONY: quick reproduce docs test lint format lock check-examples check-tables check-lowest check-newest
 
 quick: $(INSTALLED)  ## every target at a small size, into results/quick/
 	$(BIN)/snakemake --cores $(CORES) --configfile config/quick.yaml
@@ -12,7 +12,10 @@ quick: $(INSTALLED)  ## every target at a small size, into results/quick/
 reproduce: $(INSTALLED)  ## the full benchmark, into results/full/
 	$(BIN)/snakemake --cores $(CORES)
 
-test: lint  ## the checks, then the tests
+docs: $(INSTALLED)  ## the manual, into site/; a warning or a broken link fails it
+	NO_MKDOCS_2_WARNING=1 $(BIN)/mkdocs build
+
+test: lint docs  ## the checks and the manual, then the tests
 	$(BIN)/pytest --numprocesses auto --maxprocesses 4 --dist loadfile -m "not examples"
 
 lint: $(INSTALLED)
@@ -23,7 +26,7 @@ lint: $(INSTALLED)
 	$(BIN)/snakefmt --check Snakefile workflow
 	$(BIN)/snakemake --lint
 
-check-examples: $(INSTALLED)  ## the notebooks, and the manual's examples of the benchmark
+check-examples: $(INSTALLED)  ## the notebooks, and the manual's slow examples
 	$(BIN)/pytest -m examples
 
 check-tables:  ## compile each published table in a two-column paper; it needs pdflatex

@@ -228,10 +228,9 @@ def test_the_same_command_resumes_a_killed_run(clone):
 
 @contextmanager
 def following(clone, heading):
-    """Make the edits under that heading of docs/architecture.md. Each block names its place."""
-    section = (
-        (ROOT / "docs/architecture.md").read_text().split(f"## {heading}\n")[1].split("\n## ")[0]
-    )
+    """Make the edits under that heading of the manual. Each block names its place."""
+    page = (ROOT / "docs/developing-studies.md").read_text()
+    section = page.split(f"## {heading}\n")[1].split("\n## ")[0]
     blocks = re.findall(r"```\w+\n# ([\w/.]+)(?:, after `(.*?)`)?.*?\n(.*?)```", section, re.DOTALL)
     with ExitStack() as edits:
         for name, line, block in blocks:

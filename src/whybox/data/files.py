@@ -1,4 +1,4 @@
-"""Read a table from a file as people save it. docs/data.md lists what is handled."""
+"""Read a table from a file as people save it. docs/reading.md lists what is handled."""
 
 import zlib
 from collections.abc import Iterable, Iterator

@@ -1,4 +1,4 @@
-"""What a counterfactual method is told, and returns. docs/counterfactuals.md has the contract."""
+"""What a counterfactual method is told, and returns. docs/extending.md has the contract."""
 
 from collections.abc import Hashable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
