@@ -74,5 +74,4 @@ class CompletedDocstrings(griffe.Extension):
             parameter.annotation = None
 
     def on_attribute_instance(self, *, attr, **_):
-        if "property" in attr.labels or attr.docstring:
-            attr.annotation = None
+        attr.annotation = None
