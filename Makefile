@@ -4,7 +4,7 @@ CORES ?= all
 BIN := .venv/bin
 INSTALLED := .venv/.installed
 
-.PHONY: quick reproduce docs test lint format lock check-examples check-tables check-lowest check-newest
+.PHONY: quick reproduce docs test lint format lock check-examples check-slow check-tables check-lowest check-newest
 
 quick: $(INSTALLED)  ## every target at a small size, into results/quick/
 	$(BIN)/snakemake --cores $(CORES) --configfile config/quick.yaml
@@ -16,7 +16,7 @@ docs: $(INSTALLED)  ## the manual, into site/; a warning or a broken link fails 
 	NO_MKDOCS_2_WARNING=1 $(BIN)/mkdocs build
 
 test: lint docs  ## the checks and the manual, then the tests
-	$(BIN)/pytest --numprocesses auto --maxprocesses 4 --dist loadfile -m "not examples"
+	$(BIN)/pytest --numprocesses auto --maxprocesses 4 --dist loadfile -m "not (examples or slow)"
 
 lint: $(INSTALLED)
 	$(BIN)/ruff check .
@@ -28,6 +28,9 @@ lint: $(INSTALLED)
 
 check-examples: $(INSTALLED)  ## the notebooks, and the manual's slow examples
 	$(BIN)/pytest -m examples
+
+check-slow: $(INSTALLED)  ## the workflow's reruns, resuming and rebuilding, and the timings' code
+	$(BIN)/pytest -m slow
 
 check-tables:  ## compile each published table in a two-column paper; it needs pdflatex
 	$(PYTHON) scripts/check_tables.py results/published

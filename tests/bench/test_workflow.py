@@ -98,6 +98,7 @@ def test_other_configs_are_accepted(clone, config):
     snakemake(clone, "lore", "--dry-run", "--configfile", config, "--config", "lore={size: 500}")
 
 
+@pytest.mark.slow
 def test_a_run_ends_with_the_notices_of_the_jobs_that_it_ran(clone):
     arguments = ["black_boxes", "--configfile", "examples/own_data/config.yaml"]
     arguments += ["--config", "lore={models: [lr, knn]}"]
@@ -130,6 +131,7 @@ def test_the_quick_results_are_sane(quick):
     assert board.set_index("method")["useful_coverage"].idxmax() not in CONTROLS
 
 
+@pytest.mark.slow
 def test_every_table_is_rebuilt_from_the_published_records_alone(clone, quick):
     snakemake(clone, "publish", "--configfile", "config/quick.yaml")
     assert planned(clone, "rebuild") == {"rebuild"}
@@ -158,6 +160,7 @@ def test_every_table_is_rebuilt_from_the_published_records_alone(clone, quick):
         ("bench/studies/rules/tables.py", "rules", {"rule_suite"}, {"explain_with_rules"}),
     ],
 )
+@pytest.mark.slow
 def test_an_edit_reruns_only_what_it_can_change(clone, quick, edited, target, rerun, untouched):
     path = clone / "src/whybox" / edited
     with edited_to(path, path.read_text() + "# edited\n"):
@@ -193,6 +196,7 @@ def test_each_rule_has_the_digest_of_its_own_script():
         assert "output:" not in body or f'"{script}"' in body.partition("code=")[2]
 
 
+@pytest.mark.slow
 def test_a_model_of_the_users_own_reruns_no_job_of_ours(clone, quick):
     own = ["models={mine: {kind: knn}}", "wisca={models: [lr, rf, mine]}"]
     said = snakemake(clone, "wisca", "-n", "--configfile", "config/quick.yaml", "--config", *own)
@@ -208,6 +212,7 @@ def test_a_job_that_fails_says_why_on_the_console_and_in_its_log(clone):
     assert "Traceback" in (clone / "results/few/logs/train/few/lr.log").read_text()
 
 
+@pytest.mark.slow
 def test_the_same_command_resumes_a_killed_run(clone):
     arguments = ["black_boxes", "--configfile", "config/quick.yaml", "--config", "run=killed"]
     arguments += ["lore={datasets: [german], models: [lr]}"]

@@ -81,7 +81,8 @@ def audit(
             error rates, with `favourable` as positive. A missing outcome leaves its row out of
             those. For a regressor, give the true numbers.
         sample_weight: How much each row counts in every measure, or a column's name. Only the
-            proportions matter, and 0 leaves a row out.
+            proportions matter, and 0 leaves a row out of them. It stays among the rows that
+            reasons and ways out refer to.
         min_rows: A smaller group is listed as too small, and is neither measured nor ranked.
         n_explained: The most unfavourable decisions of each group that get a reason and a search
             for a way out. These take most of the time, and 0 skips them.

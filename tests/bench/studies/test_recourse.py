@@ -24,7 +24,8 @@ from whybox.bench.studies.lore.rivals import opt_records
 from whybox.bench.studies.recourse import run, tables
 from whybox.bench.studies.recourse.claims import claims
 from whybox.bench.studies.recourse.methods import method_groups, skipped
-from whybox.bench.studies.recourse.ours import Whybox
+from whybox.bench.studies.recourse.ours import BARE, Blindfolded, Whybox
+from whybox.bench.studies.speed.proofs import proof_speed
 from whybox.data.dataset import Dataset
 
 ROOT = Path(__file__).parents[3]
@@ -302,3 +303,27 @@ def test_refits_differ_from_the_model_and_from_one_another():
     )
     models = [case.model, *run.refits(case, 3, seed=0)]
     assert len({model.predict_proba(case.X_test).tobytes() for model in models}) == 4
+
+
+@pytest.mark.slow
+def test_a_proof_is_timed_beside_both_rivals():
+    records = proof_speed([{"name": "german", "bundled": "german"}], rows=2, trees=5, seed=0)
+    assert records["measure"].str.contains("treecf").tolist() == [True, False] * 2
+    assert (records["value"] > 0).all()
+
+
+def test_no_method_gets_under_the_proved_least_effort():
+    case = train_black_box(
+        {"name": "german", "bundled": "german"}, {"name": "xgb", "kind": "xgb"}, 0
+    )
+    methods = {
+        "exact": {"address": address_of(Whybox), "params": BARE},
+        "blind": {"address": address_of(Blindfolded), "params": BARE},
+        "nice": {"address": address_of(Nice), "params": {}},
+    }
+    records = run.recourse_records(case, methods, {}, SIZES | {"refits": 0}, seed=0)
+    by_method = records.groupby("method")
+    assert (records["over_least"] > 1 - 1e-9).all() and records["least_proved"].all()
+    assert by_method["over_least"].max()["exact"] == pytest.approx(1)
+    assert by_method["over_least"].mean()["nice"] > 1
+    assert by_method["proved"].mean()[["exact", "blind"]].tolist() == [1, 0]

@@ -404,6 +404,7 @@ def test_neighborhoods_are_checked_too():
     assert "DataFrame" in whybox.check_method(lambda *arguments: None, "neighborhoods")[0]
 
 
+@pytest.mark.slow
 def test_batch_speed_measures_each_exact_predictor_on_equal_labels(monkeypatch):
     monkeypatch.setattr(batches, "_two_workers", lambda *_: {"value": 1.0})  # starts processes
     records = batches.batch_speed({"name": "german", "bundled": "german"}, rows=1, trees=5, seed=0)
