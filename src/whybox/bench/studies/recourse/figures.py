@@ -1,5 +1,6 @@
 """The recourse study's figure."""
 
+from textwrap import fill
 from typing import Any
 
 import pandas as pd
@@ -33,7 +34,9 @@ def recourse_tradeoff(suite: pd.DataFrame, selected: pd.DataFrame, own: list[str
                 marks |= {
                     label: mark for mark, label in zip(*ax.get_legend_handles_labels(), strict=True)
                 }
-            column[0].set_title(f"the {name} datasets,\n{on}", fontsize="medium")
+            column[0].set_title(f"the {name} datasets,\n{fill(on, 26)}", fontsize="small")
             column[1].set(xlabel="distance, in deviations")
+    for ax in axes.ravel():
+        ax.set_visible(ax.has_data() or not shown)
     figure.legend(marks.values(), marks, loc="outside lower center", ncols=columns + 1)
     return figure
