@@ -159,8 +159,9 @@ class Constraints:
     def may_hold(self, j: int, column: Column, own: float, codes: np.ndarray) -> np.ndarray:
         """The same, where it may get there by following another column."""
         permitted = self._allows(j, column, own, codes)
-        learnt = self.realism is not None and j not in self.links.rates
-        return permitted & self.realism.has(j, codes) if self.realism and learnt else permitted
+        if self.realism and j not in self.links.rates:
+            return permitted & self.realism.has(j, codes)
+        return permitted
 
     def _allows(self, j: int, column: Column, own: float, codes: np.ndarray) -> np.ndarray:
         if j in self._frozen:

@@ -7,6 +7,7 @@ import numpy as np
 
 from whybox.core.errors import InputError
 from whybox.reasons.shapley import Shapley, order_shares
+from whybox.search.nearness import differs
 
 Score = Callable[[np.ndarray], np.ndarray]
 
@@ -31,12 +32,12 @@ class QueriedGame:
     ) -> Shapley:
         """Exact if every coalition can be asked about within `budget` queries."""
         donors, shares = self._distinct
-        differs = self._differing(donors, row)
-        needed = (2.0 ** differs.sum(axis=1).clip(max=64)).sum()
+        apart = self._differing(donors, row)
+        needed = (2.0 ** apart.sum(axis=1).clip(max=64)).sum()
         if needed > budget:
             return self._estimated(row, score, budget, rng)
         values = np.zeros(self._count)
-        for at, players in _by_width(differs, len(row)):
+        for at, players in _by_width(apart, len(row)):
             inside, weights = _coalitions(players.shape[1])
             taken = np.zeros((len(at), self._count, len(inside)), bool)
             taken[np.arange(len(at))[:, None], players] = inside.T
@@ -50,7 +51,7 @@ class QueriedGame:
     def _distinct(self) -> tuple[np.ndarray, np.ndarray]:
         """The reference without copies, which lie together, and the share of each row."""
         rows = self._reference
-        firsts = np.flatnonzero(np.r_[True, _differs(rows[1:], rows[:-1]).any(axis=1)])
+        firsts = np.flatnonzero(np.r_[True, differs(rows[1:], rows[:-1]).any(axis=1)])
         return rows[firsts], np.diff(firsts, append=len(rows)) / len(rows)
 
     @cached_property
@@ -124,12 +125,12 @@ class QueriedGame:
 
     def _differing(self, donors: np.ndarray, row: np.ndarray) -> np.ndarray:
         """By donor and player."""
-        differs, (at, column) = (
+        apart, (at, column) = (
             np.zeros((len(donors), self._count), bool),
-            _differs(donors, row).nonzero(),
+            differs(donors, row).nonzero(),
         )
-        differs[at, self._player_of[column]] = True
-        return differs
+        apart[at, self._player_of[column]] = True
+        return apart
 
 
 def _stratified(moments: np.ndarray, shares: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
@@ -145,18 +146,14 @@ def _stratified(moments: np.ndarray, shares: np.ndarray) -> tuple[np.ndarray, np
     return (shares * total / count).sum(axis=1), (weights * variances).sum(axis=1)
 
 
-def _differs(codes: np.ndarray, others: np.ndarray) -> np.ndarray:
-    return (codes != others) & ~(np.isnan(codes) & np.isnan(others))
-
-
-def _by_width(differs: np.ndarray, columns: int) -> Iterator[tuple[np.ndarray, np.ndarray]]:
+def _by_width(apart: np.ndarray, columns: int) -> Iterator[tuple[np.ndarray, np.ndarray]]:
     """Blocks of donors that differ from the row in equally many players, and those players."""
-    widths = differs.sum(axis=1)
+    widths = apart.sum(axis=1)
     for width in np.unique(widths[widths > 0]):
         same, step = np.flatnonzero(widths == width), max(1, _CELLS_A_BLOCK // (columns << width))
         for start in range(0, len(same), step):
             at = same[start : start + step]
-            yield at, np.nonzero(differs[at])[1].reshape(len(at), width)
+            yield at, np.nonzero(apart[at])[1].reshape(len(at), width)
 
 
 def _coalitions(width: int) -> tuple[np.ndarray, np.ndarray]:

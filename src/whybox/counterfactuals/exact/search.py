@@ -172,7 +172,7 @@ class ExactSearch:
         reference, steps = self._instance.reference, self._instance.reference.round_steps
         for j, column in enumerate(self._instance.schema):
             few = not column.numeric or len(reference.tally(j)[0]) <= _FEW_VALUES
-            if few or column.calendar or j in self._constraints.steps or not self._effort.prices[j]:
+            if few or column.calendar or not self._effort.prices[j]:
                 steps[j] = 0
         return steps
 
