@@ -128,6 +128,22 @@ def test_it_holds_no_row_and_nobodys_name(X, y, tmp_path):
     assert set(shown) <= {people["income"].min(), people["income"].max()}
 
 
+@pytest.mark.parametrize("zone", [None, "Europe/Berlin"])
+def test_a_date_may_come_as_text_as_it_does_in_json(X, y, tmp_path, zone):
+    dated = X.assign(applied=pd.date_range("2024-01-01", periods=len(X), tz=zone))
+    model = piped(LogisticRegression()).fit(dated, y)
+    (explainer := whybox.Explainer(model, dated)).save(tmp_path / "e.whybox")
+    for each in (explainer, load(tmp_path / "e.whybox", model)):
+        for day in (dated["applied"].iloc[3], pd.Timestamp("2031-05-06 07:08", tz=zone)):
+            row = X.iloc[3].to_dict()
+            typed, text = (
+                each.explain(row | {"applied": d}, QUICK) for d in (day, day.isoformat())
+            )
+            assert typed == text
+        with pytest.raises(whybox.InputError, match=r"'applied'.*'soon'"):
+            each.explain(row | {"applied": "soon"}, QUICK)
+
+
 def test_what_needs_rows_says_so_and_works_with_them(X, tmp_path):
     def points(rows):
         return rows["ratio"] + rows["late_payments"]

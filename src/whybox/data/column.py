@@ -1,6 +1,7 @@
 """One source column, and its values as float codes: the number, or the category's index."""
 
 import math
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any
@@ -136,7 +137,7 @@ class Column:
 
     def encode(self, values: pd.Series) -> np.ndarray:
         """Codes for the values, with NaN for a missing value."""
-        values = unmarked(values, self.marker)
+        values = self._understood(values)
         if self.categories is None:
             numbers = self._encode_numbers(values)
             if values.dtype != self.dtype and (bad := self._misfits(numbers)).any():
@@ -211,7 +212,7 @@ class Column:
 
     def unseen(self, values: pd.Series) -> np.ndarray:
         """Which values are new to the column: a gap, a category, a code or a fraction."""
-        values = unmarked(values, self.marker)
+        values = self._understood(values)
         if self.categories is None:
             numbers = self._encode_numbers(values)
             new = ~np.isin(numbers, (0, 1)) if self.flag else self.integer & (numbers % 1 > 0)
@@ -223,7 +224,7 @@ class Column:
 
     def admit(self, values: pd.Series) -> "Column":
         """This column, widened to hold the values. Existing codes keep their meaning."""
-        new = unmarked(values, self.marker)[self.unseen(values)]
+        new = self._understood(values)[self.unseen(values)]
         if new.empty:
             return self
         column, gaps = self, new[new.isna()]
@@ -246,6 +247,13 @@ class Column:
                 listing = "" if self.personal else f" ({known})"
                 raise self._refusal(value, f"is not one of its categories{listing}")
         return replace(column, categories=self.categories.append(pd.Index(added, dtype=object)))
+
+    def _understood(self, values: pd.Series) -> pd.Series:
+        """With the marker as a missing value, and ISO text as dates, which JSON has no type for."""
+        if self.categories is not None and (self.dtype.kind, values.dtype.kind) == ("M", "O"):
+            with suppress(TypeError, ValueError):  # the caller then names the value
+                return pd.to_datetime(values, format="ISO8601").astype(self.dtype)
+        return unmarked(values, self.marker)
 
     def _with_room_for(self, gap: Any) -> "Column":
         """NumPy's whole numbers and booleans hold no gap. Objects hold the user's own kind."""
