@@ -19,6 +19,7 @@ _STAMP, _RIGHT, _EXTRA, _RUNG = range(4)  # what is known of a split in the curr
 _MOST_PRICES = 12
 _FEW = 16  # a limit on more new columns than this costs more to keep than it gains
 _NEARLY, _LESS, _MORE, _LIGHTEST = 0.7, 0.95, 1.03, 0.01  # chosen on synthetic sets
+_at = np.uintp  # an index with no sign spares the test for a negative one
 _NONE = np.intp(0)  # a plain 0 would have its callee compiled anew
 
 
@@ -95,18 +96,18 @@ def add_totals(model: Terms, moves: Moves, box: np.ndarray, s: Scratch, tops: np
             listed = model.terms[moves.level_starts[j] + s.level[j], c]
             totals[c] += model.slopes[j, c] * s.row[j] if s.level[j] < 0 else listed
     for t in range(len(tops)):
-        node = tops[t]
+        node = top = _at(tops[t])
         while nodes[node, 0] >= 0:
-            split = nodes[node, 0]
+            split = _at(nodes[node, 0])
             if splits[split, _STAMP] != stamp:
                 _look_at(model, moves, box, s, split)
-            child = nodes[node, 1 + int(splits[split, _RIGHT])]
-            if node == tops[t] and splits[split, _EXTRA] == math.inf:
-                tops[t] = child
+            child = _at(nodes[node, _at(1 + int(splits[split, _RIGHT]))])
+            if node == top and splits[split, _EXTRA] == math.inf:
+                top = child
             node, steps = child, steps + 1
-        s.leaves[t] = node
+        tops[t], s.leaves[t] = top, node
         for c in range(model.most.shape[1]):
-            totals[model.first_total[t] + c] += model.most[node, c]
+            totals[_at(model.first_total[t] + c)] += model.most[node, c]
     s.counts[1] -= steps
 
 
@@ -131,56 +132,64 @@ def tree_offers(
         rises, falls = 0 <= up < most.shape[1], 0 <= down < most.shape[1]
         if tops[t] == s.leaves[t] or not (rises or falls):
             continue
-        up, down = up * rises, down * falls
-        own = rises * most[s.leaves[t], up] - falls * least[s.leaves[t], down]
+        high, low, leaf = _at(up * rises), _at(down * falls), _at(s.leaves[t])
+        own = rises * most[leaf, high] - falls * least[leaf, low]
         waiting[0, 0], waiting[0, 1], waiting[0, 2] = tops[t], 0, -1
         count, touched, best = 1, 0, 0.0
         while count:
             count -= 1
-            node, length, split = waiting[count, 0], waiting[count, 1], waiting[count, 2]
-            if split >= 0:
+            node, length = _at(waiting[_at(count), 0]), waiting[_at(count), 1]
+            if waiting[_at(count), 2] >= 0:
+                split = _at(waiting[_at(count), 2])
                 length = _extend(path, length, model.column[split], splits, split, s.efforts)
-                rung = int(splits[split, _RUNG])
-                if splits[split, _EXTRA] < rungs[rung, EFFORT]:
-                    rungs[rung, EFFORT], rungs[rung, TARGET] = splits[split, _EXTRA], split
-            covered, weight = 0.0, 0.0
+                at = _at(splits[split, _RUNG])
+                if splits[split, _EXTRA] < rungs[at, EFFORT]:
+                    rungs[at, EFFORT], rungs[at, TARGET] = splits[split, _EXTRA], split
+            covered = 0.0
             for k in range(length):
                 if _is_last(path, k, length):
-                    covered += credit[int(path[k, 2])]
-                    own_weight = s.weights[int(path[k, 0])]
-                    weight = weight + path[k, 1] * own_weight + 0.01 * own_weight
+                    covered += credit[_at(path[k, 2])]
             while True:
-                gain, split = (
-                    rises * most[node, up] - falls * least[node, down] - own,
-                    nodes[node, 0],
-                )
-                if split < 0 or gain <= covered:
+                gain = (most[node, high] if rises else 0.0) - (least[node, low] if falls else 0.0)
+                gain -= own
+                if nodes[node, 0] < 0 or gain <= covered:
                     break
+                split = _at(nodes[node, 0])
                 if splits[split, _STAMP] != stamp:
                     _look_at(model, moves, box, s, split)
                 right, steps = int(splits[split, _RIGHT]), steps + 1
                 if splits[split, _EXTRA] < room and length < longest:
                     end = _extend(path, length, model.column[split], splits, split, s.efforts) - 1
-                    if path[end, 3] < room and path[end, 4] <= spare:
-                        waiting[count, 0], waiting[count, 1] = nodes[node, 2 - right], length
-                        waiting[count, 2] = split
+                    if path[_at(end), 3] < room and path[_at(end), 4] <= spare:
+                        at = _at(count)
+                        waiting[at, 0], waiting[at, 1] = nodes[node, _at(2 - right)], length
+                        waiting[at, 2] = split
                         count, steps = count + 1, steps + 2
-                node = nodes[node, 1 + right]
+                node = _at(nodes[node, _at(1 + right)])
             best = gain if gain > best else best
-            for k in range(length if gain > covered else 0):
+            if gain <= covered:
+                continue
+            weight = 0.0
+            for k in range(length):
                 if _is_last(path, k, length):
-                    first = int(path[k, 2])
-                    ladder = first - first % RUNGS
-                    if not credit[ladder + RUNGS - 1]:
-                        s.touched[touched], touched = ladder, touched + 1
-                    share = (path[k, 1] + 0.01) * s.weights[int(path[k, 0])]
+                    own_weight = s.weights[_at(path[k, 0])]
+                    weight = weight + path[k, 1] * own_weight + 0.01 * own_weight
+            for k in range(length):
+                if _is_last(path, k, length):
+                    first = _at(path[k, 2])
+                    ladder = first - first % _at(RUNGS)
+                    if not credit[ladder + _at(RUNGS - 1)]:
+                        s.touched[_at(touched)], touched = ladder, touched + 1
+                    share = (path[k, 1] + 0.01) * s.weights[_at(path[k, 0])]
                     raised = credit[first] + (gain - covered) * share / weight
-                    for rung in range(first, ladder + RUNGS):
-                        credit[rung] = raised if raised > credit[rung] else credit[rung]
+                    for step in range(RUNGS):  # all of them, so that no branch is mispredicted
+                        at = ladder + _at(step)
+                        credit[at] = raised if (at >= first) & (raised > credit[at]) else credit[at]
         for k in range(touched):
-            for rung in range(s.touched[k], s.touched[k] + RUNGS):
-                rungs[rung, GAIN] += credit[rung]
-                credit[rung] = 0.0
+            for step in range(RUNGS):
+                at = _at(s.touched[k] + step)
+                rungs[at, GAIN] += credit[at]
+                credit[at] = 0.0
         bound += best
     s.counts[1] -= steps
     count = int(_NONE)
@@ -203,10 +212,11 @@ def _extend(
         paid = path[k, 1] if path[k, 0] == j else paid
     if extra <= paid:
         return length
-    path[length, 0], path[length, 1], path[length, 2] = j, extra, splits[split, _RUNG]
-    path[length, 3] = (extra if paid < 0 else extra - paid) + (path[length - 1, 3] if length else 0)
-    is_new = extra > 0 and not efforts[j] and paid <= 0
-    path[length, 4] = is_new + (path[length - 1, 4] if length else 0)
+    new, last = _at(length), _at(length - 1)
+    path[new, 0], path[new, 1], path[new, 2] = j, extra, splits[split, _RUNG]
+    path[new, 3] = (extra if paid < 0 else extra - paid) + (path[last, 3] if length else 0)
+    is_new = (extra > 0) & (efforts[_at(j)] == 0) & (paid <= 0)
+    path[new, 4] = is_new + (path[last, 4] if length else 0)
     return length + 1
 
 
@@ -214,7 +224,7 @@ def _extend(
 def _is_last(path: np.ndarray, k: int, length: int) -> bool:
     """Of the path's moves in that column."""
     later = k + 1
-    while later < length and path[later, 0] != path[k, 0]:
+    while later < length and path[_at(later), 0] != path[_at(k), 0]:
         later += 1
     return later == length
 
