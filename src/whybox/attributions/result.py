@@ -1,8 +1,9 @@
 """How much each column counted toward one decision."""
 
-from collections.abc import Hashable, Iterator, Sequence
+from collections.abc import Hashable, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
+from itertools import zip_longest
 from math import fsum, hypot
 from typing import TYPE_CHECKING, Any, Literal, Self
 
@@ -123,10 +124,6 @@ class Attribution(Stored, Described):
     @cached_property
     def reasons(self) -> tuple[Reason, ...]:
         """What counted toward the decision, strongest first."""
-        return tuple(self._reasons())
-
-    def _reasons(self) -> Iterator[Reason]:
-        """Each sentence is made when it is reached."""
         shares, errors = self.shares, self.share_errors or (0.0,) * len(self.shares)
         order = self._strongest_first()
         ranks = [1] * bool(order)
@@ -134,15 +131,15 @@ class Attribution(Stored, Described):
             first = order[ranks[-1] - 1]  # of those that share the last rank
             tied = shares[first] - shares[k] <= _TIED * hypot(errors[first], errors[k])
             ranks.append(ranks[-1] if tied else place)
-        return (
+        return tuple(
             Reason(p.name, shares[k], words.reason_text(self, p), p.protected, rank)
             for k, rank in zip(order, ranks, strict=True)
             for p in [self.players[k]]
         )
 
     def _strongest_first(self) -> list[int]:
-        shares = self.shares
-        return sorted((k for k, s in enumerate(shares) if s > 0), key=lambda k: -shares[k])
+        counted = [k for k, share in enumerate(self.shares) if share > 0]
+        return sorted(counted, key=self.shares.__getitem__, reverse=True)
 
     @property
     def row(self) -> pd.DataFrame:
@@ -218,11 +215,10 @@ class Attribution(Stored, Described):
 
     def _record(self) -> dict[str, Any]:
         record: dict[str, Any] = {"prediction": self.prediction, "score": self.score}
-        reasons, counted = self._reasons(), (self.players[k] for k in self._strongest_first())
-        for k in range(LEADING):
-            reason = next(reasons, None)
-            record[f"feature_{k + 1}"] = str(reason.feature) if reason else ""
-            record[f"reason_{k + 1}"] = reason.text if reason else ""
+        counted = [self.players[k] for k in self._strongest_first()]
+        for place, player in zip_longest(range(1, LEADING + 1), counted[:LEADING]):
+            record[f"feature_{place}"] = str(player.name) if player else ""
+            record[f"reason_{place}"] = words.reason_text(self, player) if player else ""
         return record | {
             "protected": ", ".join(str(player.name) for player in counted if player.protected),
             "toward": self.prediction if self.players else None,

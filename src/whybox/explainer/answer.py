@@ -180,9 +180,12 @@ class Answer(Stored, Described):
 
     def _record(self) -> dict[str, Any]:
         """`reason_1` is a signed reason here, so the rule's are called its conditions."""
-        a, found = self.attribution, self._found._record()
+        if (a := self.attribution) and self.parts == ("reasons",):
+            return a._record() | {"notes": " ".join(self.notes)}
+        found = self._found._record()
         if "counterfactuals" not in self.parts:
-            found = {k: v for k, v in found.items() if k not in self._found._summary_record()}
+            for key in self._found._summary_record():
+                del found[key]
         record = a._record() if a else {}
         shares = {k: record.pop(k) for k in list(record) if k.startswith("contribution_")}
         record |= {k.replace("reason", "condition"): v for k, v in found.items()}
