@@ -31,6 +31,23 @@ def test_models_on_other_columns_differ_exactly():
     pd.testing.assert_frame_equal(back.contributions, -change.contributions)
 
 
+@pytest.mark.parametrize("before", [{}, {"threshold": 0.3, "positive": "yes"}])
+def test_an_explainer_keeps_its_own_cut_off(before):
+    stricter = Explainer(OLD, X, threshold=0.7, positive="yes")
+    change, chances = Explainer(OLD, X, **before).compare(stricter, ROWS), OLD.predict_proba(ROWS)
+    differ = (chances[:, 1] >= before.get("threshold", 0.5)) != (chances[:, 1] >= 0.7)
+    assert change.changed == differ.mean() > 0
+    assert not change.contributions.to_numpy().round(9).any()
+
+
+def test_regressors_with_other_cut_offs_and_swapped_arguments_are_refused():
+    low, high = (Explainer(lambda Z: Z.age / 7, X[FEW], threshold=t) for t in (4, 6))
+    with pytest.raises(InputError, match="different decisions"):
+        low.compare(high, ROWS)
+    with pytest.raises(InputError, match="model first"):
+        Explainer(OLD, X).compare(ROWS, LINE)
+
+
 def test_two_scales_meet_on_the_probability():
     forest = piped(RandomForestClassifier(3, random_state=0)).fit(X, Y)
     change = Explainer(OLD, X, favourable="no").compare(forest, ROWS)

@@ -26,11 +26,14 @@ if TYPE_CHECKING:
     from whybox.inspection.audit.result import Audit
     from whybox.inspection.comparison import ModelComparison
     from whybox.inspection.inspected import Inspected
+    from whybox.inspection.outcomes import Outcomes
     from whybox.inspection.overview import Overview
     from whybox.inspection.shift import Shift
     from whybox.rules.rulebook.estimator import Rulebook
 
 Progress = Callable[[int, int], Any] | None
+
+_CUT_OFF = ("threshold", "positive", "between")
 
 
 class InOwnForm(NamedTuple):
@@ -74,12 +77,9 @@ class WholeModel:
                 they are slow. Decisions and errors are still counted on all.
             progress: A function that is called with the work done, and its total.
         """
-        from whybox.inspection.outcomes import Outcomes
         from whybox.inspection.overview import overview_of
 
-        y = self._of_accepted(rows, y)
-        rows, inspected = self._inspected(rows)
-        outcomes = None if y is None else Outcomes.of(y, rows, inspected)
+        _, inspected, outcomes = self._inspected(rows, y)
         return overview_of(inspected, outcomes, inspected.toward(toward), progress, _most(max_rows))
 
     def compare(
@@ -96,7 +96,7 @@ class WholeModel:
 
         Args:
             new_model: A model with the same classes, on any of the columns of `X`. It decides under
-                this explainer's settings.
+                this explainer's settings. To give it another cut-off, pass its own `Explainer`.
             rows: The rows to compare on. By default they are `X`.
             y: Their true outcomes, as for `overview`. They show who was right.
             toward: As for `overview`.
@@ -104,11 +104,10 @@ class WholeModel:
             progress: As for `overview`.
         """
         from whybox.inspection.comparison import check_comparable, comparison_of
-        from whybox.inspection.outcomes import Outcomes
 
-        y = self._of_accepted(rows, y)
-        rows, old = self._inspected(rows)
-        outcomes = None if y is None else Outcomes.of(y, rows, old)
+        if is_table(new_model) or isinstance(new_model, np.ndarray):
+            raise InputError("new_model is a table. Pass the model first, and then the rows.")
+        rows, old, outcomes = self._inspected(rows, y)
         check_comparable(old, new := self._other(new_model, rows, "new"))
         return comparison_of(old, new, outcomes, old.toward(toward), progress, _most(max_rows))
 
@@ -181,7 +180,7 @@ class WholeModel:
         if wanted is None:
             raise InputError("An audit needs favourable, the decision that a person wants.")
         by_row = [self._of_accepted(rows, v) for v in (groups, outcomes, sample_weight, records)]
-        rows, inspected = self._inspected(rows)
+        rows, inspected, _ = self._inspected(rows)
         given = Given.of(inspected.frame.columns, rows, *by_row)
         grouping = grouping_of(given.parts, inspected.over)
         immutable = frozen(self._limits.immutable, grouping, inspected.over)
@@ -213,28 +212,27 @@ class WholeModel:
             progress: As for `overview`.
         """
         from whybox.explainer.report import report_of
-        from whybox.inspection.outcomes import Outcomes
 
-        y, groups = self._of_accepted(rows, y), self._of_accepted(rows, groups)
-        rows, inspected = self._inspected(rows)
-        outcomes = None if y is None else Outcomes.of(y, rows, inspected)
+        audit = None if groups is None else partial(self.audit, groups, rows, outcomes=y)
+        rows, inspected, outcomes = self._inspected(rows, y)
         return report_of(
             inspected, rows, outcomes, inspected.toward(toward), self._model, self._settings,
-            self.rulebook,
-            None if groups is None else partial(self.audit, groups, rows, outcomes=y),
+            self.rulebook, audit,
             None if previous is None else partial(self._other, previous, rows, "previous"),
             progress,
         )  # fmt: skip
 
-    def _inspected(self, rows: Any) -> tuple[Any, Inspected]:
+    def _inspected(self, rows: Any, y: Any = None) -> tuple[Any, Inspected, Outcomes | None]:
         """Of `X` itself, the rows that the model refuses are left out, as at the start."""
         from whybox.inspection.inspected import Inspected
+        from whybox.inspection.outcomes import Outcomes
 
         self._needs_rows("A view of the whole model")
-        accepted = self._problem.accepted
+        accepted, y = self._problem.accepted, self._of_accepted(rows, y)
         if rows is None or rows is self._X:
             rows = self._X if accepted.all() else as_frame(self._X)[accepted]
-        return rows, Inspected.of(self._problem, rows, self._wording, self._settings["max_queries"])
+        inspected = Inspected.of(self._problem, rows, self._wording, self._settings["max_queries"])
+        return rows, inspected, None if y is None else Outcomes.of(y, rows, inspected)
 
     def _of_accepted(self, rows: Any, values: Any) -> Any:
         """Values that go by position lose the rows that `_inspected` leaves out."""
@@ -245,11 +243,13 @@ class WholeModel:
         return list(compress(values, accepted)) if by_position else values
 
     def _other(self, model: Any, rows: Any, role: str) -> Inspected:
-        """Another model, on the same tables and under the same settings."""
+        """Another model, on the same tables and under the same settings, or its own cut-off."""
         from whybox.inspection.inspected import Inspected
 
-        model, X = model._model if isinstance(model, WholeModel) else model, self._X
-        if isinstance(model, InOwnForm):
+        X, cut_off = self._X, {}
+        if isinstance(model, WholeModel):
+            model, cut_off = model._model, {name: model._settings[name] for name in _CUT_OFF}
+        elif isinstance(model, InOwnForm):
             model, X, rows = model
         box = self._problem.oracle.black_box
         try:
@@ -262,7 +262,7 @@ class WholeModel:
             if is_table(X) and (own := fitted_columns(model)):
                 matched(own, list(as_frame(X)))
             with quiet():  # X has been told of
-                problem = self._prepared(model, X, class_names=box.names or None)
+                problem = self._prepared(model, X, class_names=box.names or None, **cut_off)
                 return Inspected.of(problem, rows, self._wording, self._settings["max_queries"])
         except InputError as error:
             raise InputError(f"The {role} model cannot be compared. {error}") from error

@@ -146,6 +146,11 @@ def check_comparable(old: Inspected, new: Inspected) -> None:
                 f"The models have different classes: {first[:20]} in the old one, and "
                 f"{second[:20]} in the new. Fit both to the same labels."
             )
+    elif (ours := old.oracle.outcome.labels) != (theirs := new.oracle.outcome.labels):
+        raise InputError(
+            f"The models make different decisions: {list(ours)} in the old one, and {list(theirs)} "
+            "in the new. Give both regressors the same cut-off."
+        )
     if not np.array_equal(old.problem.accepted, new.problem.accepted):
         raise InputError("One model refuses rows of X that the other takes. Leave those out of X.")
 
