@@ -54,14 +54,13 @@ not_in_nav: |
   /examples/
 
 nav:
-  - Home: README.md
-  - Tutorials:
+  - Home:
+      - README.md
+      - docs/install.md
+  - The Explainer:
       - docs/tutorial.md
       - docs/from-shap-and-dice.md
-      - docs/tutorial-benchmark.md
-  - How to:
-      - Explain a model:
-          - docs/install.md
+      - How to:
           - docs/reading.md
           - docs/models.md
           - docs/explainer.md
@@ -70,14 +69,6 @@ nav:
           - docs/batches.md
           - docs/serving.md
           - docs/cli.md
-      - Use the benchmark:
-          - docs/reproducing.md
-          - docs/config.md
-          - docs/benchmarking.md
-          - docs/extending.md
-          - docs/clusters.md
-          - docs/publishing.md
-  - Methods:
       - One row:
           - docs/attributions.md
           - docs/certified.md
@@ -86,27 +77,35 @@ nav:
           - docs/inspection.md
           - docs/rulebook.md
           - docs/audit.md
+  - The benchmark:
+      - docs/tutorial-benchmark.md
+      - Results: results/published/README.md
+      - How to:
+          - docs/reproducing.md
+          - docs/config.md
+          - docs/benchmarking.md
+          - docs/extending.md
+          - docs/clusters.md
+          - docs/publishing.md
       - The four papers:
-          - docs/lore.md
-          - docs/wisca.md
-          - docs/spex.md
-          - docs/geometry.md
-  - Results:
-      - Tables and figures: results/published/README.md
-      - docs/targets.md
-      - docs/statistics.md
-      - Protocols:
           - docs/benchmark/papers.md
+          - docs/lore.md
           - docs/benchmark/lore.md
+          - docs/wisca.md
+          - docs/benchmark/wisca.md
+          - docs/spex.md
+          - docs/benchmark/spex.md
+          - docs/geometry.md
+          - docs/benchmark/geometry.md
+      - Our studies:
           - docs/benchmark/rules.md
           - docs/benchmark/counterfactuals.md
           - docs/benchmark/attributions.md
-          - docs/benchmark/wisca.md
           - docs/benchmark/inspection.md
           - docs/benchmark/rulebook.md
           - docs/benchmark/audit.md
-          - docs/benchmark/spex.md
-          - docs/benchmark/geometry.md
+      - docs/targets.md
+      - docs/statistics.md
   - Reference:
       - docs/library.md
       - API:

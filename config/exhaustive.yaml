@@ -1,4 +1,4 @@
-# Every test row, as in the LORE paper, and larger samples of rules. For a cluster (docs/clusters.md).
+# LORE on every test row under all seven models, and larger samples. For a cluster (docs/clusters.md).
 run: exhaustive
 
 lore:
