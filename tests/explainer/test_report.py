@@ -50,6 +50,36 @@ def test_a_report_has_every_part_and_no_script_link_or_identifier():
     assert again.to_json() == report.to_json() and again.findings == report.findings
 
 
+def test_the_json_gives_the_plots_but_no_row_can_be_put_together():
+    numbers, rows = (table(700, seed)[0][[ODD, "income"]] for seed in (0, 1))
+    old, new = (LogisticRegression(C=c).fit(numbers, numbers.sum(axis=1) > 95) for c in (1e-4, 1))
+    explainer = Explainer(new, numbers)
+    report, reordered = (explainer.report(r, previous=old) for r in (rows, rows[::-1]))
+    again = Report.from_json(report.to_json())
+    for name in ("overview", "comparison"):
+        live, stored = getattr(report, name), getattr(again, name)
+        assert list(stored.importance) == pytest.approx(list(live.importance), rel=1e-3)
+        assert abs(np.corrcoef(live.shares.T)[0, 1]) < 0.5 < np.corrcoef(stored.shares.T)[0, 1]
+        assert np.isin(live.contributions["income"], stored.shares).mean() < 0.01
+        for by_row in ("contributions", "errors", "values"):
+            with pytest.raises(InputError, match="holds no row"):
+                getattr(stored, by_row)
+    parts = again.overview._parts
+    for k, spread in enumerate(map(parts.spread, again.overview.columns)):
+        values = np.array(spread.values)[spread.of_point]
+        assert np.corrcoef(values, again.overview.shares[parts.points, k])[0, 1] > 0.99
+    assert again.to_html().count("<img") == report.to_html().count("<img")
+    assert reordered.to_dict()["comparison"]["shares"] == again.comparison.shares.tolist()
+
+
+def test_an_audit_knows_a_column_of_x_that_the_model_does_not_get():
+    model = LogisticRegression().fit(PLAIN[["income"]], SIGNAL > 0)
+    assert (
+        not Explainer(model, PLAIN, favourable=True).audit("job", n_explained=0).model_gets_column
+    )
+    assert Explainer(MODEL, PLAIN, favourable=True).audit("job", n_explained=0).model_gets_column
+
+
 def test_a_section_that_cannot_be_made_says_why_and_quotes_nobody():
     def broken(Z):
         raise ValueError(f"no record of {Z.customer_id.iloc[0]!r}")

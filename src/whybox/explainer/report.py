@@ -34,6 +34,7 @@ from whybox.inspection.inspected import Inspected
 from whybox.inspection.outcomes import Outcomes
 from whybox.inspection.overview import Overview, overview_of
 from whybox.inspection.quality import Quality, quality_of
+from whybox.inspection.scored import ByRow
 from whybox.inspection.shift import Shift, shift_of
 from whybox.models.wrappers import opened
 from whybox.rules.rulebook.estimator import Rulebook
@@ -61,7 +62,8 @@ class _Facts:
 class Report(Stored, Described):
     """What a reviewer needs to know of a model. Printed, it gives the findings alone.
 
-    A part that was not asked for, or could not be made, is `None`.
+    A part that was not asked for, or could not be made, is `None`. Neither its page nor its JSON
+    holds a row.
 
     Attributes:
         overview: The `Overview`. Its contributions are of at most 10,000 rows.
@@ -164,8 +166,12 @@ class Report(Stored, Described):
         return [*chapters, Section("What made this report", [made])]
 
     def _fields(self) -> dict[str, Any]:
-        parts = {name: (part := getattr(self, name)) and part.to_dict() for name in _PARTS}
-        return to_data(self._facts) | parts
+        stored = to_data(self._facts)
+        for name in _PARTS:
+            if isinstance(part := getattr(self, name), ByRow) and part._index is not None:
+                part = part._without_rows()  # one that was read from JSON stays as it came
+            stored[name] = part and part.to_dict()
+        return stored
 
     @classmethod
     def _from_fields(cls, stored: dict[str, Any]) -> Self:

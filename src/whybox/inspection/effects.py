@@ -12,7 +12,7 @@ from whybox.attributions.table import ReadTable, TableGame
 from whybox.data.column import Column
 from whybox.data.dates import Duration
 from whybox.data.frames import Value
-from whybox.inspection.scored import Numbers
+from whybox.inspection.scored import Numbers, rounded
 
 _QUANTILES, _MOST_STEPS = 25, 10_000
 _MOST_CATEGORIES, _MOST_ASKED = 1000, 50
@@ -75,7 +75,7 @@ def effect_of(game: TableGame, j: int, column: Column) -> Effect:
         values = held
     else:
         marks = np.nanquantile(codes, np.linspace(_TAIL, 1 - _TAIL, _QUANTILES), method="nearest")
-        values = np.unique(column.valid(_rounded(marks, np.ptp(marks) / 1000)))
+        values = np.unique(column.valid(rounded(marks, np.ptp(marks) / 1000)))
     values = np.append(values, [np.nan] * bool(np.isnan(codes).any()))
     scores, errors = game.dependence(j, values)
     name = str(column.name) if isinstance(column.name, str) else column.name
@@ -105,18 +105,13 @@ def spread_of(name: Hashable, column: Column, codes: np.ndarray, shown: np.ndarr
         low, high = np.quantile(present, [_TAIL, 1 - _TAIL], method="nearest")
         if low == high:
             low, high = present.min(), present.max()
-        codes = _rounded(codes.clip(low, high), (high - low) / _RESOLUTION)
+        codes = rounded(codes.clip(low, high), (high - low) / _RESOLUTION)
     held, of_row, counts = np.unique(codes, return_inverse=True, return_counts=True)
     values = (
         column.value(code) if kind == "categories" or math.isnan(code) else code
         for code in held.tolist()
     )
     return Spread(name, kind, tuple(values), counts, of_row[shown])
-
-
-def _rounded(numbers: np.ndarray, most: float) -> np.ndarray:
-    """To the greatest power of ten that is no more than `most`."""
-    return numbers.round(-math.floor(math.log10(most))) + 0.0 if most > 0 else numbers
 
 
 def _kind(column: Column) -> Kind:

@@ -1,7 +1,7 @@
 """What matters to a model, over many rows."""
 
 from collections.abc import Hashable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any, ClassVar, NamedTuple, Self
 
@@ -199,14 +199,14 @@ class Overview(ByRow):
         Its `data` has numbers for categories, and its `display_data` their words. A group, a column
         that may identify people, and every column of a result read from JSON have no values.
         """
-        data = np.full(self.shares.shape, np.nan)
+        shares, data = self.contributions.to_numpy(float), np.full(self.shares.shape, np.nan)
         shown = np.full(self.shares.shape, "", object)
         if isinstance(parts := self._parts, _Later):
             for name, j in parts.alone.items():
                 k, column = self.columns.index(name), parts.inspected.schema[j]
                 data[:, k], shown[:, k] = parts.rows[:, j], _displayed(column, parts.rows[:, j])
         return require("shap", "attributions").Explanation(
-            self.shares.astype(float), np.full(len(data), self.base), data, shown,
+            shares, np.full(len(data), self.base), data, shown,
             feature_names=list(map(str, self.columns)),
         )  # fmt: skip
 
@@ -214,6 +214,18 @@ class Overview(ByRow):
         """With every part worked out, so that it holds the model and the rows no longer."""
         parts = self._parts
         return self._with(_parts=parts.kept() if isinstance(parts, _Later) else parts)
+
+    def _without_rows(self, shown: Any = ()) -> Self:
+        """Each point that plots show keeps its value in that column, and no other."""
+        kept, spreads = self._settled()._parts, []
+        assert isinstance(kept, _Kept)
+        places = kept.points.argsort().argsort()  # among the sorted points
+        for spread in kept.spreads:
+            own = self.shares[kept.points, self.columns.index(spread.column)]
+            in_order = spread.of_point[np.lexsort((spread.of_point, own))]
+            spreads.append(replace(spread, of_point=in_order[places]))
+        unlinked = super()._without_rows(kept.points)
+        return unlinked._with(_parts=replace(kept, spreads=tuple(spreads)))
 
     def _sections(self, X: Any = None) -> list[Section]:
         return words.overview(self)

@@ -36,7 +36,7 @@ def importance(o: Overview, most: int) -> Any:
 
     figure, axes, columns = _bars_and_swarm(o, most, f"Contribution to the {o._score}", 0.42)
     ramp = LinearSegmentedColormap.from_list("values", [style.BLUE, "#C9B8D8", style.RED])
-    shares = o.contributions.iloc[o._parts.points]
+    shares = pd.DataFrame(o.shares[o._parts.points], columns=list(o.columns))
     axes.set_xlim(_limits(shares[columns].to_numpy()))
     numbers = False
     for y, column in enumerate(columns):
@@ -59,7 +59,7 @@ def importance(o: Overview, most: int) -> Any:
 @style.styled()
 def comparison(c: ModelComparison, most: int) -> Any:
     figure, axes, columns = _bars_and_swarm(c, most, f"Change in the {c._score}, new less old", 0.3)
-    shares = c.contributions[columns].to_numpy()[:: 1 + len(c.shares) // _POINTS]
+    shares = c.shares[:: 1 + len(c.shares) // _POINTS, [*map(c.columns.index, columns)]]
     axes.set_xlim(_limits(shares))
     for y, x in enumerate(shares.T):
         colors = np.select([x > 0, x < 0], [style.RED, style.BLUE], style.GREY)

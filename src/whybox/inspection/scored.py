@@ -1,7 +1,8 @@
 """What the results about a whole model share."""
 
+import math
 from collections.abc import Callable, Hashable
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 from typing import Annotated, Any, ClassVar, Self
 
 import numpy as np
@@ -9,12 +10,14 @@ import pandas as pd
 from pydantic import Field, PlainSerializer, PlainValidator
 
 from whybox.core.declared import Pairs
+from whybox.core.errors import InputError
 from whybox.core.stored import Stored
 from whybox.data.conditions import name_text, printable, value_text
 from whybox.data.frames import Value
 from whybox.display.described import Described
 from whybox.display.html import as_page
 
+_MARKS = 1000  # at least, in the range of a column's unlinked contributions
 _SCORES = {
     "log-odds": "log-odds of {}",
     "probability": "probability of {}",
@@ -32,6 +35,11 @@ def _numbers(given: Any) -> np.ndarray:
 
 
 Numbers = Annotated[np.ndarray, PlainValidator(_numbers), PlainSerializer(np.ndarray.tolist)]
+
+
+def rounded(numbers: np.ndarray, most: float) -> np.ndarray:
+    """To the greatest power of ten that is no more than `most`."""
+    return numbers.round(-math.floor(math.log10(most))) + 0.0 if most > 0 else numbers
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -85,6 +93,8 @@ class ByRow(Scored):
         base: The mean over `X`. With a row's contributions, it adds up to the row's value.
         shares: `contributions` as an array.
         share_errors: `errors` as an array, or `None` where the contributions are exact.
+        unlinked: Whether each column of `shares` is rounded and sorted by itself, so that no row
+            can be put together. A stored report's are. They give the importance and the plots.
     """
 
     _index: ClassVar[pd.Index | None] = None  # the rows' labels may name people, so are not stored
@@ -92,6 +102,7 @@ class ByRow(Scored):
     base: float
     shares: Numbers
     share_errors: Numbers | None
+    unlinked: bool = field(default=False, kw_only=True)
 
     def __post_init__(self) -> None:
         errors = self.shares if self.share_errors is None else self.share_errors
@@ -101,13 +112,13 @@ class ByRow(Scored):
     @property
     def contributions(self) -> pd.DataFrame:
         """By row and column. A result that was read from JSON numbers its rows from 0."""
-        return pd.DataFrame(self.shares, self._index, list(self.columns), copy=True)
+        return pd.DataFrame(self.shares, self._rows, list(self.columns), copy=True)
 
     @property
     def errors(self) -> pd.DataFrame:
         """The standard error of each contribution, which is 0 where they are exact."""
         errors = np.zeros_like(self.shares) if self.share_errors is None else self.share_errors
-        return pd.DataFrame(errors, self._index, list(self.columns), copy=True)
+        return pd.DataFrame(errors, self._rows, list(self.columns), copy=True)
 
     @property
     def exact(self) -> bool:
@@ -117,7 +128,7 @@ class ByRow(Scored):
     @property
     def values(self) -> pd.Series:
         """Each row's `base` plus its contributions."""
-        return pd.Series(self.base + self.shares.sum(axis=1), self._index, name=self.scale)
+        return pd.Series(self.base + self.shares.sum(axis=1), self._rows, name=self.scale)
 
     @property
     def importance(self) -> pd.Series:
@@ -130,6 +141,27 @@ class ByRow(Scored):
         sizes = self.importance
         mean = self._by_column(self.shares.mean(axis=0), "mean").reindex(sizes.index)
         return sizes.to_frame().assign(share=sizes / (sizes.sum() or 1), mean=mean)
+
+    @property
+    def _rows(self) -> pd.Index | None:
+        if self.unlinked:
+            raise InputError(
+                "A stored report holds no row. For each row's contributions, store the result of "
+                "overview or compare."
+            )
+        return self._index
+
+    def _without_rows(self, shown: Any = ()) -> Self:
+        """Unlinked, since a linear model's rows follow from their contributions.
+
+        The rows at the positions `shown` are sorted among themselves.
+        """
+        shares = np.column_stack([rounded(own, np.ptp(own) / _MARKS) for own in self.shares.T])
+        shown = np.isin(np.arange(len(shares)), shown)
+        for rows in (shown, ~shown):
+            shares[rows] = np.sort(shares[rows], axis=0)
+        errors = None if self.share_errors is None else np.sort(self.share_errors, axis=0)
+        return replace(self, shares=shares, share_errors=errors, unlinked=True)
 
     def _with(self, **unstored: Any) -> Self:
         vars(self).update(unstored)

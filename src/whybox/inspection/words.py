@@ -210,8 +210,9 @@ def comparison(c: ModelComparison) -> list[Section]:
     sections = [Section("What changes", [changes(c), who_was_right(c), _transitions(c)])]
     means = c.to_frame()["mean"]
     table = _importance(c, "Mean change", lambda k: amount(means[k], c.importance.iloc[0], True))
+    mean = c.base + means.sum()
     lead = (
-        f"The {c._score} changes by {amount(c.values.mean(), signed=True)} on average. A column's "
+        f"The {c._score} changes by {amount(mean, signed=True)} on average. A column's "
         "importance is the mean size of the change in its contribution."
     )
     caption = "Each point is a row. Right of 0, the new model scores it higher for that column."
