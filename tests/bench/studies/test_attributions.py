@@ -46,6 +46,14 @@ def test_a_peer_that_reads_trees_is_set_up_to_give_the_true_values(peer):
     assert values == pytest.approx(scoring.brute_force(question, question.rows[0]), abs=1e-5)
 
 
+def test_shap_is_exact_on_a_narrow_table_as_it_would_be_for_its_own_user():
+    question, _ = run.pose(trained("iris", "mlp"), 1, 20, 0)
+    (values,) = run.methods_of({"shap-permutation": None}, 0)["shap-permutation"](question)(
+        question.rows
+    )
+    assert values == pytest.approx(scoring.brute_force(question, question.rows[0]), abs=1e-9)
+
+
 def test_each_cheat_tops_a_measure_and_loses_another(records):
     means = records.groupby("method").mean(numeric_only=True)
     assert means["error"]["whybox"] < 1e-5 < 0.1 < means["error"].drop("whybox").min()

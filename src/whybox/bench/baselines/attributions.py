@@ -181,9 +181,9 @@ def _by_column(question: Question, inside: Inside, values: np.ndarray) -> np.nda
 
 
 def shap_permutation(question: Question, queries: int | None = None) -> Attribute:
-    """What `shap.Explainer` chooses for a wide model that it cannot read.
+    """What `shap.Explainer` chooses for a model that it cannot read: exact on a narrow table.
 
-    It has its defaults, or else the whole reference and so many `queries` for a row.
+    It has its defaults, or else the whole reference and so many `queries` for a row's permutations.
     """
     if question.has_trees:
         raise NotApplicable("shap reads the trees instead")
@@ -191,7 +191,9 @@ def shap_permutation(question: Question, queries: int | None = None) -> Attribut
     masker = shap.maskers.Independent(question.reference, size if queries else _SHAP_ROWS)
     evaluations = max(queries // size if queries else _SHAP_EVALUATIONS, 2 * columns + 1)
     with global_seed(0):
-        explainer = shap.PermutationExplainer(question.score, masker)
+        explainer = shap.Explainer(question.score, masker)
+    if isinstance(explainer, shap.ExactExplainer):
+        evaluations = 2**columns
 
     def attribute(rows: np.ndarray) -> np.ndarray:
         with global_seed(question.seed), warnings.catch_warnings(action="ignore"):

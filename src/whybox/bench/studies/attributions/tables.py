@@ -24,7 +24,10 @@ _HEADINGS = {
 _COMPARED = {measure: _HEADINGS[measure] for measure in ("error", "same_order", "flip_1", "flip_4")}
 _BOUNDS = dict.fromkeys(["error", "wide_error", *names.COSTS], AMOUNT)
 _PAIRING = Pairing(names.CASE, design_of)
-_SHAP = "shap is SHAP at its defaults for the kind of model. shap-all has every reference row."
+_SHAP = (
+    "shap is the explainer that shap.Explainer chooses, on its default 100 reference rows. "
+    "shap-all has every reference row."
+)
 
 
 def _estimates(records: pd.DataFrame, measures: list[str], by: Sequence[str] = ()) -> pd.DataFrame:
