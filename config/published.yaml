@@ -45,7 +45,7 @@ wisca:
 
 spex:
   # Argov and Wagner's figures, as [ARI, AMI, REF]. mnist,
-  # caltech, newsgroups and cifar are their embeddings, for those who add them (docs/spex.md).
+  # caltech, newsgroups and cifar are their embeddings, for those who add them (docs/benchmark/spex.md).
   published:
     ran_on:
       data: [r15, pathbased, ecoli, iris, cancer, beans, mnist, caltech, newsgroups, cifar]

@@ -130,7 +130,8 @@ class Answer(Stored, Described):
 
         Args:
             template: A Jinja template, as text, a `Path` or a `jinja2.Template`. It gets
-                `decision`, `favoured`, `reasons`, `changes`, `follows` and `new_decision`.
+                `decision`, `favoured`, `adverse`, `reasons`, `usual`, `changes`, `follows` and
+                `new_decision`.
 
         Returns:
             Plain text.

@@ -185,3 +185,13 @@ def test_a_sample_with_one_class_is_refused(X):
     for row, message in ((ROW, "one class"), (ROW | {"a": 99}, "for none of")):
         with pytest.raises(InputError, match=message):
             whybox.interpretation(lambda X: X["a"] > 50, X, row, ["b"])
+
+
+def test_every_result_is_placed_or_refused_by_name(loans, lender, applicant):
+    explainer = whybox.Explainer(lender, loans)
+    answer = explainer.explain(applicant)
+    for placed in (answer, answer.explanation, answer.counterfactuals[0], explainer.rulebook(3)):
+        assert whybox.explanation_kind(placed) == "approximation"
+    for ruleless in (answer.attribution, explainer.explain(applicant, ["reasons"])):
+        with pytest.raises(whybox.InputError, match="has a rule or scores"):
+            whybox.explanation_kind(ruleless)

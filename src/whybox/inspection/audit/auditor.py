@@ -11,6 +11,7 @@ from whybox.core.errors import InputError, check_count, unknown
 from whybox.core.seeds import generator_from
 from whybox.core.shares import ALPHA, row_hashes
 from whybox.data.frames import Value, as_frame, listed, plain
+from whybox.data.group import Group
 from whybox.inspection.audit.direct import direct_effects
 from whybox.inspection.audit.error_rates import error_rates, outcome_notes
 from whybox.inspection.audit.estimates import Measurement, ratios_to_best
@@ -166,8 +167,10 @@ def audit_of(
         GroupReport(label, len(members[g]), g not in judged, **blank | measured.get(g, {}))
         for g, label in enumerate(grouping.labels)
     )
+    fitted = oracle.space.source.order  # the columns that the model gets, if not all of X
+    gets = any(not fitted or isinstance(c, Group) or c in fitted for c in grouping.columns.values())
     return Audit(
-        grouping.name, favourable, reports, bool(grouping.columns), min_rows, tuple(notes),
+        grouping.name, favourable, reports, gets, min_rows, tuple(notes),
         oracle.outcome, has_outcomes=truth is not None, weighted=given.weighted,
     )  # fmt: skip
 

@@ -15,7 +15,8 @@ def explanation_kind(explanation: Any, X: Any = None) -> str:
     """Say whether an explanation uses all of the model's columns, some of them, or others.
 
     Args:
-        explanation: Any explanation or rule.
+        explanation: A geometric result, a rule or a result that has one, a consensus, a `SpEx` tree
+            or a `Rulebook`. Scores by feature, or a list of column names, will do too.
         X: The model's data, or its column names. A bare `Rule` needs it, while other results
             remember their own.
 
@@ -55,13 +56,14 @@ def _features(explanation: Any) -> tuple[Iterable[Any], Any]:
     if hasattr(explanation, "fixed"):  # a boundary or a placement
         features = [*explanation.features, *explanation.fixed]
         return features, features
-    if hasattr(explanation, "layout"):  # an explanation or a counterfactual
-        return explanation.rule.features, explanation.layout.names
+    if getattr(explanation, "rule", None) is not None and hasattr(explanation, "row"):
+        return explanation.rule.features, explanation.row.columns
     if hasattr(explanation, "scores"):  # a consensus
         return explanation.scores.index, explanation.scores.index
-    if hasattr(explanation, "rules_"):  # a clustering tree
+    if hasattr(explanation, "rules_"):  # a clustering tree or a rulebook
         used = [feature for rule in explanation.rules_ for feature in rule.features]
-        return used, explanation._features.schema.names
+        is_tree = hasattr(explanation, "_features")
+        return used, explanation._features.schema.names if is_tree else explanation._fitted.columns
     if hasattr(explanation, "conditions"):
         return explanation.features, None
     if isinstance(explanation, pd.Series):  # scores by feature
@@ -69,6 +71,6 @@ def _features(explanation: Any) -> tuple[Iterable[Any], Any]:
     if isinstance(explanation, list | tuple | set) and all(map(np.isscalar, explanation)):
         return explanation, None
     raise InputError(
-        "Expected a result of whybox, a Series of scores or a list of column names; "
-        f"got {type(explanation).__name__}."
+        "Expected a result of whybox that has a rule or scores, a Series of scores or a list of "
+        f"column names; got {type(explanation).__name__}."
     )

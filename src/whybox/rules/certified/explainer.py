@@ -1,4 +1,4 @@
-"""The default explainer: a rule with a certificate, and counterfactuals that the model confirms."""
+"""A rule with a certificate, and counterfactuals that the model confirms."""
 
 from collections.abc import Callable, Hashable, Iterable, Mapping
 from dataclasses import replace

@@ -57,7 +57,9 @@ def lore_protocol(
         "shown with the MAD distance. Our tree stays CART, where theirs is C4.5.",
         f"The neighborhoods explain the first {len(sample) // sample.groupby(names.CELL).ngroups} "
         f"test rows of {ground(sample)}, so their first column differs a little from the other "
-        f"tables. {WEIGHTS} For the same rules on fresh rows, see lore_neighborhoods.",
+        "tables. LIME, opt, the distances and stability have fewer rows under the authors' code "
+        f"than under the text, so what is explained there includes sampling noise. {WEIGHTS} For "
+        "the same rules on fresh rows, see lore_neighborhoods.",
         "On label codes these give every test row one class, and so hardly any counterfactual: "
         f"{listed(constant['model'] + ' on ' + constant['dataset']) or 'none'}.",
         DRAFT_NOTE,
