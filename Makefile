@@ -62,9 +62,9 @@ lock:  ## pin what pyproject.toml's dev extra resolves to today
 $(INSTALLED): requirements.lock pyproject.toml
 	$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11) and "whybox needs Python 3.11 or later")'
 	$(PYTHON) -m venv .venv
-	$(BIN)/pip install --quiet --requirement requirements.lock
+	@# The lock has every dependency. With its own, DiCE would put plain xgboost over xgboost-cpu.
+	$(BIN)/pip install --quiet --no-deps --no-compile -r requirements.lock dice-ml==0.12 raiutils==0.4.2
 	$(BIN)/pip install --quiet --no-build-isolation --editable ".[dev]"
-	@# With its dependencies, DiCE would put plain xgboost over xgboost-cpu. The lock has the rest.
-	$(BIN)/pip install --quiet --no-deps dice-ml==0.12 raiutils==0.4.2
-	$(BIN)/python -m compileall -q src  # pip leaves this out of an editable install
+	@# On every core, where pip would take one. A few packages ship files for another Python.
+	$(BIN)/python -m compileall -qq -j0 -x '/tests/' src .venv/lib || true
 	touch $@

@@ -8,3 +8,6 @@ dependencies:
   - pip:  # Snakemake is not on conda-forge, and one lock file keeps both routes the same
       - -r requirements.lock
       - -e .
+      - dice-ml==0.12
+      - raiutils==0.4.2
+      - ./workflow/envs/xgboost ; sys_platform != 'darwin'

@@ -4,4 +4,9 @@ channels: [conda-forge]
 dependencies:
   - python=3.11
   - pip
-  - pip: [-r ../../requirements.lock, -e ../..]
+  - pip:
+      - -r ../../requirements.lock
+      - -e ../..
+      - dice-ml==0.12
+      - raiutils==0.4.2
+      - ../../workflow/envs/xgboost ; sys_platform != 'darwin'
