@@ -1,4 +1,4 @@
-"""Run the paper's experiments as the authors' code does. docs/lore.md lists what differs."""
+"""Run the paper's experiments as the authors' code does. See docs/benchmark/lore.md."""
 
 import warnings
 from collections.abc import Iterator
