@@ -114,6 +114,11 @@ def test_one_study_runs_from_training_to_the_report(clone):
     snakemake(clone, "--configfile", "config/quick.yaml", *chosen)
     assert len(pd.read_csv(clone / "results/one/tables/geometry_agreement.csv"))
     assert (clone / "results/one/report.html").read_text().count("<img") == 4
+    # A new config also remakes run.json, which must not hide the table's own change.
+    for target in ("geometry_agreement", "all"):
+        jobs = planned(clone, target, *chosen, "geometry={datasets: [wine, iris]}")
+        assert jobs >= {"train", "approximate_decisions", "geometry_agreement", "describe_run"}
+    assert "geometry_ellipse" not in jobs
 
 
 @pytest.mark.slow

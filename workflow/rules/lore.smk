@@ -212,7 +212,7 @@ use rule make_table as lore_distances with:
 
 use rule make_table as lore_vs_lime with:
     input:
-        ancient("<results>/figures/lore_vs_lime.png"),  # the target builds both
+        "<results>/figures/lore_vs_lime.png",  # the target builds both
         records=RIVALS["lime"],
     output:
         table("lore_vs_lime"),

@@ -81,6 +81,14 @@ def say_if_empty(step):
     return []
 
 
+def description_for(step):
+    """A result that is asked for by name comes with the description of its run.
+
+    No input may be `ancient`: while Snakemake remakes one, it overlooks the job's own changes.
+    """
+    return [f"{RESULTS}/run.json"] * (step.name in workflow.dag_settings.targets)
+
+
 def complete(step):
     """Add what all rules have, which is a log that is named as the output is, and the job."""
     modifier = workflow.modifier.path_modifier  # which Snakemake sets with each directive
@@ -90,8 +98,8 @@ def complete(step):
     step.set_params(job=lambda wildcards: job_of(step, wildcards))
     if step.has_wildcards():
         step.benchmark = f"<results>/benchmarks/{name}.tsv"
-    if shown_by(step):  # it comes with a description of its run, and is not remade for a new one
-        step.set_input(ancient("<results>/run.json"), lambda _: say_if_empty(step))
+    if shown_by(step):
+        step.set_input(lambda _: description_for(step), lambda _: say_if_empty(step))
 
 
 def contents(*studies):

@@ -155,7 +155,7 @@ use rule make_table as rule_suite with:
 
 use rule make_table as rule_frontier with:
     input:
-        ancient(rules.rule_frontier_figure.output),  # the target builds both
+        rules.rule_frontier_figure.output,  # the target builds both
         records=curves,
     output:
         table("rule_frontier"),
