@@ -60,7 +60,7 @@ def lore_protocol(
         "tables. LIME, opt, the distances and stability have fewer rows under the authors' code "
         f"than under the text, so what is explained there includes sampling noise. {WEIGHTS} For "
         "the same rules on fresh rows, see lore_neighborhoods.",
-        "On label codes these give every test row one class, and so hardly any counterfactual: "
+        "Black boxes that give every test row one class on label codes: "
         f"{listed(constant['model'] + ' on ' + constant['dataset']) or 'none'}.",
         DRAFT_NOTE,
         *failure_notes(records.assign(undefined="")),
