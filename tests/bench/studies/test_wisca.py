@@ -1,6 +1,6 @@
 """The study's data, measures, records, tables and claims."""
 
-from itertools import permutations
+from itertools import pairwise, permutations
 from pathlib import Path
 
 import numpy as np
@@ -220,6 +220,18 @@ def test_a_users_file_without_expected_features_gives_every_output(tmp_path):
     assert ["nothing to score" in text for text in texts] == [False, True, False, True, True]
     assert wisca_real(scores, []).axes[0].get_yticklabels()[0].get_text() == "$size"
     assert wisca_rankings(scores, []).axes[0].get_title() == "own"
+
+
+def test_the_rankings_of_many_sets_keep_their_labels_apart(study):
+    scores = study[2][study[2]["dataset"] == study[2]["dataset"].iloc[0]]
+    groups = ["paper-style"] * 20 + ["hard"] * 6
+    many = [scores.assign(dataset=f"set{k}", group=group) for k, group in enumerate(groups)]
+    figure = wisca_rankings(pd.concat(many, ignore_index=True), [])
+    figure.draw_without_rendering()
+    boxes = [label.get_window_extent() for label in figure.axes[0].get_yticklabels()]
+    assert all(above.y0 > below.y0 + 0.8 * below.height for above, below in pairwise(boxes))
+    assert any(axes.get_title().startswith("set25") for axes in figure.axes)
+    assert "11 of 26 sets are not drawn" in figure.axes[-1].get_xlabel()
 
 
 def test_absent_datasets_say_not_run(study):

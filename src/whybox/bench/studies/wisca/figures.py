@@ -11,7 +11,7 @@ from whybox.display.style import GREY, INK, RED, left_out, method_color, panels,
 from whybox.papers.wisca.functions import BASELINES
 from whybox.papers.wisca.vectors import min_max
 
-_FEATURES = 10
+_FEATURES, _MOST_SETS = 10, 15  # which fill a page
 
 
 @styled()
@@ -20,7 +20,7 @@ def wisca_rankings(scores: pd.DataFrame, absent: list[str]) -> Any:
 
     The expected features are starred, left of the line, and the highest-scoring others follow. A
     good method is dark on the left and pale on the right. The first seed is shown, and the signed
-    baselines are left out.
+    baselines are left out. Of over 15 sets, the noisy and the hard ones are drawn before others.
     """
     # The synthetic sets, or in a run without any, the others.
     if scores.empty:
@@ -33,7 +33,11 @@ def wisca_rankings(scores: pd.DataFrame, absent: list[str]) -> Any:
     scores = scaled(scores[scores["seed"] == scores["seed"].min()])
     signed = [f"{name} (signed)" for name in BASELINES]
     methods = [method for method in scores["method"].unique() if method not in signed]
-    datasets = list(scores["dataset"].unique())
+    groups = scores.groupby("dataset", sort=False)["group"].first()
+    first = groups.sort_values(
+        key=lambda group: ~group.isin((names.NOISY, names.HARD)), kind="stable"
+    )
+    datasets = [name for name in groups.index if name in first.index[:_MOST_SETS]]
     size = (min(7 / min(len(datasets), 5), 3.5), 0.75 + 0.12 * len(methods) + 1 / len(datasets))
     figure, grid = one_panel_each(datasets, 5, size)
     for dataset, axes in grid.items():
@@ -52,6 +56,8 @@ def wisca_rankings(scores: pd.DataFrame, absent: list[str]) -> Any:
     label = "score, scaled to [0, 1] and averaged over the models"
     if scores.groupby("dataset")["feature"].nunique().max() > _FEATURES:
         label += f"\n{_FEATURES} columns of each set are shown; its title says how many it has"
+    if len(groups) > len(datasets):
+        label += f"\n{len(groups) - len(datasets)} of {len(groups)} sets are not drawn"
     figure.colorbar(
         image, ax=figure.axes, location="bottom", shrink=0.5, aspect=50, pad=0.02, label=label
     )
