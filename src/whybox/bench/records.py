@@ -4,6 +4,7 @@ from collections.abc import Iterable
 from contextlib import nullcontext
 from io import BytesIO
 from pathlib import Path
+from typing import Any
 
 import pandas as pd
 
@@ -12,6 +13,13 @@ from whybox.core.errors import InputError
 
 VERSION = 2
 _VERSION_KEY = "whybox_records_version"
+# Long pages with no dictionary, in which rules that nearly repeat take half the room.
+_PACKING: dict[str, Any] = {
+    "compression": "brotli",
+    "compression_level": 9,
+    "use_dictionary": False,
+    "data_page_size": 2**26,
+}
 
 
 def write_records(frames: Iterable[pd.DataFrame], path: str | Path | BytesIO) -> None:
@@ -19,7 +27,7 @@ def write_records(frames: Iterable[pd.DataFrame], path: str | Path | BytesIO) ->
     records = _joined([frames] if isinstance(frames, pd.DataFrame) else list(frames))
     records.attrs = {_VERSION_KEY: VERSION}
     with nullcontext(path) if isinstance(path, BytesIO) else replacing(path) as scratch:
-        records.to_parquet(scratch, index=False, compression="zstd")
+        records.to_parquet(scratch, index=False, **_PACKING)
 
 
 def read_records(paths: str | Path | Iterable[str | Path]) -> pd.DataFrame:

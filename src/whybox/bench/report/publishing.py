@@ -1,11 +1,14 @@
 """Copy a run's tables, figures and records into the folder that is committed."""
 
+import io
 import re
 import sys
 import tempfile
 from functools import cache, partial
 from pathlib import Path
 from typing import Any
+
+from PIL import Image
 
 from whybox.bench.files import SUFFIXES, tell
 from whybox.bench.report.page import index_page
@@ -26,7 +29,9 @@ def publish(run: Path, contents: list[dict[str, Any]], published: str, data_dir:
     scrub = cache(partial(without_local_paths, data_dir=data_dir))
     files |= packed_records(contents, scrub)
     for name in files:
-        if not name.endswith((".png", ".pdf", ".parquet")):
+        if name.endswith(".png"):
+            files[name] = _in_palette(files[name])
+        elif not name.endswith((".pdf", ".parquet")):
             files[name] = scrub(files[name].decode()).encode()
     megabytes = sum(map(len, files.values())) / 2**20
     if megabytes > MAX_MEGABYTES:
@@ -54,6 +59,14 @@ def without_local_paths(text: str, data_dir: str) -> str:
             rf"(?<![\w./])(?<!break\{{\}}){escaped}({between}/|(?!{between}[\w-]))", "", text
         )
     return text
+
+
+def _in_palette(png: bytes) -> bytes:
+    """With 256 colors it looks the same, in a third of the room."""
+    image = Image.open(io.BytesIO(png))
+    few = image.convert("RGB").quantize(method=Image.Quantize.MAXCOVERAGE)
+    few.save(smaller := io.BytesIO(), "png", optimize=True, dpi=image.info.get("dpi"))
+    return smaller.getvalue()
 
 
 def _refuse_another_run(name: str, target: Path) -> None:
