@@ -385,10 +385,11 @@ def test_the_manuals_example_adds_a_study(clone):
 @pytest.mark.examples
 @pytest.mark.parametrize("name", sorted(path.name for path in (ROOT / "notebooks").glob("*.ipynb")))
 def test_notebooks_run(clone, quick, name):
-    notebook = nbformat.read(clone / "notebooks" / name, as_version=4)
-    NotebookClient(
-        notebook, timeout=900, resources={"metadata": {"path": clone / "notebooks"}}
-    ).execute()
+    folder = (
+        ROOT if "records" in name else clone
+    ) / "notebooks"  # that one reads what is published
+    notebook = nbformat.read(folder / name, as_version=4)
+    NotebookClient(notebook, timeout=900, resources={"metadata": {"path": folder}}).execute()
     assert notebook.cells[-1].outputs
     if "method" in name:  # it ran the workflow with a method of its own
         board = pd.read_csv(quick / "tables/rule_leaderboard.csv").query("method == 'stump'")
