@@ -40,6 +40,13 @@ if workflow.is_main_process:
     clear_stale_lock(Path(RESULTS), unlocking="--unlock" in sys.argv)
 
 
+onstart:
+    # The limit on submissions is for clusters. Under it Snakemake looks over every waiting job
+    # once a second for each finished one, which soon fills a core. No option turns it off.
+    if workflow.local_exec:
+        workflow.scheduler.job_rate_limiter = None
+
+
 onsuccess:
     show_notices()
 
