@@ -1,6 +1,8 @@
 import importlib.metadata
+import re
 import subprocess
 import sys
+from pathlib import Path
 
 import whybox
 
@@ -20,6 +22,14 @@ def test_the_public_names_stay():
 
 def test_the_version_is_the_installed_one():
     assert whybox.__version__ == importlib.metadata.version("whybox")
+
+
+def test_every_way_to_install_the_benchmark_has_the_same_lock_and_dice():
+    names = ["Makefile", "environment.yml", "workflow/envs/whybox.yaml"]
+    texts = [(Path(__file__).parents[1] / name).read_text() for name in names]
+    pins = {tuple(re.findall(r"(?:dice-ml|raiutils)==[\d.]+", text)) for text in texts}
+    assert [len(pair) for pair in pins] == [2]
+    assert all(re.search(r"-r [./]*requirements.lock", text) for text in texts)
 
 
 def test_the_core_loads_nothing_heavy():
