@@ -13,11 +13,10 @@ from whybox.core.errors import InputError
 
 VERSION = 2
 _VERSION_KEY = "whybox_records_version"
-# Long pages with no dictionary, in which rules that nearly repeat take half the room.
+# Long pages, in which rules that nearly repeat take half the room that a dictionary would.
 _PACKING: dict[str, Any] = {
     "compression": "brotli",
     "compression_level": 9,
-    "use_dictionary": False,
     "data_page_size": 2**26,
 }
 
@@ -26,8 +25,10 @@ def write_records(frames: Iterable[pd.DataFrame], path: str | Path | BytesIO) ->
     """One DataFrame, or several, as one file."""
     records = _joined([frames] if isinstance(frames, pd.DataFrame) else list(frames))
     records.attrs = {_VERSION_KEY: VERSION}
+    numbers = records.select_dtypes("number")
+    repeating = [name for name, values in numbers.items() if 3 * values.nunique() < len(values)]
     with nullcontext(path) if isinstance(path, BytesIO) else replacing(path) as scratch:
-        records.to_parquet(scratch, index=False, **_PACKING)
+        records.to_parquet(scratch, index=False, use_dictionary=repeating, **_PACKING)
 
 
 def read_records(paths: str | Path | Iterable[str | Path]) -> pd.DataFrame:
