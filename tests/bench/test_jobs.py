@@ -5,7 +5,7 @@ import pandas as pd
 import pytest
 
 from whybox import InputError
-from whybox.bench.digests import addresses_in, versions
+from whybox.bench.digests import addresses_in, source_files, versions
 from whybox.bench.files import write_model
 from whybox.bench.jobs import call
 from whybox.bench.models.trained import TrainedModel, train_black_box
@@ -42,6 +42,18 @@ def test_a_package_that_is_imported_late_counts(tmp_path):
     (tmp_path / "mine.py").write_text("def method():\n    import beside, xgboost\n")
     address = f"{tmp_path}/mine.py:method"
     assert packages({"address": address}, plugins=[address]) == {"python", "xgboost", "deap"}
+
+
+def test_packages_outside_the_environment_are_not_read_as_the_users_code(tmp_path, monkeypatch):
+    own, shared = tmp_path / "project", tmp_path / "cluster"
+    (shared / "shared_tools-1.0.dist-info").mkdir(parents=True)
+    (shared / "shared_tools.py").touch()
+    own.mkdir()
+    (own / "own_method.py").write_text("import json, own_parts, shared_tools\n")
+    (own / "own_parts.py").touch()
+    for folder in (own, shared):
+        monkeypatch.syspath_prepend(folder)
+    assert source_files("own_method:method") == {own / "own_method.py", own / "own_parts.py"}
 
 
 def test_a_job_gives_its_models_the_roles_that_training_never_saw(tmp_path):

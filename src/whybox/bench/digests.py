@@ -90,10 +90,11 @@ def _needed_by(path: Path, folders: tuple[Path, ...]) -> set[Path]:
 
 
 def _own_folders() -> tuple[Path, ...]:
-    """Where a user's modules can be. Installed packages count by their versions."""
-    installed = [Path(path) for path in sysconfig.get_paths().values() if "lib" in path.lower()]
-    folders = (Path(path).resolve() for path in [".", *sys.path])
-    return tuple(f for f in folders if not any(map(f.is_relative_to, installed)))
+    """Where a user's modules can be. Packages count by their versions, wherever pip put them."""
+    here, *listed = (Path(path).resolve() for path in [".", *sys.path])
+    installed = [folder for folder in listed if any(folder.glob("*.dist-info"))]
+    installed.append(Path(sysconfig.get_path("stdlib")).resolve())
+    return here, *(f for f in listed if not any(map(f.is_relative_to, installed)))
 
 
 def _files_of(module: str, folders: tuple[Path, ...]) -> Iterator[Path]:
