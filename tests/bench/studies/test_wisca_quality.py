@@ -93,6 +93,13 @@ def test_plugin_explainers_and_metrics_join_the_table_and_failures_are_counted(j
     assert "Not run: bike." in wisca_real_quality(pd.DataFrame(), ["bike"]).to_markdown("", "")
 
 
+def test_stability_is_a_share_and_its_interval_stays_one(judged):
+    records = pd.concat(judged[2].assign(dataset=k, value=1 - 0.2 * (k == 0)) for k in range(8))
+    rows = wisca_real_quality(records, []).data.query("task == 'all' and dataset == 'all'")
+    highs = rows[rows["method"] == "faithful"].set_index("measure")["high"]
+    assert 0.975 < highs["stability"] <= 1 < highs["removal"]
+
+
 @pytest.mark.parametrize(("lead", "verdict"), [(0.0, "holds"), (-0.1, "does not hold")])
 def test_the_claims_on_the_suite_follow_the_records(judged, lead, verdict):
     records = pd.concat(

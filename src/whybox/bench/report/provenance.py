@@ -16,7 +16,7 @@ from whybox.core.errors import InputError
 FORMAT, VERSION = "whybox.run", 1
 _PACKAGES = (
     "whybox snakemake numpy pandas scipy scikit-learn numba xgboost xgboost-cpu torch shap lime "
-    "captum deap anchor-exp lore-sa matplotlib lightgbm catboost dice-ml treecf"
+    "captum deap anchor-exp lore-sa matplotlib lightgbm catboost dice-ml treecf woodelf-explainer"
 )
 
 

@@ -71,7 +71,8 @@ def _leaderboard(measures: pd.DataFrame, shown: list[str], absent: list[str]) ->
         return _nothing(absent, NO_EXPECTED)
     records, parts = as_is(scored(measures)), []
     for measure in shown:
-        parts.append(_ranked(records, "group", measure))
+        means = estimates(records, ["method", "group"], measure)
+        parts.append(_ranked(means, records, "group", measure))
         parts += [estimates(records, ["method", "group", k], measure) for k in ("dataset", "model")]
         parts.append(_means(records, ["method", "group", "dataset", "model"], measure))
     views = _standings(records, parts[0], "group", shown[0], records["group"].unique())
@@ -92,11 +93,8 @@ def _leaderboard(measures: pd.DataFrame, shown: list[str], absent: list[str]) ->
 _IN_THE_CSV = "The CSV has 95% intervals"
 
 
-def _ranked(
-    records: pd.DataFrame, by: str, measure: str, design: Sampling | None = None
-) -> pd.DataFrame:
-    """Means by method and by one more column, with whether the method answered every case."""
-    means = estimates(records, ["method", by], measure, design or DESIGN)
+def _ranked(means: pd.DataFrame, records: pd.DataFrame, by: str, measure: str) -> pd.DataFrame:
+    """The means by method and by one more column, with whether the method answered every case."""
     complete = {key: PAIRING.complete(own, measure) for key, own in records.groupby(by)}
     pairs = zip(means["method"], means[by], strict=True)
     return means.assign(ranked=[method in complete[key] for method, key in pairs])
@@ -147,7 +145,7 @@ def wisca_real_quality(
     if development is None or development.empty:
         return table
     records = _in_order(development).rename(columns={"measure": "of"})
-    overall, each = (estimates(records, ["method", "of", *k], "value") for k in ([], ["dataset"]))
+    overall, each = (_quality(records, keys, DESIGN) for keys in ([], ["dataset"]))
     heading = f"Beside the suite: {', '.join(records['dataset'].unique())}, with their real targets"
     table.views[heading] = grid(overall, "method", "of")
     rows = pd.concat([overall.assign(dataset="development"), each]).assign(task=_ALL)
@@ -156,14 +154,21 @@ def wisca_real_quality(
     return table
 
 
+def _quality(records: pd.DataFrame, keys: list[str], design: Sampling) -> pd.DataFrame:
+    """By method, measure and `keys`. Stability is a share, and the others have no bounds."""
+    columns = records["of"].where(records["of"] == "stability", "value")
+    return pd.concat(
+        estimates(own.rename(columns={"value": name}), ["method", "of", *keys], str(name), design)
+        for name, own in records.groupby(columns, sort=False)
+    ).reset_index(drop=True)
+
+
 def _on_the_suite(quality: pd.DataFrame, absent: list[str]) -> Table:
     quality = _in_order(quality).rename(columns={"measure": "of"})
-    overall = _ranked(quality, "of", "value", DATASETS)
+    overall = _ranked(_quality(quality, [], DATASETS), quality, "of", "value")
     # Any fixed ranking is stable, and a user's metric may be better either way.
     views = _standings(quality, overall, "of", "value", ["removal", "restoring"])
-    parts = [
-        estimates(quality, ["method", "of", k], "value", DATASETS) for k in ("task", "dataset")
-    ]
+    parts = [_quality(quality, [key], DATASETS) for key in ("task", "dataset")]
     data = pd.concat([overall, *parts]).fillna({"task": _ALL, "dataset": _ALL})
     data = data.assign(measure=data.pop("of")).set_index(["task", "dataset", "method"])
     notes = [
