@@ -7,6 +7,8 @@ from pathlib import Path
 import pandas as pd
 import pytest
 
+from whybox import read_records
+
 ROOT = Path(__file__).parents[1]
 README = " ".join((ROOT / "README.md").read_text().split())
 
@@ -49,7 +51,8 @@ def lore():
 
 
 def wisca():
-    methods = ["wisca", "voting (signed)", "voting", "arithmetic", "lime", "linear", "faithful"]
+    methods = ["wisca", "wisca (signed)", "voting", "voting (signed)", "arithmetic"]
+    methods += ["lime", "linear", "faithful"]
     for measure in ("hit_rate", "separation"):
         for group in ("noisy", "hard"):
             where = {"group": group, "dataset": "all", "model": "all", "measure": measure}
@@ -64,10 +67,11 @@ def lore_protocol():
     line = one("lore_protocol", figure="cl-fidelity of lore")
     yield f"cl-fidelity to {line['their_code']:.3f}"
     anchor, own = (
-        one("lore_vs_anchor", dataset="all", model="all", method=method)["stability"]
+        one("lore_vs_anchor", dataset="all", model="all", method=method)
         for method in ("anchor", "lore")
     )
-    yield f"({anchor:.2f} against {own:.2f})"
+    for measure in ("stability", "heldout_coverage"):
+        yield f"({anchor[measure]:.2f} against {own[measure]:.2f})"
 
 
 def rules():
@@ -75,12 +79,15 @@ def rules():
     methods = ("certified", "anchor-tuned", "prim-box", "cart-leaf", "lore")
     lines = [one("rule_suite", method=method, **where) for method in methods]
     yield f"for {lines[0]['rows']} rows"
+    records = read_records(ROOT / "results/published/records/rule_suite.records.parquet")
+    capped = records.loc[records["method"] == "anchor-tuned", "capped"].sum()
+    yield f"cap of queries on {capped:.0f} rows"
     for measure in ("useful_coverage", "pooled_precision", "perturbation_precision"):
         yield row(*(f"{line[measure]:.2f}" for line in lines))
     yield row(*(f"{line['conditions']:.1f}" for line in lines))
     ours = one("rule_suite", method="certified", **where | {"dataset": "all"})
     assert ours["false_certificate"] == 0
-    yield f"Of {ours['rows']:,} rules, {ours['certified']:.1%} are certified, and none falsely"
+    yield f"Of {ours['rows']:,} rules, {ours['false_certificate_n']:,.0f} are certified"
 
 
 def counterfactuals():
@@ -98,20 +105,21 @@ def counterfactuals():
         cells = [f"{theirs[m]:{shown}} / {ours[m]:{shown}}" for m, shown in formats.items()]
         yield row(f"{ours['rows']:,}", *cells)
     ours, nice = (line(method, "all")["redundancy"] for method in ("whybox", "nice"))
-    yield f"{ours:.2f} changes a row that today's decision does not need, against its {nice:.2f}"
+    yield f"{ours:.2f} changes a row that today's decision does not need, against NICE's {nice:.2f}"
+    yield f"only {line('whybox-nearest', 'all')['retraining']:.0%} survive retraining"
     read = line("whybox-nearest", "the rows of whybox-blind")
-    yield f"proved for {read['proved']:.1%} of {read['rows']} rows"
+    yield f"least effort for {read['proved']:.1%} of {read['rows']} rows"
 
 
 def reasons():
-    def line(method):
-        where = {"board": "suite", "dataset": "all", "model": "all"}
-        return one("attribution_leaderboard", method=method, **where)
+    def error(method, model="all"):
+        where = {"board": "suite", "dataset": "all", "model": model}
+        return one("attribution_leaderboard", method=method, **where)["error"]
 
-    ours, default, whole = map(line, ("whybox", "shap", "shap-all"))
-    assert ours["error"] < 1e-4
-    yield f"by {whole['error']:.1%} of the largest contribution with the same reference rows"
-    yield f"by {default['error']:.1%} with its default 100"
+    assert max(error("whybox"), error("shap-permutation-all", "mlp")) < 1e-4
+    low, high = (error("shap-tree-all", model) for model in ("xgb", "rf"))
+    yield f"by {low:.1%} to {high:.1%} of the largest contribution"
+    yield f"default 100 rows SHAP differs by {error('shap'):.1%}"
 
 
 FIGURES = [papers, lore, lore_protocol, wisca, rules, counterfactuals, reasons]
