@@ -122,7 +122,24 @@ def reasons():
     yield f"default 100 rows SHAP differs by {error('shap'):.1%}"
 
 
-FIGURES = [papers, lore, lore_protocol, wisca, rules, counterfactuals, reasons]
+def speed():
+    def lines(measure, setting):
+        table = published("speed")
+        matching = table["measure"].str.startswith(measure)
+        return table[matching & table["setting"].str.contains(setting)]
+
+    reasons, whole = (
+        lines(f"One row's {part} / the model's call", "300-tree")["value"]
+        for part in ("reasons", "whole answer")
+    )
+    yield f"{reasons.min():.1f} to {reasons.max():.1f} calls of the model"
+    yield f"whole answer {whole.min():.0f} to {whole.max():.0f}"
+    yield f"1/{lines('DiCE random', 'suite')['value'].item():.0f} of DiCE random's"
+    milliseconds = lines("One row's reasons", "adult.*unlimited")["detail"].item().split()[0]
+    yield f"can take {float(milliseconds) / 1000:.1f} s a row"
+
+
+FIGURES = [papers, lore, lore_protocol, wisca, rules, counterfactuals, reasons, speed]
 
 
 @pytest.mark.parametrize("figures", FIGURES)
