@@ -337,16 +337,15 @@ def shift(s: Shift, most: int) -> Any:
 @style.styled()
 def calibration(quality: Quality) -> Any:
     figure, ((axes,),) = style.panels(1, 1, (_INCHES, 2.9))
-    _, predicted, observed, errors = np.array(quality.calibration).T
+    _, predicted, observed, _ = np.array(quality.calibration).T
     ends = (
         (min(*predicted, *observed), max(*predicted, *observed))
         if quality.about is None
         else (0, 1)
     )
     axes.plot(ends, ends, color=style.GREY, linewidth=0.8, linestyle=":")
-    axes.errorbar(
-        predicted, observed, 1.96 * errors, fmt="o-", color=style.BLUE, markersize=3.5, linewidth=1
-    )
+    axes.vlines(predicted, *quality.limits(), color=style.BLUE, linewidth=1)
+    axes.plot(predicted, observed, "o-", color=style.BLUE, markersize=3.5, linewidth=1)
     if quality.about is None:
         axes.set(xlabel="Mean prediction", ylabel="Mean outcome")
     else:

@@ -5,9 +5,11 @@ from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
+from scipy.special import stdtrit
 from sklearn.metrics import roc_auc_score
 
 from whybox.attributions.directed import asked_score
+from whybox.core.shares import ALPHA, WeightedShare
 from whybox.data.frames import Value
 from whybox.inspection.inspected import Inspected
 from whybox.inspection.outcomes import Outcomes
@@ -32,6 +34,14 @@ class Quality:
     measures: dict[str, float | None]
     about: Value  # the class whose probability is calibrated
     calibration: tuple[Bin, ...]
+
+    def limits(self) -> np.ndarray:
+        """The low and high ends of each bin's 95% interval. A share of 0 or 1 has one too."""
+        rows, _, observed, errors = np.array(self.calibration).T
+        if self.about is not None:
+            return np.array([share.interval() for share in map(WeightedShare, observed, rows)]).T
+        reach = stdtrit(rows - 1, 1 - ALPHA / 2) * errors * np.sqrt(rows / (rows - 1))
+        return np.array([observed - reach, observed + reach])
 
 
 def quality_of(inspected: Inspected, outcomes: Outcomes, toward: Value) -> Quality:
