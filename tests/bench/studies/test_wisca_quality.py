@@ -94,7 +94,7 @@ def test_plugin_explainers_and_metrics_join_the_table_and_failures_are_counted(j
 
 
 def test_stability_is_a_share_and_its_interval_stays_one(judged):
-    records = pd.concat(judged[2].assign(dataset=k, value=1 - 0.2 * (k == 0)) for k in range(8))
+    records = pd.concat(judged[2].assign(dataset=k, value=1 - 0.2 * (k == "a")) for k in "abcdefgh")
     rows = wisca_real_quality(records, []).data.query("task == 'all' and dataset == 'all'")
     highs = rows[rows["method"] == "faithful"].set_index("measure")["high"]
     assert 0.975 < highs["stability"] <= 1 < highs["removal"]

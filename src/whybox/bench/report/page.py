@@ -44,7 +44,7 @@ _VERDICT = re.compile(
     r"<td[^>]*>(holds|does not hold|inconclusive|uninformative|matches|differs)</td>"
 )
 _LINK = re.compile(r"<td>\[[^<]+\]\((?:\.\./(figures)/)?(\w+)\.(?:md|png)\)</td>")
-_PROSE = re.compile(r"<td>(?=[^<]{40})")
+_PROSE = re.compile(r"<td>(?=[^<]{24})")
 
 
 def _facts(run: dict[str, Any]) -> dict[str, Any]:
