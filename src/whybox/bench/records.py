@@ -1,10 +1,7 @@
 """Tidy records on disk: Parquet files that carry a format version."""
 
 from collections.abc import Iterable
-from contextlib import nullcontext
-from io import BytesIO
 from pathlib import Path
-from typing import Any
 
 import pandas as pd
 
@@ -13,22 +10,19 @@ from whybox.core.errors import InputError
 
 VERSION = 2
 _VERSION_KEY = "whybox_records_version"
-# Long pages, in which rules that nearly repeat take half the room that a dictionary would.
-_PACKING: dict[str, Any] = {
-    "compression": "brotli",
-    "compression_level": 9,
-    "data_page_size": 2**26,
-}
 
 
-def write_records(frames: Iterable[pd.DataFrame], path: str | Path | BytesIO) -> None:
+def write_records(frames: Iterable[pd.DataFrame], path: str | Path) -> None:
     """One DataFrame, or several, as one file."""
+    with replacing(path) as scratch:
+        with_version(frames).to_parquet(scratch, index=False, compression="zstd")
+
+
+def with_version(frames: Iterable[pd.DataFrame]) -> pd.DataFrame:
+    """As one frame, marked with the format version that `read_records` asks of a file."""
     records = _joined([frames] if isinstance(frames, pd.DataFrame) else list(frames))
     records.attrs = {_VERSION_KEY: VERSION}
-    numbers = records.select_dtypes("number")
-    repeating = [name for name, values in numbers.items() if 3 * values.nunique() < len(values)]
-    with nullcontext(path) if isinstance(path, BytesIO) else replacing(path) as scratch:
-        records.to_parquet(scratch, index=False, use_dictionary=repeating, **_PACKING)
+    return records
 
 
 def read_records(paths: str | Path | Iterable[str | Path]) -> pd.DataFrame:

@@ -1,6 +1,5 @@
 """The published records, and the tables made again from those alone."""
 
-import io
 import json
 from collections.abc import Callable
 from pathlib import Path
@@ -10,7 +9,7 @@ import pandas as pd
 
 from whybox.bench.files import SUFFIXES, tell, write_table
 from whybox.bench.plugins import load_plugin
-from whybox.bench.records import read_records, write_records
+from whybox.bench.records import read_records, with_version
 from whybox.core.errors import InputError, check_choice
 
 RECIPES, FORMAT, VERSION = "records/tables.json", "whybox.tables", 1
@@ -29,14 +28,25 @@ def packed_records(contents: list[dict[str, Any]], scrub: Callable[[str], str]) 
         for argument, paths in item["recipe"]["inputs"].items():
             name = names.setdefault(tuple(paths), f"records/{item['name']}.{argument}.parquet")
             if name not in files:
-                records, packed = scrubbed_records(paths, scrub), io.BytesIO()
-                write_records(records, packed)
-                files[name] = packed.getvalue()
+                files[name] = _packed(scrubbed_records(paths, scrub))
             inputs[argument] = name
         wording = {key: item[key] for key in ("title", "caption")}
         recipes[item["name"]] = item["recipe"] | {"inputs": inputs, "wording": wording}
     listed = {"format": FORMAT, "version": VERSION, "tables": recipes}
     return files | {RECIPES: json.dumps(listed, ensure_ascii=False).encode()}
+
+
+def _packed(records: pd.DataFrame) -> bytes:
+    """In long pages, where rules that nearly repeat take half the room that a dictionary would."""
+    numbers = records.select_dtypes("number")
+    repeating = [name for name, values in numbers.items() if 3 * values.nunique() < len(values)]
+    return with_version(records).to_parquet(
+        index=False,
+        use_dictionary=repeating,
+        compression="brotli",
+        compression_level=9,
+        data_page_size=2**26,
+    )
 
 
 def scrubbed_records(paths: list[str], scrub: Callable[[str], str]) -> pd.DataFrame:
