@@ -385,9 +385,8 @@ def test_the_manuals_example_adds_a_study(clone):
 @pytest.mark.examples
 @pytest.mark.parametrize("name", sorted(path.name for path in (ROOT / "notebooks").glob("*.ipynb")))
 def test_notebooks_run(clone, quick, name):
-    folder = (
-        ROOT if "records" in name else clone
-    ) / "notebooks"  # that one reads what is published
+    reads_what_is_published = "records" in name
+    folder = (ROOT if reads_what_is_published else clone) / "notebooks"
     notebook = nbformat.read(folder / name, as_version=4)
     NotebookClient(notebook, timeout=900, resources={"metadata": {"path": folder}}).execute()
     assert notebook.cells[-1].outputs
